@@ -1,0 +1,134 @@
+#include "analysis/ledger.h"
+
+#include "base/map.h"
+
+void lag_ledger_init(struct lag_ledger *ledger, const struct lag_work *work)
+{
+    *ledger =
+        (struct lag_ledger){.work = work, .explained = lag_new_array(bool, work->run->spans.count)};
+}
+
+void lag_ledger_deinit(struct lag_ledger *ledger)
+{
+    free(ledger->charged.items);
+    free(ledger->explained);
+}
+
+void lag_claim_deinit(struct lag_claim *claim)
+{
+    lag_vector_deinit(&claim->time);
+}
+
+void lag_claim_time(const struct lag_ledger *ledger, struct lag_claim *claim,
+                    const lag_intervals *waste, const lag_intervals *cover)
+{
+    LAG_AUTO_VECTOR lag_intervals lost = {0};
+
+    /* Slivers of one tick are made by the clock, not by the system. */
+    lag_intervals_unite(&lost, waste);
+    lag_intervals_subtract(&lost, cover);
+    lag_intervals_drop_up_to(&lost, ledger->work->run->tick);
+    lag_intervals_subtract(&lost, &ledger->charged);
+    lag_intervals_unite(&claim->time, &lost);
+}
+
+void lag_claim_share(const struct lag_ledger *ledger, struct lag_claim *claim,
+                     struct lag_interval bounds, lag_time amount)
+{
+    LAG_AUTO_VECTOR lag_intervals vacant = {0};
+
+    lag_intervals_add(&vacant, bounds.start, bounds.end);
+    lag_intervals_subtract(&vacant, &ledger->charged);
+    lag_intervals_subtract(&vacant, &claim->time);
+
+    for (size_t i = vacant.count; i > 0 && amount > 0; i--) {
+        struct lag_interval piece = vacant.items[i - 1];
+
+        piece.start = LAG_MAX(piece.start, piece.end - amount);
+        amount -= piece.end - piece.start;
+        lag_push(&claim->time, piece);
+    }
+    lag_intervals_tidy(&claim->time);
+}
+
+/* A later try exists only because of the waste, so it cannot cover it. */
+static void find_cover(const struct lag_ledger *ledger, const struct lag_waste *wastes,
+                       size_t count, lag_intervals *cover)
+{
+    const struct lag_work *work = ledger->work;
+    const struct lag_spans *spans = &work->run->spans;
+    LAG_AUTO_MAP struct lag_map involved = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        uint32_t span = wastes[i].span;
+
+        if (spans->outcome[span] == LAG_OUTCOME_OK && lag_map_get(&involved, span) == LAG_NONE)
+            lag_intervals_add(cover, spans->start[span],
+                              LAG_MIN(spans->end[span], wastes[i].interval.start));
+        while (span != LAG_NONE && lag_map_tally(&involved, span) == 1)
+            span = work->next_try[span];
+    }
+
+    lag_for_each (member, &lag_cohort_of(work, wastes[0].span)->members) {
+        if (spans->outcome[*member] == LAG_OUTCOME_OK && !ledger->explained[*member] &&
+            lag_map_get(&involved, *member) == LAG_NONE)
+            lag_intervals_add(cover, spans->start[*member], spans->end[*member]);
+    }
+    lag_intervals_tidy(cover);
+}
+
+static void claim_in_cohort(const struct lag_ledger *ledger, struct lag_claim *claim,
+                            const struct lag_waste *wastes, size_t count, bool counts_covered)
+{
+    const struct lag_cohort *cohort = lag_cohort_of(ledger->work, wastes[0].span);
+    LAG_AUTO_VECTOR lag_intervals wasted = {0};
+    LAG_AUTO_VECTOR lag_intervals cover = {0};
+    double covered = 0;
+
+    find_cover(ledger, wastes, count, &cover);
+    for (size_t i = 0; i < count; i++) {
+        struct lag_interval waste = wastes[i].interval;
+
+        lag_intervals_add(&wasted, waste.start, waste.end);
+        waste.end = LAG_MIN(waste.end, cohort->last_start);
+        covered += (double)lag_intervals_within(&cover, waste);
+    }
+    lag_intervals_tidy(&wasted);
+    lag_claim_time(ledger, claim, &wasted, &cover);
+
+    if (counts_covered && covered > 0) {
+        double share = covered / (double)lag_peak_concurrency(ledger->work, cohort);
+
+        lag_claim_share(ledger, claim,
+                        (struct lag_interval){wasted.items[0].start, cohort->last_start},
+                        (lag_time)share);
+    }
+}
+
+static int compare_wastes(const void *a, const void *b, void *context)
+{
+    const uint32_t *cohort_of = context;
+    const struct lag_waste *left = a;
+    const struct lag_waste *right = b;
+
+    return LAG_COMPARE(cohort_of[left->span], cohort_of[right->span]) ?: LAG_COMPARE(left->interval.start, right->interval.start) ?: LAG_COMPARE(left->span, right->span);
+}
+
+void lag_claim_wastes(const struct lag_ledger *ledger, struct lag_claim *claim, lag_wastes *wastes,
+                      bool counts_covered)
+{
+    const uint32_t *cohort_of = ledger->work->cohort_of;
+
+    lag_sort(wastes, compare_wastes, cohort_of);
+    for (size_t start = 0, end = 0; start < wastes->count; start = end) {
+        while (end < wastes->count &&
+               cohort_of[wastes->items[end].span] == cohort_of[wastes->items[start].span])
+            end++;
+        claim_in_cohort(ledger, claim, &wastes->items[start], end - start, counts_covered);
+    }
+}
+
+void lag_ledger_settle(struct lag_ledger *ledger, const struct lag_claim *claim)
+{
+    lag_intervals_unite(&ledger->charged, &claim->time);
+}

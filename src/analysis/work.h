@@ -1,0 +1,50 @@
+/*
+ * A run's work, arranged for comparison. Siblings are the spans of work that do the same operation
+ * in the same container; a cohort is one such family, and its median is the norm for all in it.
+ */
+#pragma once
+
+#include "analysis/intervals.h"
+#include "model/finding.h"
+
+struct lag_cohort {
+    uint32_t container; /* or LAG_NONE */
+    lag_indexes members;
+    size_t finished; /* those that succeeded, of which the durations below are taken */
+    lag_time median;
+    lag_time upper_quartile;
+    lag_time last_start;
+};
+
+struct lag_work {
+    const struct lag_run *run;
+    const char *noun; /* the type of the work, or NULL when the run has none */
+    LAG_VECTOR(struct lag_cohort) cohorts;
+    lag_intervals busy; /* when any work was running */
+    lag_time first_start;
+    lag_time last_end;
+
+    /* By span, with LAG_NONE for none. */
+    uint32_t *cohort_of;
+    uint32_t *resource_of; /* the first, if it runs on several */
+    uint32_t *next_try;
+    uint32_t *previous_try;
+};
+
+void lag_work_init(struct lag_work *work, const struct lag_run *run);
+void lag_work_deinit(struct lag_work *work);
+
+static inline const struct lag_cohort *lag_cohort_of(const struct lag_work *work, uint32_t span)
+{
+    return &work->cohorts.items[work->cohort_of[span]];
+}
+
+static inline struct lag_interval lag_interval_of(const struct lag_run *run, uint32_t span)
+{
+    return (struct lag_interval){run->spans.start[span], run->spans.end[span]};
+}
+
+/* The most members that ran at once, and at least 1. */
+size_t lag_peak_concurrency(const struct lag_work *work, const struct lag_cohort *cohort);
+
+struct lag_breakdown lag_break_down(const struct lag_work *work);

@@ -1,0 +1,46 @@
+/* A growing run of bytes, for building text and binary data. A zeroed buffer is empty. */
+#pragma once
+
+#include "base/text.h"
+#include "base/vector.h"
+
+typedef LAG_VECTOR(char) lag_buffer;
+
+static inline void lag_append(lag_buffer *buffer, struct lag_text text)
+{
+    lag_reserve(buffer, buffer->count + text.size);
+    if (text.size)
+        memcpy(buffer->items + buffer->count, text.data, text.size);
+    buffer->count += text.size;
+}
+
+static inline void lag_append_string(lag_buffer *buffer, const char *string)
+{
+    lag_append(buffer, lag_text_of(string));
+}
+
+static inline void lag_append_char(lag_buffer *buffer, char c)
+{
+    lag_push(buffer, c);
+}
+
+void lag_append_format(lag_buffer *buffer, const char *format, ...) LAG_PRINTF(2, 3);
+void lag_append_lower(lag_buffer *buffer, struct lag_text text);
+void lag_append_number(lag_buffer *buffer, uint64_t number);
+
+/* A byte from 0x80 on that is not UTF-8 is taken for Latin-1, and written as UTF-8. */
+void lag_append_latin1(lag_buffer *buffer, uint8_t byte);
+
+/* Pads with zeros to at least `width` digits. */
+void lag_append_padded(lag_buffer *buffer, uint64_t number, size_t width);
+
+/* Both results are borrowed until the buffer changes. */
+static inline struct lag_text lag_buffer_text(const lag_buffer *buffer)
+{
+    return (struct lag_text){buffer->items ?: "", buffer->count};
+}
+
+const char *lag_buffer_string(lag_buffer *buffer);
+
+/* Hands the bytes over as a string to be freed, and leaves the buffer empty. */
+char *lag_buffer_take(lag_buffer *buffer);

@@ -1,0 +1,21 @@
+/*
+ * Errors are returned objects, and NULL is success. The receiver owns the error.
+ *
+ * A message about input reads "file:line: what is wrong; what to try".
+ */
+#pragma once
+
+#include "base/memory.h"
+
+struct lag_error {
+    char *message;
+};
+
+struct lag_error *lag_error_create(const char *format, ...) LAG_PRINTF(1, 2)
+    __attribute__((returns_nonnull));
+
+/* "name: cannot ACTION: the system's reason", with a remedy for the usual reasons. */
+struct lag_error *lag_error_from_errno(int number, const char *action, const char *name)
+    __attribute__((returns_nonnull));
+
+void lag_error_destroy(struct lag_error *error);

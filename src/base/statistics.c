@@ -1,0 +1,51 @@
+#include "base/statistics.h"
+
+/* Hoare's selection: leaves nothing larger before `rank`, and nothing smaller after it. */
+static void select_rank(double *values, ptrdiff_t count, ptrdiff_t rank)
+{
+    ptrdiff_t low = 0;
+    ptrdiff_t high = count - 1;
+
+    while (low < high) {
+        double pivot = values[rank];
+        ptrdiff_t left = low;
+        ptrdiff_t right = high;
+
+        while (left <= right) {
+            while (values[left] < pivot)
+                left++;
+            while (values[right] > pivot)
+                right--;
+            if (left > right)
+                break;
+
+            double moved = values[left];
+            values[left++] = values[right];
+            values[right--] = moved;
+        }
+
+        if (right < rank)
+            low = left;
+        if (rank < left)
+            high = right;
+    }
+}
+
+double lag_quantile(lag_samples *samples, double fraction)
+{
+    if (!samples->count)
+        return 0;
+
+    double position = fraction * (double)(samples->count - 1);
+    size_t rank = (size_t)position;
+    select_rank(samples->items, (ptrdiff_t)samples->count, (ptrdiff_t)rank);
+
+    double below = samples->items[rank];
+    if (rank + 1 == samples->count)
+        return below;
+
+    double above = samples->items[rank + 1];
+    for (size_t i = rank + 2; i < samples->count; i++)
+        above = LAG_MIN(above, samples->items[i]);
+    return below + (above - below) * (position - (double)rank);
+}

@@ -1,0 +1,149 @@
+/* Borrowed slices of bytes, and ASCII tests that do not depend on the locale. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+struct lag_text {
+    const char *data;
+    size_t size;
+};
+
+/* The arguments of a "%.*s" conversion. */
+#define LAG_TEXT_ARGS(text) (int)(text).size, (text).data ? (text).data : ""
+
+static inline struct lag_text lag_text_of(const char *string)
+{
+    return (struct lag_text){string, strlen(string)};
+}
+
+static inline struct lag_text lag_text_between(const char *start, const char *end)
+{
+    return (struct lag_text){start, (size_t)(end - start)};
+}
+
+static inline const char *lag_text_end(struct lag_text text)
+{
+    return text.data + text.size;
+}
+
+static inline struct lag_text lag_text_head(struct lag_text text, size_t most)
+{
+    return (struct lag_text){text.data, text.size < most ? text.size : most};
+}
+
+static inline struct lag_text lag_text_skip(struct lag_text text, size_t count)
+{
+    return (struct lag_text){text.data + count, text.size - count};
+}
+
+static inline bool lag_text_equal(struct lag_text a, struct lag_text b)
+{
+    return a.size == b.size && (!a.size || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline bool lag_text_is(struct lag_text text, const char *string)
+{
+    return lag_text_equal(text, lag_text_of(string));
+}
+
+static inline bool lag_text_starts_with(struct lag_text text, const char *prefix)
+{
+    return lag_text_is(lag_text_head(text, strlen(prefix)), prefix);
+}
+
+static inline bool lag_text_ends_with(struct lag_text text, const char *suffix)
+{
+    size_t size = strlen(suffix);
+
+    return text.size >= size && lag_text_is(lag_text_skip(text, text.size - size), suffix);
+}
+
+static inline bool lag_text_has(struct lag_text text, char c)
+{
+    return text.size && memchr(text.data, c, text.size);
+}
+
+static inline bool lag_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool lag_is_lower(char c)
+{
+    return c >= 'a' && c <= 'z';
+}
+
+static inline bool lag_is_upper(char c)
+{
+    return c >= 'A' && c <= 'Z';
+}
+
+static inline bool lag_is_letter(char c)
+{
+    return lag_is_lower(c) || lag_is_upper(c);
+}
+
+static inline bool lag_is_alnum(char c)
+{
+    return lag_is_letter(c) || lag_is_digit(c);
+}
+
+static inline bool lag_is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+static inline char lag_to_lower(char c)
+{
+    if (lag_is_upper(c))
+        return (char)(c - 'A' + 'a');
+    return c;
+}
+
+static inline bool lag_is_hex(char c)
+{
+    return lag_is_digit(c) || (lag_to_lower(c) >= 'a' && lag_to_lower(c) <= 'f');
+}
+
+static inline bool lag_is_one_of(char c, const char *set)
+{
+    return c && strchr(set, c);
+}
+
+/* The first position from `at` whose byte fails the test, or `end`. */
+static inline const char *lag_skip_while(const char *at, const char *end, bool (*test)(char))
+{
+    while (at < end && test(*at))
+        at++;
+    return at;
+}
+
+/* False for an empty text. */
+static inline bool lag_text_all(struct lag_text text, bool (*test)(char))
+{
+    return text.size && lag_skip_while(text.data, lag_text_end(text), test) == lag_text_end(text);
+}
+
+bool lag_text_any(struct lag_text text, bool (*test)(char));
+bool lag_text_contains(struct lag_text text, const char *needle);
+int lag_text_compare(struct lag_text a, struct lag_text b);
+bool lag_text_equal_nocase(struct lag_text a, struct lag_text b);
+
+/* Whether `word` is in a list of lower-case words parted by single spaces, in any case. */
+bool lag_text_listed(struct lag_text word, const char *list);
+
+struct lag_text lag_text_trim(struct lag_text text);
+
+/* Returns the text before the first `separator`, and leaves what follows it in `rest`. */
+struct lag_text lag_text_split(struct lag_text *rest, char separator);
+
+/* The text after the last `separator`, or all of it. */
+struct lag_text lag_text_after_last(struct lag_text text, char separator);
+
+/* The length of the valid UTF-8 sequence that starts the text, or 0. */
+size_t lag_utf8_length(struct lag_text text);
+
+/* Edits between two short words; swapping neighbours is one edit. */
+size_t lag_edit_distance(struct lag_text a, struct lag_text b);

@@ -1,0 +1,61 @@
+/*
+ * Growable arrays of any type. A zeroed vector is empty. Growing may move the items, and the
+ * macros evaluate their vector argument more than once.
+ */
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+/* "No such item" among 32-bit indexes. */
+#define LAG_NONE UINT32_MAX
+
+#define LAG_VECTOR(type) \
+    struct {             \
+        type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+
+typedef LAG_VECTOR(uint32_t) lag_indexes;
+
+void *lag_vector_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
+    __attribute__((returns_nonnull));
+
+#define lag_reserve(vector, needed)                                                   \
+    ((vector)->capacity < (needed) || !(vector)->items                                \
+         ? (void)((vector)->items =                                                   \
+                      lag_vector_grow((vector)->items, &(vector)->capacity, (needed), \
+                                      sizeof(__typeof__(*(vector)->items))))          \
+         : (void)0)
+
+#define lag_push(vector, ...)                                                                    \
+    (lag_reserve(vector, (vector)->count + 1), (vector)->items[(vector)->count] = (__VA_ARGS__), \
+     (void)(vector)->count++)
+
+#define lag_last(vector) ((vector)->items[(vector)->count - 1])
+
+#define lag_vector_deinit(vector) \
+    (free((vector)->items), (void)memset((vector), 0, sizeof(*(vector))))
+
+/* Declares `item` as a pointer to each element in turn. The vector must not grow meanwhile. */
+#define lag_for_each(item, vector)                                                             \
+    for (__auto_type item = (vector)->items; item && item < (vector)->items + (vector)->count; \
+         item++)
+
+#define lag_sort(vector, compare, context)                                                 \
+    ((vector)->count > 1                                                                   \
+         ? qsort_r((vector)->items, (vector)->count, sizeof(__typeof__(*(vector)->items)), \
+                   (compare), (void *)(context))                                           \
+         : (void)0)
+
+/* -1, 0 or 1. Chain orderings with `?:`. */
+#define LAG_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* For any local vector: its first member is the pointer to its items. */
+#define LAG_AUTO_VECTOR LAG_CLEANUP(lag_free_pointer)
+
+/* An array of `count` indexes, each LAG_NONE. */
+uint32_t *lag_new_indexes(size_t count) __attribute__((returns_nonnull));

@@ -1,0 +1,101 @@
+/*
+ * Commands and their options. Each command has one table of options, from which parsing, --help,
+ * the manual page and shell completion are all made.
+ */
+#pragma once
+
+#include "pipeline/intake.h"
+#include "report/output.h"
+
+#define PROGRAM_DESCRIPTION                                                                        \
+    "Says where a distributed system's time went and why, from the logs it already wrote. A PATH " \
+    "is a file, a folder, an archive, a summary, or - for standard input. Without a command, it "  \
+    "runs diagnose."
+
+enum exit_status {
+    EXIT_DONE = 0,
+    EXIT_BAD_INPUT = 1,
+    EXIT_WRONG_USAGE = 2,
+};
+
+/* All that the command line can say. */
+struct settings {
+    struct lag_reading_options reading;
+    const char *since;
+    const char *until;
+    size_t top; /* 0 when not given */
+    bool help;
+    bool json;
+    bool per_record;
+    bool records;
+    bool types;
+    bool dot;
+    const char *output_path;
+    const char *run;
+    lag_patterns operands;
+    lag_patterns reading_arguments; /* the options that shape the input, as they were typed */
+};
+
+struct option {
+    const char *name;
+    char letter;            /* or 0 */
+    const char *value_name; /* NULL for a switch */
+    const char *help;
+    const char *choices; /* the words that completion offers, or NULL */
+
+    /* Returns NULL, or what the value should have been. Without it, the field is set directly. */
+    const char *(*parse)(struct settings *settings, const char *value);
+    size_t field;
+};
+
+/* What a command runs with. */
+struct session {
+    struct settings settings;
+    struct lag_output output;
+    struct lag_intake intake; /* set up for commands that read input */
+};
+
+struct command {
+    const char *name;
+    const char *question; /* the heading under which the top help lists it */
+    const char *summary;
+    const char *operands;
+    const char *description;
+    const char *example;
+    const char *choices;     /* for operands that are not paths */
+    size_t leading_operands; /* before the paths */
+    bool reads_input;
+    const struct option *options; /* its own, ending in one without a name; or NULL */
+    enum exit_status (*run)(struct session *session);
+};
+
+extern const struct command diagnose_command;
+extern const struct command show_command;
+extern const struct command objects_command;
+extern const struct command templates_command;
+extern const struct command records_command;
+extern const struct command summarize_command;
+extern const struct command completion_command;
+extern const struct command manual_command;
+
+/* Ends in NULL. */
+extern const struct command *const commands[];
+
+extern const struct option limit_options[];
+extern const struct option reading_options[];
+extern const struct option general_options[];
+
+typedef LAG_VECTOR(const struct option *) option_list;
+
+/* Its own options, then those for reading if it reads, then the general ones. */
+void list_options(const struct command *command, option_list *ret);
+
+/* Tells the user of any mistake, and returns whether there was none. */
+bool parse_arguments(const struct command *command, char **arguments, struct settings *settings);
+void settings_deinit(struct settings *settings);
+
+/* The limit on items: --top, else all for JSON, else the command's own. */
+size_t most_items(const struct settings *settings, size_t for_people);
+
+void write_top_help(struct lag_output *output);
+void write_command_help(struct lag_output *output, const struct command *command);

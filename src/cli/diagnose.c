@@ -1,0 +1,55 @@
+#include "cli/messages.h"
+#include "pipeline/study.h"
+#include "report/diagnosis.h"
+
+enum {
+    FINDINGS_FOR_PEOPLE = 8,
+};
+
+static enum exit_status run(struct session *session)
+{
+    const struct settings *settings = &session->settings;
+    LAG_CLEANUP(lag_study_deinit) struct lag_study study;
+    LAG_CLEANUP(lag_diagnosis_deinit) struct lag_diagnosis diagnosis = {0};
+    LAG_AUTO_VECTOR lag_patterns arguments = {0};
+
+    lag_study_init(&study, &session->intake);
+    end_progress();
+    if (!study.summary.records)
+        return explain_no_records(session);
+
+    lag_for_each (argument, &settings->reading_arguments)
+        lag_push(&arguments, *argument);
+    lag_for_each (path, &settings->operands)
+        lag_push(&arguments, *path);
+
+    struct lag_diagnosis_view view = {
+        .diagnosis = &diagnosis,
+        .sources = &study.summary.sources,
+        .records = study.summary.records,
+        .finding_count =
+            lag_study_diagnose(&study, most_items(settings, FINDINGS_FOR_PEOPLE), &diagnosis),
+        .arguments = arguments.items,
+        .argument_count = arguments.count,
+    };
+
+    if (settings->json)
+        lag_write_diagnosis_json(&session->output, &view);
+    else
+        lag_write_diagnosis(&session->output, &view);
+    return EXIT_DONE;
+}
+
+const struct command diagnose_command = {
+    .name = "diagnose",
+    .question = "Why was it slow?",
+    .summary = "Rank what cost the time, and cite the lines",
+    .operands = "PATH...",
+    .description =
+        "Works out the system's jobs, tasks and workers from its logs, compares each with its "
+        "siblings, and ranks what it finds by "
+        "wall time lost: failures first, then problems, then notes. It needs no configuration.",
+    .example = "lagstitch diagnose logs/",
+    .reads_input = true,
+    .run = run,
+};

@@ -1,0 +1,154 @@
+#include "cli/messages.h"
+
+#include <pthread.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/units.h"
+
+enum {
+    BAR_WIDTH = 30,
+    LETTERS_FOR_AN_EDIT = 3,
+    SHORTEST_PREFIX = 3,
+    MOST_ERRORS_TOLD = 20,
+};
+
+#define PATIENCE (400 * LAG_MILLISECOND)
+#define REDRAW_INTERVAL (100 * LAG_MILLISECOND)
+
+static struct {
+    pthread_mutex_t lock;
+    lag_time next_draw;
+    bool drawn;
+} progress = {PTHREAD_MUTEX_INITIALIZER, LAG_END_OF_TIME, false};
+
+static void tell_text(const char *text)
+{
+    LAG_CLEANUP(lag_output_deinit) struct lag_output output = {.stream = stderr};
+
+    end_progress();
+    lag_put(&output, "lagstitch: ");
+    lag_put_name(&output, text);
+    lag_end_line(&output);
+}
+
+void tell(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    LAG_AUTO_FREE char *text = lag_format_list(format, arguments);
+    va_end(arguments);
+
+    tell_text(text);
+}
+
+enum exit_status wrong_usage(const struct command *command, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    LAG_AUTO_FREE char *text = lag_format_list(format, arguments);
+    va_end(arguments);
+
+    tell_text(text);
+    (void)fprintf(stderr, "Try 'lagstitch %s%s--help'.\n", command ? command->name : "",
+                  command ? " " : "");
+    return EXIT_WRONG_USAGE;
+}
+
+void consider(struct suggestion *suggestion, const char *candidate)
+{
+    struct lag_text typed = suggestion->typed;
+    struct lag_text word = lag_text_of(candidate);
+    bool is_prefix =
+        typed.size >= SHORTEST_PREFIX && lag_text_equal(typed, lag_text_head(word, typed.size));
+    size_t distance = is_prefix ? 1 : lag_edit_distance(typed, word);
+
+    if (distance > LAG_MAX(word.size / LETTERS_FOR_AN_EDIT, 1U) ||
+        (suggestion->best && distance >= suggestion->distance))
+        return;
+    suggestion->best = candidate;
+    suggestion->distance = distance;
+}
+
+static lag_time now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * LAG_SECOND + time.tv_nsec;
+}
+
+static void draw_progress(void *context, uint64_t done, uint64_t total)
+{
+    double share = total ? (double)done / (double)total : 1;
+    char bar[BAR_WIDTH + 1] = {0};
+
+    pthread_mutex_lock(&progress.lock);
+    if (now() >= progress.next_draw) {
+        memset(bar, ' ', BAR_WIDTH);
+        memset(bar, '#', (size_t)(share * BAR_WIDTH));
+        (void)fprintf(stderr, "\rReading [%s] %3.0f%% of %s\33[K", bar, share * 100,
+                      lag_say_size((double)total).text);
+        progress.next_draw = now() + REDRAW_INTERVAL;
+        progress.drawn = true;
+    }
+    pthread_mutex_unlock(&progress.lock);
+}
+
+void start_progress(struct lag_reading_options *options)
+{
+    if (!isatty(STDERR_FILENO))
+        return;
+    progress.next_draw = now() + PATIENCE;
+    options->progress = draw_progress;
+}
+
+void end_progress(void)
+{
+    if (progress.drawn)
+        (void)fputs("\r\33[K", stderr);
+    progress.drawn = false;
+    progress.next_draw = LAG_END_OF_TIME;
+}
+
+bool tell_account(const struct lag_intake *intake)
+{
+    const lag_errors *errors = &intake->account.errors;
+
+    for (enum lag_remark_kind kind = 0; kind < LAG_REMARK_KIND_COUNT; kind++) {
+        LAG_AUTO_FREE char *remark = lag_describe_remark(&intake->account, kind);
+
+        if (remark)
+            tell("%s", remark);
+    }
+
+    for (size_t i = 0; i < errors->count && i < MOST_ERRORS_TOLD; i++)
+        tell("%s", errors->items[i]->message);
+    if (errors->count > MOST_ERRORS_TOLD)
+        tell("and %s", lag_say_amount(errors->count - MOST_ERRORS_TOLD, "more error").text);
+    return !errors->count;
+}
+
+enum exit_status explain_no_records(struct session *session)
+{
+    struct lag_intake *intake = &session->intake;
+    const char *reason = "the files are all empty or binary; check that this is where the logs are";
+
+    if (intake->account.remarks[LAG_REMARK_FILTERED].count)
+        reason = "none passes the filters; stamps without a zone are read as UTC unless --tz says "
+                 "otherwise";
+    else if (!intake->files.list.count && intake->files.excluded)
+        reason = "--exclude leaves out every file";
+    else if (!intake->files.list.count)
+        reason = "there are no files there; check the path";
+
+    if (!intake->account.errors.count) {
+        const char *path = lag_last(&session->settings.operands);
+
+        lag_push(&intake->account.errors,
+                 lag_error_create("%s: no records, because %s", path, reason));
+    }
+    return EXIT_BAD_INPUT;
+}

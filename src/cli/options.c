@@ -1,0 +1,289 @@
+/* The options that commands share, and the parser for all. */
+#include "cli/command.h"
+
+#include <errno.h>
+
+#include "base/units.h"
+#include "cli/messages.h"
+
+enum {
+    MOST_THREADS = 1024,
+    MOST_ARCHIVE_DEPTH = 16,
+};
+
+#define LEAST_SIZE 4096.0
+#define GREATEST_SIZE 1e12
+
+static bool parse_count(const char *text, size_t least, size_t most, size_t *ret)
+{
+    errno = 0;
+    *ret = strtoull(text, NULL, 10);
+    return lag_text_all(lag_text_of(text), lag_is_digit) && !errno && *ret >= least && *ret <= most;
+}
+
+static const char *parse_top(struct settings *settings, const char *value)
+{
+    return parse_count(value, 1, SIZE_MAX, &settings->top) ? NULL : "a whole number from 1";
+}
+
+static const char *parse_threads(struct settings *settings, const char *value)
+{
+    size_t count;
+
+    if (!parse_count(value, 1, MOST_THREADS, &count))
+        return "a whole number from 1 to 1024";
+    settings->reading.threads = (unsigned)count;
+    return NULL;
+}
+
+static const char *parse_archive_depth(struct settings *settings, const char *value)
+{
+    size_t depth;
+
+    if (!parse_count(value, 0, MOST_ARCHIVE_DEPTH, &depth))
+        return "a whole number from 0 to 16";
+    settings->reading.archive_depth = (unsigned)depth;
+    return NULL;
+}
+
+static const char *parse_record_limit(struct settings *settings, const char *value)
+{
+    double size;
+
+    if (!lag_parse_quantity(value, LAG_DIMENSION_SIZE, &size) || size < LEAST_SIZE ||
+        size > GREATEST_SIZE)
+        return "a size of at least 4KiB, such as 64MiB";
+    settings->reading.record_limit = (size_t)size;
+    return NULL;
+}
+
+static const char *parse_format(struct settings *settings, const char *value)
+{
+    settings->reading.format = lag_format_named(value);
+    return settings->reading.format ? NULL : "text or summary";
+}
+
+static const char *parse_zone(struct settings *settings, const char *value)
+{
+    return lag_parse_zone(value, &settings->reading.hints.zone) ? NULL
+                                                                : "UTC or an offset such as +02:00";
+}
+
+/* The position of a word in a list parted by spaces, or -1. */
+static int position_in(struct lag_text word, const char *list)
+{
+    struct lag_text rest = lag_text_of(list);
+
+    for (int position = 0; rest.size; position++) {
+        if (lag_text_equal(word, lag_text_split(&rest, ' ')))
+            return position;
+    }
+    return -1;
+}
+
+#define DATE_ORDERS "ymd dmy mdy"
+
+static const char *parse_date_order(struct settings *settings, const char *value)
+{
+    int position = position_in(lag_text_of(value), DATE_ORDERS);
+
+    settings->reading.hints.date_order = LAG_DATE_ORDER_YMD + position;
+    return position < 0 ? "ymd, dmy or mdy" : NULL;
+}
+
+static const char *parse_exclude(struct settings *settings, const char *value)
+{
+    lag_push(&settings->reading.excludes, value);
+    return NULL;
+}
+
+static const char *parse_where(struct settings *settings, const char *value)
+{
+    struct lag_text pattern = lag_text_of(value);
+    int field = position_in(lag_text_split(&pattern, '='), "level host thread logger message");
+
+    if (field < 0 || !strchr(value, '='))
+        return "KEY=VALUE, where KEY is level, host, thread, logger or message";
+    lag_push(&settings->reading.conditions, (struct lag_condition){field, pattern.data});
+    return NULL;
+}
+
+const struct option reading_options[] = {
+    {"since", 0, "TIME", "Leave out records before this time, such as 2024-03-25T10:00.",
+     .field = offsetof(struct settings, since)},
+    {"until", 0, "TIME", "Leave out records after this time.",
+     .field = offsetof(struct settings, until)},
+    {"where", 0, "KEY=VALUE",
+     "Keep records whose level, host, thread, logger or message matches a shell pattern. May be "
+     "repeated.",
+     .parse = parse_where},
+    {"exclude", 0, "GLOB", "Leave out the files and folders that match. May be repeated.",
+     .parse = parse_exclude},
+    {"tz", 0, "ZONE",
+     "The zone of stamps that give none: UTC (the default) or an offset such as +02:00.",
+     .parse = parse_zone},
+    {"date-order", 0, "ORDER", "How to read dates such as 03/04/24: ymd, dmy or mdy.", DATE_ORDERS,
+     .parse = parse_date_order},
+    {"format", 0, "NAME", "Read every file as text or as a summary, without detecting which.",
+     "text summary", .parse = parse_format},
+    {"max-record", 0, "SIZE", "Cut records that are longer (default 16MiB).",
+     .parse = parse_record_limit},
+    {"max-archive-depth", 0, "N", "Refuse archives that are nested deeper (default 2).",
+     .parse = parse_archive_depth},
+    {0},
+};
+
+const struct option limit_options[] = {
+    {"top", 0, "N", "Show at most this many items.", .parse = parse_top},
+    {0},
+};
+
+const struct option general_options[] = {
+    {"json", 0, NULL, "Print JSON Lines, one item a line.",
+     .field = offsetof(struct settings, json)},
+    {"threads", 0, "N", "Use this many threads (default: all cores).", .parse = parse_threads},
+    {"help", 'h', NULL, "Show the help and exit.", .field = offsetof(struct settings, help)},
+    {0},
+};
+
+static void add_options(option_list *list, const struct option *table)
+{
+    for (const struct option *option = table; option && option->name; option++)
+        lag_push(list, option);
+}
+
+void list_options(const struct command *command, option_list *ret)
+{
+    add_options(ret, command->options);
+    if (command->reads_input) {
+        add_options(ret, limit_options);
+        add_options(ret, reading_options);
+    }
+    add_options(ret, general_options);
+}
+
+static const struct option *find_option(const struct command *command, struct lag_text flag)
+{
+    LAG_AUTO_VECTOR option_list options = {0};
+    bool is_long = lag_text_starts_with(flag, "--");
+    struct suggestion suggestion = {.typed = lag_text_skip(flag, is_long ? 2 : 1)};
+
+    list_options(command, &options);
+    lag_for_each (entry, &options) {
+        const struct option *option = *entry;
+
+        if (is_long ? lag_text_is(suggestion.typed, option->name)
+                    : flag.size == 2 && flag.data[1] == option->letter)
+            return option;
+        consider(&suggestion, option->name);
+    }
+
+    if (suggestion.best)
+        wrong_usage(command, "%s has no option %.*s; did you mean --%s?", command->name,
+                    LAG_TEXT_ARGS(flag), suggestion.best);
+    else
+        wrong_usage(command, "%s has no option %.*s", command->name, LAG_TEXT_ARGS(flag));
+    return NULL;
+}
+
+static bool apply_option(const struct command *command, const struct option *option,
+                         const char *value, struct settings *settings)
+{
+    void *field = (char *)settings + option->field;
+    const char *expected = NULL;
+
+    if (option->parse)
+        expected = option->parse(settings, value);
+    else if (option->value_name)
+        *(const char **)field = value;
+    else
+        *(bool *)field = true;
+
+    if (expected)
+        wrong_usage(command, "--%s takes %s, not '%s'", option->name, expected, value);
+    return !expected;
+}
+
+static bool is_reading_option(const struct option *option)
+{
+    for (const struct option *other = reading_options; other->name; other++) {
+        if (other == option)
+            return true;
+    }
+    return false;
+}
+
+/* Returns how many arguments it used, or 0 after a mistake. */
+static size_t parse_option(const struct command *command, char **arguments,
+                           struct settings *settings)
+{
+    struct lag_text flag = lag_text_between(arguments[0], strchrnul(arguments[0], '='));
+    const char *value = *lag_text_end(flag) ? lag_text_end(flag) + 1 : NULL;
+    const struct option *option = find_option(command, flag);
+
+    if (!option)
+        return 0;
+
+    size_t used = option->value_name && !value ? 2 : 1;
+    value = used == 2 ? arguments[1] : value;
+    if (!option->value_name != !value) {
+        wrong_usage(command, "--%s %s%s", option->name, value ? "takes no value" : "needs its ",
+                    value ? "" : option->value_name);
+        return 0;
+    }
+
+    for (size_t i = 0; i < used && is_reading_option(option); i++)
+        lag_push(&settings->reading_arguments, arguments[i]);
+    return apply_option(command, option, value, settings) ? used : 0;
+}
+
+/* Times are read last, since --tz may follow them. */
+static bool parse_time(const struct command *command, const char *name, const char *text,
+                       lag_time zone, lag_time *ret)
+{
+    if (!text || lag_parse_instant(text, zone, ret))
+        return true;
+    wrong_usage(
+        command,
+        "--%s takes a time such as 2024-03-25, 2024-03-25T10:00 or 2024-03-25T10:00:05Z, not '%s'",
+        name, text);
+    return false;
+}
+
+bool parse_arguments(const struct command *command, char **arguments, struct settings *settings)
+{
+    struct lag_reading_options *reading = &settings->reading;
+    bool options_ended = false;
+
+    lag_reading_options_init(reading);
+    for (size_t used = 1; *arguments; arguments += used) {
+        const char *argument = *arguments;
+
+        used = 1;
+        if (options_ended || argument[0] != '-' || !argument[1])
+            lag_push(&settings->operands, argument);
+        else if (strcmp(argument, "--") == 0)
+            options_ended = true;
+        else
+            used = parse_option(command, arguments, settings);
+        if (!used)
+            return false;
+    }
+
+    return parse_time(command, "since", settings->since, reading->hints.zone, &reading->since) &&
+           parse_time(command, "until", settings->until, reading->hints.zone, &reading->until);
+}
+
+void settings_deinit(struct settings *settings)
+{
+    lag_reading_options_deinit(&settings->reading);
+    free(settings->operands.items);
+    free(settings->reading_arguments.items);
+}
+
+size_t most_items(const struct settings *settings, size_t for_people)
+{
+    if (settings->top)
+        return settings->top;
+    return settings->json ? SIZE_MAX : for_people;
+}

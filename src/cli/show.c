@@ -1,0 +1,203 @@
+#include "cli/messages.h"
+#include "pipeline/reread.h"
+#include "pipeline/study.h"
+#include "report/json.h"
+#include "report/objects.h"
+#include "report/records.h"
+
+enum {
+    MOST_NEAR_NAMES = 5,
+};
+
+struct search {
+    struct session *session;
+    const struct lag_study *study;
+    struct lag_text name;
+    size_t found;
+    bool run_seen;
+    lag_buffer near_names; /* that contain what was typed */
+    size_t near_count;
+};
+
+/* The records of one span. Files give them in order of place, and they are shown by time. */
+struct listing {
+    struct lag_record *records;
+    struct lag_arena arena;
+};
+
+static bool is_called(const struct lag_run *run, uint32_t span, struct lag_text name)
+{
+    struct lag_text aliases = lag_text_of(run->spans.aliases[span] ?: "");
+
+    while (aliases.size) {
+        if (lag_text_equal_nocase(lag_text_trim(lag_text_split(&aliases, ',')), name))
+            return true;
+    }
+    return lag_text_equal_nocase(lag_text_of(run->spans.name[span]), name);
+}
+
+static void keep_record(void *context, size_t index, const struct lag_record *record)
+{
+    struct listing *listing = context;
+    struct lag_record *kept = &listing->records[index];
+    struct lag_text *texts[] = {&kept->host, &kept->thread, &kept->context, &kept->logger,
+                                &kept->message};
+
+    *kept = *record;
+    for (size_t i = 0; i < LAG_COUNT_OF(texts); i++)
+        texts[i]->data = lag_arena_copy(&listing->arena, texts[i]->data, texts[i]->size);
+}
+
+static void print_record(const struct search *search, const struct lag_run *run,
+                         const struct lag_mark *mark, struct lag_record record,
+                         const struct lag_places *places, size_t label_width)
+{
+    struct lag_output *output = &search->session->output;
+
+    record.time = mark->time;
+    record.line = mark->place.line;
+    record.offset = mark->place.offset;
+    if (search->session->settings.json) {
+        lag_write_record_fields(output, &places->sources->items[mark->place.source], &record);
+        lag_json_string(output, "object", run->spans.name[mark->span]);
+        lag_json_string(output, "run", run->name);
+        lag_json_end_item(output);
+    } else {
+        LAG_AUTO_FREE char *label = lag_place_label(places, mark->place);
+
+        lag_write_record(output, label, label_width, &record);
+    }
+}
+
+static void print_marks(const struct search *search, const struct lag_run *run,
+                        const struct lag_mark *marks, size_t count)
+{
+    const lag_sources *sources = &search->study->summary.sources;
+    struct lag_places labels = lag_places_of(sources);
+    LAG_AUTO_FREE struct lag_place *places = lag_new_array(struct lag_place, count);
+    struct listing listing = {lag_new_array(struct lag_record, count), {0}};
+    size_t label_width = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        LAG_AUTO_FREE char *label = lag_place_label(&labels, marks[i].place);
+
+        places[i] = marks[i].place;
+        label_width = LAG_MAX(label_width, strlen(label));
+    }
+
+    lag_reread(search->study->intake, sources, places, count, keep_record, &listing);
+    for (size_t i = 0; i < count; i++)
+        print_record(search, run, &marks[i], listing.records[i], &labels, label_width);
+    free(listing.records);
+    lag_arena_deinit(&listing.arena);
+}
+
+static void print_span(struct search *search, const struct lag_run *run, uint32_t span)
+{
+    struct lag_output *output = &search->session->output;
+    const struct settings *settings = &search->session->settings;
+    size_t first = 0;
+    size_t count = 0;
+
+    while (first < run->marks.count && run->marks.items[first].span < span)
+        first++;
+    while (first + count < run->marks.count && run->marks.items[first + count].span == span)
+        count++;
+
+    if (!settings->json) {
+        if (search->found)
+            lag_end_line(output);
+        lag_write_span_heading(output, run, span);
+        lag_end_line(output);
+    }
+    if (count)
+        print_marks(search, run, &run->marks.items[first],
+                    LAG_MIN(count, most_items(settings, SIZE_MAX)));
+    search->found++;
+}
+
+static void note_if_near(struct search *search, const char *name)
+{
+    if (strcasestr(name, search->name.data) && search->near_count++ < MOST_NEAR_NAMES)
+        lag_append_format(&search->near_names, "%s'%s'", search->near_names.count ? ", " : "",
+                          name);
+}
+
+static bool search_run(void *context, const struct lag_run *run)
+{
+    struct search *search = context;
+    const char *wanted_run = search->session->settings.run;
+
+    if (wanted_run && strcmp(wanted_run, run->name ?: "") != 0)
+        return true;
+
+    /* An earlier try under the same id is shown with the last, which has all the records. */
+    search->run_seen = true;
+    for (uint32_t span = 0; span < run->spans.count; span++) {
+        bool is_earlier_try =
+            run->spans.aliases[span] &&
+            lag_text_starts_with(lag_text_of(run->spans.name[span]), run->spans.aliases[span]);
+
+        if (is_called(run, span, search->name) &&
+            (!is_earlier_try ||
+             !lag_text_equal_nocase(search->name, lag_text_of(run->spans.aliases[span]))))
+            print_span(search, run, span);
+        else
+            note_if_near(search, run->spans.name[span]);
+    }
+    return !search->session->output.error;
+}
+
+static void explain_absence(struct search *search)
+{
+    if (!search->run_seen)
+        tell("there is no run called '%s'; lagstitch objects lists the runs",
+             search->session->settings.run);
+    else if (search->near_count)
+        tell("nothing is called '%s'; did you mean %s%s?", search->name.data,
+             lag_buffer_string(&search->near_names),
+             search->near_count > MOST_NEAR_NAMES ? ", ..." : "");
+    else
+        tell("nothing is called '%s'; lagstitch objects lists the names, and records --where "
+             "'message=*TEXT*' finds any text",
+             search->name.data);
+}
+
+static enum exit_status run(struct session *session)
+{
+    LAG_CLEANUP(lag_study_deinit) struct lag_study study;
+    struct search search = {.session = session,
+                            .study = &study,
+                            .name = lag_text_of(session->settings.operands.items[0])};
+
+    lag_study_init(&study, &session->intake);
+    end_progress();
+    if (!study.summary.records)
+        return explain_no_records(session);
+
+    lag_study_each_run(&study, true, search_run, &search);
+    if (!search.found)
+        explain_absence(&search);
+    free(search.near_names.items);
+    return search.found ? EXIT_DONE : EXIT_BAD_INPUT;
+}
+
+static const struct option options[] = {
+    {"run", 0, "NAME", "Look in this run only.", .field = offsetof(struct settings, run)},
+    {0},
+};
+
+const struct command show_command = {
+    .name = "show",
+    .question = "What ran, and when?",
+    .summary = "Print one object's records from all files",
+    .operands = "NAME PATH...",
+    .description = "Prints every record that names the object, and all of any log that is its own, "
+                   "in order of time. NAME is a name or "
+                   "alias as diagnose and objects print it.",
+    .example = "lagstitch show 'task 17' logs/",
+    .leading_operands = 1,
+    .reads_input = true,
+    .options = options,
+    .run = run,
+};

@@ -1,0 +1,210 @@
+/*
+ * A log that stops for good, with no word of shutting down, while its peers go on: a process that
+ * was killed, or a machine that was lost.
+ */
+#include "findings/detector.h"
+
+enum {
+    LEAST_RECORDS = 10,
+    LEAST_USUAL_GAPS_WITHOUT_WORK = 20,
+    LEAST_LATER_WORK = 3,
+};
+
+struct death {
+    const struct lag_log *log;
+    lag_indexes stranded; /* work that it had under way and that came to no good end */
+    lag_time resumed;     /* when the last of that was taken up again */
+    size_t survivors;     /* its kin that were there with it and went on */
+    size_t later_work;    /* that they started afterwards */
+    lag_time survived_until;
+};
+
+static bool is_stranded(const struct lag_inquiry *inquiry, const struct lag_log *log, uint32_t span)
+{
+    const struct lag_run *run = inquiry->run;
+    lag_time slack = LAG_MAX(log->usual_gap, run->tick);
+
+    if (run->spans.outcome[span] == LAG_OUTCOME_OK || inquiry->ledger->explained[span] ||
+        run->spans.start[span] > log->last + run->tick)
+        return false;
+    if (run->spans.outcome[span] == LAG_OUTCOME_UNKNOWN)
+        slack = LAG_MAX(slack, lag_cohort_of(inquiry->work, span)->median) * 2;
+    else
+        slack = run->tick >= LAG_SECOND ? 0 : -run->tick;
+    return run->spans.end[span] >= log->last - slack;
+}
+
+static lag_time resumption_of(const struct lag_inquiry *inquiry, uint32_t span, lag_time death)
+{
+    const struct lag_spans *spans = &inquiry->run->spans;
+
+    for (uint32_t try = inquiry->work->next_try[span]; try != LAG_NONE;
+         try = inquiry->work->next_try[try]) {
+        if (spans->start[try] >= death)
+            return spans->start[try];
+        if (spans->outcome[try] == LAG_OUTCOME_OK)
+            return spans->end[try];
+    }
+    return spans->outcome[span] == LAG_OUTCOME_UNKNOWN ? inquiry->run->end : spans->end[span];
+}
+
+static void find_stranded(const struct lag_inquiry *inquiry, const lag_indexes *dependents,
+                          struct death *death)
+{
+    lag_for_each (span, dependents) {
+        if (is_stranded(inquiry, death->log, *span)) {
+            lag_push(&death->stranded, *span);
+            death->resumed =
+                LAG_MAX(death->resumed, resumption_of(inquiry, *span, death->log->last));
+        }
+    }
+}
+
+static void find_survivors(const struct lag_inquiry *inquiry, const lag_dependents *dependents,
+                           struct death *death)
+{
+    const struct lag_run *run = inquiry->run;
+    const struct lag_log *log = death->log;
+
+    lag_for_each (peer, &run->logs) {
+        if (peer->kin != log->kin || peer->first >= log->last ||
+            peer->last < log->last + inquiry->least_loss)
+            continue;
+
+        death->survivors++;
+        if (!inquiry->work->noun)
+            death->survived_until = LAG_MAX(death->survived_until, peer->last);
+        lag_for_each (span, &dependents->items[peer - run->logs.items]) {
+            if (run->spans.start[*span] > log->last + run->tick) {
+                death->later_work++;
+                death->survived_until = LAG_MAX(death->survived_until, run->spans.start[*span]);
+            }
+        }
+    }
+}
+
+static void find_healthy_time(const struct lag_inquiry *inquiry, lag_intervals *healthy)
+{
+    const struct lag_spans *spans = &inquiry->run->spans;
+
+    for (uint32_t span = 0; span < spans->count; span++) {
+        if (inquiry->work->cohort_of[span] != LAG_NONE && spans->outcome[span] == LAG_OUTCOME_OK)
+            lag_intervals_add(healthy, spans->start[span], spans->end[span]);
+    }
+    lag_intervals_tidy(healthy);
+}
+
+/* The wait until its work was taken up, and then its share of the work that the others did. */
+static void claim_loss(const struct lag_inquiry *inquiry, const struct death *death,
+                       struct lag_claim *claim)
+{
+    const struct lag_log *log = death->log;
+    LAG_AUTO_VECTOR lag_intervals waiting = {0};
+    LAG_AUTO_VECTOR lag_intervals healthy = {0};
+    bool was_missed = death->later_work >= LEAST_LATER_WORK;
+
+    if (death->stranded.count) {
+        find_healthy_time(inquiry, &healthy);
+        lag_intervals_add(&waiting, log->last, death->resumed);
+        lag_claim_time(inquiry->ledger, claim, &waiting, &healthy);
+    } else if (death->survivors) {
+        bool was_busy =
+            death->survived_until >=
+            log->last + LAG_MAX(log->usual_gap, inquiry->run->tick) * LEAST_USUAL_GAPS_WITHOUT_WORK;
+
+        was_missed = was_busy && (was_missed || !inquiry->work->noun);
+    }
+
+    if (was_missed) {
+        struct lag_interval absence = {log->last, death->survived_until};
+
+        lag_claim_share(inquiry->ledger, claim, absence,
+                        (absence.end - absence.start) / (lag_time)(death->survivors + 1));
+    }
+}
+
+static void describe_stranded(struct lag_inquiry *inquiry, struct lag_finding *finding,
+                              const struct death *death)
+{
+    const struct lag_run *run = inquiry->run;
+    struct lag_phrase amount = lag_say_amount(death->stranded.count, inquiry->work->noun);
+
+    if (death->resumed < run->end)
+        lag_explain(
+            finding,
+            "It had %s under way, and %s passed before that work was taken up again or given up.",
+            amount.text, lag_say_duration(LAG_MAX(death->resumed - death->log->last, 0)).text);
+    else
+        lag_explain(
+            finding,
+            "It had %s under way, and the logs end before all of that work is taken up again.",
+            amount.text);
+
+    lag_for_each (span, &death->stranded)
+        inquiry->ledger->explained[*span] = true;
+    lag_mention_complaints(inquiry, finding,
+                           (struct lag_interval){death->log->last, death->resumed + run->tick});
+    lag_cite(finding, run->spans.closing[death->stranded.items[0]]);
+}
+
+static void report(struct lag_inquiry *inquiry, const struct death *death,
+                   const struct lag_claim *claim)
+{
+    const struct lag_run *run = inquiry->run;
+    const struct lag_log *log = death->log;
+    struct lag_finding *finding =
+        lag_add_finding(inquiry, "silence", claim, "%s fell silent at %s and never came back",
+                        lag_log_subject(run, log), lag_say_time_of_day(log->last).text);
+
+    lag_explain(finding,
+                "Its log stops with no word of shutting down, while other logs go on for %s.",
+                lag_say_duration(run->end - log->last).text);
+    lag_cite(finding, log->ending);
+    if (death->stranded.count)
+        describe_stranded(inquiry, finding, death);
+    if (death->later_work >= LEAST_LATER_WORK)
+        lag_explain(finding, "Without it, %s ran %s more.",
+                    lag_say_amount(death->survivors, "peer").text,
+                    lag_say_amount(death->later_work, inquiry->work->noun).text);
+
+    finding->inferred =
+        lag_duplicate("A log that was copied while still being written looks the same.");
+    if (log->owner != LAG_NONE)
+        finding->subject = lag_duplicate(run->spans.name[log->owner]);
+}
+
+/* The log of one piece of work ends with that work, and is judged by its outcome. */
+static bool stops_early(const struct lag_inquiry *inquiry, const struct lag_log *log)
+{
+    const struct lag_run *run = inquiry->run;
+
+    if (log->last == LAG_NO_TIME || log->records < LEAST_RECORDS || log->said_farewell ||
+        log->last < run->start)
+        return false;
+    if (log->owner != LAG_NONE && run->spans.kind[log->owner] <= LAG_SPAN_WORK)
+        return false;
+    return run->end - log->last >= inquiry->least_loss;
+}
+
+void lag_detect_dead_logs(struct lag_inquiry *inquiry)
+{
+    const struct lag_run *run = inquiry->run;
+    LAG_CLEANUP(lag_dependents_deinit) lag_dependents dependents = {0};
+
+    lag_find_dependents(inquiry, &dependents);
+    for (size_t i = 0; i < run->logs.count; i++) {
+        struct death death = {
+            .log = &run->logs.items[i], .resumed = LAG_NO_TIME, .survived_until = LAG_NO_TIME};
+        LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
+
+        if (!stops_early(inquiry, death.log) || (inquiry->work->noun && !dependents.items[i].count))
+            continue;
+
+        find_stranded(inquiry, &dependents.items[i], &death);
+        find_survivors(inquiry, &dependents, &death);
+        claim_loss(inquiry, &death, &claim);
+        if (lag_is_worth_alarm(inquiry, &claim))
+            report(inquiry, &death, &claim);
+        free(death.stranded.items);
+    }
+}

@@ -1,0 +1,67 @@
+/* What every detector is given, and the helpers with which it writes a finding. */
+#pragma once
+
+#include "analysis/ledger.h"
+
+struct lag_inquiry {
+    const struct lag_run *run;
+    const struct lag_work *work;
+    struct lag_ledger *ledger;
+    lag_time least_loss;    /* below this, lost time is not worth an alarm */
+    bool *accounted_events; /* by event: a finding has taken it as its own */
+    lag_findings *findings;
+};
+
+/* The detectors, in the order in which they may claim time. diagnose.c has the table. */
+void lag_detect_warm_up(struct lag_inquiry *inquiry);
+void lag_detect_dead_logs(struct lag_inquiry *inquiry);
+void lag_detect_pauses(struct lag_inquiry *inquiry);
+void lag_detect_failures(struct lag_inquiry *inquiry);
+void lag_detect_repeated_errors(struct lag_inquiry *inquiry);
+void lag_detect_slow_resources(struct lag_inquiry *inquiry);
+void lag_detect_stragglers(struct lag_inquiry *inquiry);
+void lag_detect_starved_work(struct lag_inquiry *inquiry);
+void lag_detect_stalls(struct lag_inquiry *inquiry);
+
+static inline bool lag_is_worth_alarm(const struct lag_inquiry *inquiry,
+                                      const struct lag_claim *claim)
+{
+    return lag_claim_total(claim) >= inquiry->least_loss;
+}
+
+/*
+ * Settles the claim and adds a finding: a problem if it is worth an alarm, else a note. The result
+ * is borrowed until the next one is added.
+ */
+struct lag_finding *lag_add_finding(struct lag_inquiry *inquiry, const char *kind,
+                                    const struct lag_claim *claim, const char *title, ...)
+    LAG_PRINTF(4, 5);
+
+/* Adds a sentence to the detail. */
+void lag_explain(struct lag_finding *finding, const char *format, ...) LAG_PRINTF(2, 3);
+
+/* Ignores an absent place, a repeated one, and any past the most that a reader wants. */
+void lag_cite(struct lag_finding *finding, struct lag_place place);
+
+void lag_mark_explained(struct lag_inquiry *inquiry, const lag_wastes *wastes);
+
+/* The waste of the longest span. There must be one. */
+const struct lag_waste *lag_longest_of(const struct lag_run *run, const lag_wastes *wastes);
+
+/* The cohort's container by name, or "the run". */
+const char *lag_cohort_name(const struct lag_inquiry *inquiry, const struct lag_cohort *cohort);
+
+/* The name of the log's owner, or else its own. */
+const char *lag_log_subject(const struct lag_run *run, const struct lag_log *log);
+
+/* For each log, the work that it tells of. */
+typedef LAG_VECTOR(lag_indexes) lag_dependents;
+void lag_find_dependents(const struct lag_inquiry *inquiry, lag_dependents *by_log);
+void lag_dependents_deinit(lag_dependents *by_log);
+
+/* Adds the commonest complaint within the interval to the finding, if there is one. */
+void lag_mention_complaints(struct lag_inquiry *inquiry, struct lag_finding *finding,
+                            struct lag_interval interval);
+
+/* An event's text, cut to suit a sentence. To be freed. */
+char *lag_quote(const struct lag_event *event);

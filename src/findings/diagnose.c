@@ -1,0 +1,121 @@
+#include "findings/diagnose.h"
+
+#include "findings/detector.h"
+
+enum {
+    LEAST_LOSS_PERCENT = 5,
+};
+
+#define LOSS_NEVER_WORTH_ALARM LAG_SECOND
+#define LOSS_ALWAYS_WORTH_ALARM (5 * LAG_MINUTE)
+
+/* Causes come before their symptoms, because each second goes to the first that claims it. */
+static void (*const detectors[])(struct lag_inquiry *) = {
+    lag_detect_warm_up,    lag_detect_dead_logs,       lag_detect_pauses,
+    lag_detect_failures,   lag_detect_repeated_errors, lag_detect_slow_resources,
+    lag_detect_stragglers, lag_detect_starved_work,    lag_detect_stalls,
+};
+
+static void run_detectors(const struct lag_work *work, lag_findings *findings)
+{
+    const struct lag_run *run = work->run;
+    lag_time share = (run->end - run->start) / 100 * LEAST_LOSS_PERCENT;
+    LAG_CLEANUP(lag_ledger_deinit) struct lag_ledger ledger;
+    LAG_AUTO_FREE bool *accounted_events = lag_new_array(bool, run->events.count);
+    struct lag_inquiry inquiry = {
+        .run = run,
+        .work = work,
+        .ledger = &ledger,
+        .least_loss = LAG_MAX(LOSS_NEVER_WORTH_ALARM, LAG_MIN(share, LOSS_ALWAYS_WORTH_ALARM)),
+        .accounted_events = accounted_events,
+        .findings = findings,
+    };
+
+    lag_ledger_init(&ledger, work);
+    for (size_t i = 0; i < LAG_COUNT_OF(detectors); i++)
+        detectors[i](&inquiry);
+}
+
+/* A container or host that is only mentioned, and holds nothing, took no part. */
+static void count_types(const struct lag_run *run, struct lag_diagnosis *diagnosis)
+{
+    const struct lag_spans *spans = &run->spans;
+    LAG_AUTO_FREE bool *holds_any = lag_new_array(bool, spans->count);
+    LAG_AUTO_FREE uint64_t *counts = lag_new_array(uint64_t, run->types.count);
+
+    lag_for_each (link, &run->links)
+        holds_any[link->to] |= link->kind == LAG_LINK_RUNS_ON;
+    for (uint32_t span = spans->count; span-- > 0;) {
+        bool is_holder = spans->kind[span] == LAG_SPAN_GROUP || spans->kind[span] == LAG_SPAN_HOST;
+
+        if (spans->parent[span] != LAG_NONE)
+            holds_any[spans->parent[span]] = true;
+        counts[spans->type[span]] += !is_holder || holds_any[span];
+    }
+
+    for (size_t i = 0; i < run->types.count; i++) {
+        struct lag_type_count count = {lag_duplicate(run->types.items[i].name),
+                                       run->types.items[i].kind, counts[i]};
+
+        lag_push(&diagnosis->types, count);
+    }
+}
+
+static bool is_outermost(const struct lag_spans *spans, uint32_t span)
+{
+    uint32_t parent = spans->parent[span];
+
+    if (spans->kind[span] == LAG_SPAN_RUN || spans->kind[span] > LAG_SPAN_WORK ||
+        spans->start[span] == LAG_NO_TIME)
+        return false;
+    return parent == LAG_NONE || spans->kind[parent] == LAG_SPAN_RUN ||
+           spans->kind[parent] > LAG_SPAN_WORK;
+}
+
+static int compare_by_duration(const void *a, const void *b, void *context)
+{
+    uint32_t left = *(const uint32_t *)a;
+    uint32_t right = *(const uint32_t *)b;
+
+    return LAG_COMPARE(lag_span_duration(context, right), lag_span_duration(context, left))
+               ?: LAG_COMPARE(left, right);
+}
+
+static void find_longest(const struct lag_run *run, struct lag_diagnosis *diagnosis)
+{
+    LAG_AUTO_VECTOR lag_indexes outermost = {0};
+
+    for (uint32_t span = 0; span < run->spans.count; span++) {
+        if (is_outermost(&run->spans, span) && run->spans.outcome[span])
+            lag_push(&outermost, span);
+    }
+    lag_sort(&outermost, compare_by_duration, run);
+
+    for (size_t i = 0; i < outermost.count && i < LAG_LONGEST_SPANS_KEPT; i++) {
+        uint32_t span = outermost.items[i];
+        struct lag_long_span longest = {lag_duplicate(run->spans.name[span]),
+                                        lag_span_duration(run, span),
+                                        {run->spans.closing[span], NULL}};
+
+        lag_push(&diagnosis->longest, longest);
+    }
+}
+
+void lag_diagnose_run(const struct lag_run *run, struct lag_diagnosis *ret)
+{
+    LAG_CLEANUP(lag_work_deinit) struct lag_work work;
+
+    lag_work_init(&work, run);
+    *ret = (struct lag_diagnosis){
+        .run_count = 1,
+        .run_name = run->name ? lag_duplicate(run->name) : NULL,
+        .start = run->start,
+        .end = run->end,
+        .breakdown = lag_break_down(&work),
+    };
+
+    count_types(run, ret);
+    find_longest(run, ret);
+    if (run->start != LAG_NO_TIME)
+        run_detectors(&work, &ret->findings);
+}

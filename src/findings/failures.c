@@ -1,0 +1,338 @@
+/* Work that failed, or had to be done again, grouped by cause. */
+#include "findings/detector.h"
+
+#include "base/map.h"
+
+enum {
+    MOST_MINOR_CAUSES = 3,
+};
+
+/* A complaint that comes this long after the end may still give the reason for it. */
+#define AFTERMATH (2 * LAG_SECOND)
+
+struct group {
+    const struct lag_event *example; /* NULL when the logs give no reason */
+    lag_wastes wastes;               /* one for each chain of tries */
+    lag_indexes tries;               /* those that came to nothing */
+    size_t lost_for_good;
+    uint32_t worst; /* the first try of the chain that was delayed most */
+    lag_time worst_delay;
+    size_t worst_tries;
+};
+
+struct survey {
+    struct lag_inquiry *inquiry;
+    const struct lag_event **cause_of; /* by span */
+    LAG_VECTOR(struct group) groups;
+    struct lag_map group_of_cause;
+};
+
+/* A success is undone by what comes after it; anything else by what comes before its end. */
+static bool could_be_cause(const struct lag_inquiry *inquiry, const struct lag_event *event)
+{
+    const struct lag_spans *spans = &inquiry->run->spans;
+    uint32_t span = event->span;
+    uint32_t next = inquiry->work->next_try[span];
+
+    if (spans->outcome[span] == LAG_OUTCOME_OK)
+        return next != LAG_NONE && event->time > spans->end[span] &&
+               event->time <= spans->start[next];
+    if (spans->outcome[span] == LAG_OUTCOME_CANCELLED)
+        return event->time <= spans->end[span] && event->time + AFTERMATH >= spans->end[span];
+    return event->time <= spans->end[span] + AFTERMATH;
+}
+
+static bool is_better_cause(const struct lag_run *run, const struct lag_event *event,
+                            const struct lag_event *known)
+{
+    if (!known)
+        return true;
+
+    lag_time end = run->spans.end[event->span];
+    bool is_at_end = event->time + AFTERMATH >= end;
+    bool known_at_end = known->time + AFTERMATH >= end;
+
+    if (is_at_end != known_at_end)
+        return is_at_end;
+    return event->is_exception > known->is_exception ||
+           (!is_at_end && event->is_exception == known->is_exception);
+}
+
+static void find_causes(struct survey *survey)
+{
+    const struct lag_run *run = survey->inquiry->run;
+
+    lag_for_each (event, &run->events) {
+        if (event->span != LAG_NONE && run->spans.start[event->span] != LAG_NO_TIME &&
+            could_be_cause(survey->inquiry, event) &&
+            is_better_cause(run, event, survey->cause_of[event->span]))
+            survey->cause_of[event->span] = event;
+    }
+}
+
+/* A try that was called off, or just stops, counts only if it had to be made again for a reason. */
+static bool came_to_nothing(const struct survey *survey, uint32_t span, uint32_t success)
+{
+    const struct lag_inquiry *inquiry = survey->inquiry;
+    const struct lag_spans *spans = &inquiry->run->spans;
+
+    if (inquiry->ledger->explained[span] || span == success)
+        return false;
+    if (spans->outcome[span] == LAG_OUTCOME_FAILED)
+        return true;
+    if (!survey->cause_of[span] || inquiry->work->next_try[span] == LAG_NONE)
+        return false;
+    return success == LAG_NONE || spans->end[success] > spans->end[span] + inquiry->run->tick;
+}
+
+static struct group *group_for(struct survey *survey, const struct lag_event *cause)
+{
+    uint32_t next = (uint32_t)survey->groups.count;
+    uint32_t index =
+        *lag_map_at(&survey->group_of_cause, cause ? (uintptr_t)cause->cause : 0, next);
+
+    if (index == next)
+        lag_push(&survey->groups, (struct group){.example = cause, .worst_delay = -1});
+    return &survey->groups.items[index];
+}
+
+static bool was_made_good(const struct lag_spans *spans, uint32_t span)
+{
+    for (uint32_t upper = spans->parent[span]; upper != LAG_NONE; upper = spans->parent[upper]) {
+        if (spans->outcome[upper] == LAG_OUTCOME_OK)
+            return true;
+    }
+    return false;
+}
+
+/* The delay runs from when the work would have been done at the first try to when it was. */
+static struct lag_interval delay_of(const struct lag_inquiry *inquiry, uint32_t failed,
+                                    uint32_t success)
+{
+    const struct lag_run *run = inquiry->run;
+    struct lag_interval delay = lag_interval_of(run, failed);
+
+    if (success == LAG_NONE) {
+        for (uint32_t try = failed; try != LAG_NONE; try = inquiry->work->next_try[try])
+            delay.end = LAG_MAX(delay.end, run->spans.end[try]);
+        return delay;
+    }
+
+    if (run->spans.outcome[failed] == LAG_OUTCOME_OK)
+        delay.start = run->spans.end[failed];
+    else
+        delay.start += lag_span_duration(run, success);
+    delay.end = LAG_MAX(run->spans.end[success], delay.start);
+    return delay;
+}
+
+static uint32_t last_success(const struct lag_inquiry *inquiry, uint32_t first)
+{
+    uint32_t success = LAG_NONE;
+
+    for (uint32_t try = first; try != LAG_NONE; try = inquiry->work->next_try[try]) {
+        if (inquiry->run->spans.outcome[try] == LAG_OUTCOME_OK)
+            success = try;
+    }
+    return success;
+}
+
+static void survey_chain(struct survey *survey, uint32_t first)
+{
+    const struct lag_inquiry *inquiry = survey->inquiry;
+    uint32_t success = last_success(inquiry, first);
+    uint32_t failed = first;
+
+    while (failed != LAG_NONE && !came_to_nothing(survey, failed, success))
+        failed = inquiry->work->next_try[failed];
+    if (failed == LAG_NONE)
+        return;
+
+    struct group *group = group_for(survey, survey->cause_of[failed]);
+    struct lag_interval delay = delay_of(inquiry, failed, success);
+    size_t tries_before = group->tries.count;
+
+    for (uint32_t try = failed; try != LAG_NONE; try = inquiry->work->next_try[try]) {
+        if (came_to_nothing(survey, try, success))
+            lag_push(&group->tries, try);
+    }
+    lag_push(&group->wastes, (struct lag_waste){failed, delay});
+    group->lost_for_good += success == LAG_NONE && !was_made_good(&inquiry->run->spans, failed);
+
+    if (delay.end - delay.start > group->worst_delay) {
+        group->worst = failed;
+        group->worst_delay = delay.end - delay.start;
+        group->worst_tries = group->tries.count - tries_before;
+        group->example = survey->cause_of[failed];
+    }
+}
+
+static const char *chain_name(const struct lag_inquiry *inquiry, uint32_t try)
+{
+    const struct lag_spans *spans = &inquiry->run->spans;
+    uint32_t parent = spans->parent[try];
+
+    if (parent != LAG_NONE && spans->kind[parent] == LAG_SPAN_UNIT)
+        return spans->name[parent];
+    while (inquiry->work->next_try[try] != LAG_NONE)
+        try = inquiry->work->next_try[try];
+    return spans->name[try];
+}
+
+static const char *chain_noun(const struct lag_inquiry *inquiry, uint32_t try)
+{
+    uint32_t parent = inquiry->run->spans.parent[try];
+    bool has_unit = parent != LAG_NONE && inquiry->run->spans.kind[parent] == LAG_SPAN_UNIT;
+
+    return lag_span_type_name(inquiry->run, has_unit ? parent : try);
+}
+
+static void explain_common_resource(const struct lag_inquiry *inquiry, struct lag_finding *finding,
+                                    const struct group *group)
+{
+    uint32_t resource = inquiry->work->resource_of[group->worst];
+
+    lag_for_each (try, &group->tries) {
+        if (inquiry->work->resource_of[*try] != resource)
+            return;
+    }
+    if (resource != LAG_NONE)
+        lag_explain(finding, "%s on %s.", group->tries.count > 1 ? "All of them ran" : "It ran",
+                    inquiry->run->spans.name[resource]);
+}
+
+static void cite_tries(const struct survey *survey, struct lag_finding *finding,
+                       const struct group *group)
+{
+    const struct lag_inquiry *inquiry = survey->inquiry;
+    const struct lag_spans *spans = &inquiry->run->spans;
+
+    for (uint32_t try = group->worst; try != LAG_NONE; try = inquiry->work->next_try[try])
+        lag_cite(finding,
+                 survey->cause_of[try] ? survey->cause_of[try]->place : spans->closing[try]);
+    lag_for_each (try, &group->tries) {
+        lag_cite(finding,
+                 survey->cause_of[*try] ? survey->cause_of[*try]->place : spans->closing[*try]);
+        inquiry->ledger->explained[*try] = true;
+    }
+}
+
+static void report(struct survey *survey, const struct group *group, const struct lag_claim *claim)
+{
+    struct lag_inquiry *inquiry = survey->inquiry;
+    const char *noun = chain_noun(inquiry, group->worst);
+    const char *name = chain_name(inquiry, group->worst);
+    LAG_AUTO_FREE char *quote =
+        group->example ? lag_quote(group->example) : lag_duplicate("the logs give no reason");
+    struct lag_finding *finding;
+
+    if (group->lost_for_good) {
+        finding = lag_add_finding(inquiry, "failure", claim, "%s failed for good: %s",
+                                  lag_say_amount(group->lost_for_good, noun).text, quote);
+        finding->severity = LAG_SEVERITY_FAILURE;
+    } else {
+        finding = lag_add_finding(inquiry, "retries", claim, "%s had to be retried: %s",
+                                  lag_say_amount(group->wastes.count, noun).text, quote);
+    }
+
+    lag_explain(finding, "%s failed or %s lost.", lag_say_amount(group->tries.count, "try").text,
+                group->tries.count > 1 ? "were" : "was");
+    explain_common_resource(inquiry, finding, group);
+    lag_explain(finding, "Worst hit was %s, which lost %s to %s.", name,
+                lag_say_duration(group->worst_delay).text,
+                lag_say_amount(group->worst_tries, "failed try").text);
+    cite_tries(survey, finding, group);
+    finding->subject = lag_duplicate(name);
+    finding->cause = group->example ? lag_duplicate(group->example->cause) : NULL;
+}
+
+static int compare_groups(const void *a, const void *b, void *context)
+{
+    const struct group *left = a;
+    const struct group *right = b;
+
+    return LAG_COMPARE(right->lost_for_good, left->lost_for_good) ?: LAG_COMPARE(right->worst_delay, left->worst_delay) ?: LAG_COMPARE(left->worst, right->worst);
+}
+
+/* A container can fail with all its work in order. Only the innermost such is told of. */
+static void report_failed_containers(struct survey *survey)
+{
+    struct lag_inquiry *inquiry = survey->inquiry;
+    const struct lag_spans *spans = &inquiry->run->spans;
+    LAG_AUTO_FREE bool *has_failed_child = lag_new_array(bool, spans->count);
+    struct lag_finding *finding = NULL;
+    size_t count = 0;
+
+    for (uint32_t span = spans->count; span-- > 0;) {
+        bool failed = spans->outcome[span] == LAG_OUTCOME_FAILED;
+
+        if (spans->parent[span] != LAG_NONE)
+            has_failed_child[spans->parent[span]] |= failed || has_failed_child[span];
+        if (!failed || has_failed_child[span] || spans->kind[span] != LAG_SPAN_GROUP ||
+            was_made_good(spans, span))
+            continue;
+
+        if (!count++) {
+            LAG_AUTO_FREE char *quote =
+                survey->cause_of[span] ? lag_quote(survey->cause_of[span]) : NULL;
+
+            finding = lag_add_finding(inquiry, "failure", &(struct lag_claim){0}, "%s failed%s%s",
+                                      spans->name[span], quote ? ": " : "", quote ?: "");
+            finding->severity = LAG_SEVERITY_FAILURE;
+            finding->subject = lag_duplicate(spans->name[span]);
+            lag_explain(finding, "None of the work inside it failed.");
+        }
+        lag_cite(finding, spans->closing[span]);
+    }
+    if (count > 1)
+        lag_explain(finding, "%s failed in the same way.", lag_say_amount(count - 1, "other").text);
+}
+
+static void account_for_events(struct survey *survey)
+{
+    struct lag_inquiry *inquiry = survey->inquiry;
+    const struct lag_run *run = inquiry->run;
+
+    for (size_t i = 0; i < run->events.count; i++) {
+        const struct lag_event *event = &run->events.items[i];
+
+        if (lag_map_get(&survey->group_of_cause, (uintptr_t)event->cause) != LAG_NONE)
+            inquiry->accounted_events[i] = true;
+        if (event->span != LAG_NONE && run->spans.outcome[event->span] == LAG_OUTCOME_FAILED &&
+            !event->is_retry)
+            inquiry->accounted_events[i] = true;
+    }
+}
+
+void lag_detect_failures(struct lag_inquiry *inquiry)
+{
+    const struct lag_work *work = inquiry->work;
+    struct survey survey = {.inquiry = inquiry,
+                            .cause_of =
+                                lag_new_array(const struct lag_event *, inquiry->run->spans.count)};
+    size_t minor = 0;
+
+    find_causes(&survey);
+    for (uint32_t span = 0; span < inquiry->run->spans.count; span++) {
+        if (work->cohort_of[span] != LAG_NONE && work->previous_try[span] == LAG_NONE)
+            survey_chain(&survey, span);
+    }
+
+    lag_sort(&survey.groups, compare_groups, NULL);
+    lag_for_each (group, &survey.groups) {
+        LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
+
+        lag_claim_wastes(inquiry->ledger, &claim, &group->wastes, false);
+        if (group->lost_for_good || lag_is_worth_alarm(inquiry, &claim) ||
+            minor++ < MOST_MINOR_CAUSES)
+            report(&survey, group, &claim);
+        free(group->wastes.items);
+        free(group->tries.items);
+    }
+    report_failed_containers(&survey);
+    account_for_events(&survey);
+
+    free(survey.cause_of);
+    free(survey.groups.items);
+    lag_map_deinit(&survey.group_of_cause);
+}

@@ -1,0 +1,166 @@
+/*
+ * A log that falls silent for a while, holding up all its work at once, while its peers go on: a
+ * stopped process, a long collection, a frozen machine.
+ */
+#include "findings/detector.h"
+
+#include "base/statistics.h"
+
+enum {
+    LEAST_HELD = 2,
+    LEAST_MEDIANS = 2,
+    LEAST_USUAL_GAPS = 20,
+    ALWAYS_SLOW_PERCENT = 50,
+    PEER_QUIET_PERCENT = 90,
+    BUSY_PEER_QUIET_PERCENT = 50,
+};
+
+struct pauses {
+    LAG_VECTOR(const struct lag_silence *) list;
+    const struct lag_silence *longest;
+    lag_wastes held;
+};
+
+static lag_time length_of(const struct lag_silence *silence)
+{
+    return silence->end - silence->start;
+}
+
+static bool peers_go_on(const struct lag_inquiry *inquiry, const struct lag_silence *silence)
+{
+    const struct lag_run *run = inquiry->run;
+    struct lag_interval pause = {silence->start, silence->end};
+    unsigned percent = inquiry->work->noun ? PEER_QUIET_PERCENT : BUSY_PEER_QUIET_PERCENT;
+    LAG_AUTO_FREE lag_time *quiet = lag_new_array(lag_time, run->logs.count);
+
+    lag_for_each (other, &run->silences) {
+        lag_time overlap = lag_overlap((struct lag_interval){other->start, other->end}, pause);
+
+        quiet[other->log] = LAG_MAX(quiet[other->log], overlap);
+    }
+
+    lag_for_each (peer, &run->logs) {
+        bool was_there = peer->first <= pause.start && peer->last >= pause.end;
+
+        if (was_there && peer->kin == run->logs.items[silence->log].kin &&
+            (double)quiet[peer - run->logs.items] * 100 < (double)length_of(silence) * percent)
+            return true;
+    }
+    return false;
+}
+
+static void add_held(const struct lag_inquiry *inquiry, const struct lag_silence *silence,
+                     const lag_indexes *dependents, lag_wastes *held)
+{
+    const struct lag_run *run = inquiry->run;
+
+    lag_for_each (span, dependents) {
+        const struct lag_cohort *cohort = lag_cohort_of(inquiry->work, *span);
+        bool spans_it = run->spans.start[*span] <= silence->start + run->tick &&
+                        run->spans.end[*span] >= silence->end - run->tick;
+
+        if (spans_it && !inquiry->ledger->explained[*span] && cohort->finished &&
+            length_of(silence) >= cohort->median * LEAST_MEDIANS)
+            lag_push(held,
+                     (struct lag_waste){
+                         *span, {run->spans.start[*span] + cohort->median, run->spans.end[*span]}});
+    }
+}
+
+/* With one span held, that span may simply be a straggler, which has its own detector. */
+static void weigh_silence(const struct lag_inquiry *inquiry, const struct lag_silence *silence,
+                          const lag_indexes *dependents, struct pauses *pauses)
+{
+    const struct lag_log *log = &inquiry->run->logs.items[silence->log];
+    size_t held_before = pauses->held.count;
+    bool stands_out;
+
+    if (inquiry->work->noun) {
+        add_held(inquiry, silence, dependents, &pauses->held);
+        stands_out = pauses->held.count - held_before >= LEAST_HELD;
+    } else {
+        stands_out =
+            length_of(silence) / LEAST_USUAL_GAPS >= LAG_MAX(log->usual_gap, inquiry->run->tick);
+    }
+
+    if (!stands_out || !peers_go_on(inquiry, silence)) {
+        pauses->held.count = held_before;
+        return;
+    }
+
+    lag_push(&pauses->list, silence);
+    if (!pauses->longest || length_of(silence) > length_of(pauses->longest))
+        pauses->longest = silence;
+}
+
+static void report(struct lag_inquiry *inquiry, const struct pauses *pauses,
+                   const struct lag_claim *claim)
+{
+    const struct lag_run *run = inquiry->run;
+    const struct lag_silence *longest = pauses->longest;
+    const struct lag_log *log = &run->logs.items[longest->log];
+    struct lag_finding *finding = lag_add_finding(
+        inquiry, "pause", claim, "%s paused for %s at %s", lag_log_subject(run, log),
+        lag_say_duration(length_of(longest)).text, lag_say_time_of_day(longest->start).text);
+
+    lag_explain(finding, "Its log was silent while its peers went on.");
+    if (pauses->list.count > 1)
+        lag_explain(finding, "That was the longest of %zu such silences.", pauses->list.count);
+    lag_cite(finding, longest->before);
+    lag_cite(finding, longest->after);
+
+    if (pauses->held.count) {
+        uint32_t worst = lag_longest_of(run, &pauses->held)->span;
+
+        lag_explain(finding, "It held up %s at once: %s took %s, its siblings %s (median).",
+                    lag_say_amount(pauses->held.count, inquiry->work->noun).text,
+                    run->spans.name[worst], lag_say_duration(lag_span_duration(run, worst)).text,
+                    lag_say_duration(lag_cohort_of(inquiry->work, worst)->median).text);
+        lag_cite(finding, run->spans.closing[worst]);
+        lag_mark_explained(inquiry, &pauses->held);
+    }
+
+    lag_mention_complaints(inquiry, finding, (struct lag_interval){longest->start, longest->end});
+    if (log->owner != LAG_NONE)
+        finding->subject = lag_duplicate(run->spans.name[log->owner]);
+}
+
+static void judge(struct lag_inquiry *inquiry, struct pauses *pauses, size_t dependents)
+{
+    LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
+    LAG_AUTO_VECTOR lag_intervals silent = {0};
+
+    /* A worker that is always slow is silent between all its lines. */
+    if (pauses->list.count > 1 && lag_at_least(pauses->held.count, dependents, ALWAYS_SLOW_PERCENT))
+        return;
+
+    if (inquiry->work->noun) {
+        lag_claim_wastes(inquiry->ledger, &claim, &pauses->held, true);
+    } else {
+        lag_for_each (silence, &pauses->list)
+            lag_intervals_add(&silent, (*silence)->start, (*silence)->end);
+        lag_claim_time(inquiry->ledger, &claim, &silent, &(lag_intervals){0});
+    }
+
+    if (lag_is_worth_alarm(inquiry, &claim))
+        report(inquiry, pauses, &claim);
+}
+
+void lag_detect_pauses(struct lag_inquiry *inquiry)
+{
+    const struct lag_run *run = inquiry->run;
+    LAG_CLEANUP(lag_dependents_deinit) lag_dependents dependents = {0};
+
+    lag_find_dependents(inquiry, &dependents);
+    for (size_t at = 0; at < run->silences.count;) {
+        uint32_t log = run->silences.items[at].log;
+        struct pauses pauses = {0};
+
+        for (; at < run->silences.count && run->silences.items[at].log == log; at++)
+            weigh_silence(inquiry, &run->silences.items[at], &dependents.items[log], &pauses);
+        if (pauses.longest)
+            judge(inquiry, &pauses, dependents.items[log].count);
+        free(pauses.list.items);
+        free(pauses.held.items);
+    }
+}

@@ -1,0 +1,196 @@
+/*
+ * Complaints that no failure accounts for. A loop of retries is charged the time it lasted, less
+ * any healthy work; other errors cannot be priced, and become notes.
+ */
+#include "findings/detector.h"
+
+#include "base/map.h"
+#include "base/statistics.h"
+
+enum {
+    LEAST_REPEATS = 5,
+    MOST_USUAL_GAPS = 3,
+    MOST_NOTES = 2,
+};
+
+#define USUAL_GAP_QUANTILE 0.75
+
+/* The events of one cause, by log and then time. */
+struct series {
+    const struct lag_event **events;
+    size_t count;
+    size_t logs;
+    size_t longest_in_a_log;
+    const struct lag_event *example; /* the first in the log that has most */
+    enum lag_level level;
+};
+
+typedef LAG_VECTOR(const struct lag_event *) event_list;
+
+static int compare_events(const void *a, const void *b, void *context)
+{
+    const struct lag_event *left = *(const struct lag_event *const *)a;
+    const struct lag_event *right = *(const struct lag_event *const *)b;
+    int by_cause = left->cause == right->cause ? 0 : strcmp(left->cause, right->cause);
+
+    return by_cause ?: LAG_COMPARE(left->log, right->log) ?: LAG_COMPARE(left, right);
+}
+
+static size_t count_in_log(const struct series *series, size_t first)
+{
+    size_t end = first;
+
+    while (end < series->count && series->events[end]->log == series->events[first]->log)
+        end++;
+    return end - first;
+}
+
+static struct series series_at(const event_list *events, size_t first)
+{
+    struct series series = {.events = &events->items[first]};
+
+    for (; first + series.count < events->count &&
+           series.events[series.count]->cause == series.events[0]->cause;
+         series.count++)
+        series.level = LAG_MAX(series.level, series.events[series.count]->level);
+
+    for (size_t at = 0, count = 0; at < series.count; at += count) {
+        count = count_in_log(&series, at);
+        series.logs++;
+        if (count > series.longest_in_a_log) {
+            series.longest_in_a_log = count;
+            series.example = series.events[at];
+        }
+    }
+    return series;
+}
+
+/* A gap far longer than the others parts two loops. */
+static void add_loops(const struct lag_event *const *events, size_t count, lag_time tick,
+                      lag_intervals *loops)
+{
+    LAG_AUTO_VECTOR lag_samples gaps = {0};
+
+    for (size_t i = 1; i < count; i++)
+        lag_push(&gaps, (double)(events[i]->time - events[i - 1]->time));
+
+    double longest =
+        LAG_MAX(lag_quantile(&gaps, USUAL_GAP_QUANTILE) * MOST_USUAL_GAPS, (double)tick);
+    for (size_t i = 1; i < count; i++) {
+        if ((double)(events[i]->time - events[i - 1]->time) <= longest)
+            lag_intervals_add(loops, events[i - 1]->time, events[i]->time);
+    }
+}
+
+static void find_healthy_time(const struct lag_inquiry *inquiry, const struct series *series,
+                              lag_intervals *healthy)
+{
+    const struct lag_spans *spans = &inquiry->run->spans;
+    LAG_AUTO_MAP struct lag_map looping = {0};
+
+    for (size_t i = 0; i < series->count; i++)
+        lag_map_tally(&looping, series->events[i]->span);
+
+    for (uint32_t span = 0; span < spans->count; span++) {
+        if (inquiry->work->cohort_of[span] != LAG_NONE && spans->outcome[span] == LAG_OUTCOME_OK &&
+            lag_map_tally_of(&looping, span) < LEAST_REPEATS)
+            lag_intervals_add(healthy, spans->start[span], spans->end[span]);
+    }
+    lag_intervals_tidy(healthy);
+}
+
+static void claim_loops(const struct lag_inquiry *inquiry, const struct series *series,
+                        struct lag_claim *claim)
+{
+    LAG_AUTO_VECTOR lag_intervals loops = {0};
+    LAG_AUTO_VECTOR lag_intervals healthy = {0};
+
+    for (size_t at = 0, count = 0; at < series->count; at += count) {
+        count = count_in_log(series, at);
+        if (count >= LEAST_REPEATS)
+            add_loops(&series->events[at], count, inquiry->run->tick, &loops);
+    }
+    lag_intervals_tidy(&loops);
+    find_healthy_time(inquiry, series, &healthy);
+    lag_claim_time(inquiry->ledger, claim, &loops, &healthy);
+}
+
+static void report(struct lag_inquiry *inquiry, const struct series *series,
+                   const struct lag_claim *claim)
+{
+    const struct lag_run *run = inquiry->run;
+    const struct lag_event *first = series->example;
+    const struct lag_event *last = first;
+    LAG_AUTO_FREE char *quote = lag_quote(first);
+    struct lag_finding *finding;
+
+    for (size_t i = 0; i < series->count; i++)
+        last = series->events[i]->log == first->log ? series->events[i] : last;
+
+    if (first->is_retry)
+        finding =
+            lag_add_finding(inquiry, "retry loop", claim, "Stuck in a loop of retries: %s", quote);
+    else
+        finding = lag_add_finding(inquiry, "error", claim,
+                                  "An error with no cost that can be measured: %s", quote);
+
+    lag_explain(finding, "It was logged %s in %s.", lag_say_amount(series->count, "time").text,
+                lag_say_amount(series->logs, "log").text);
+    if (last->time > first->time)
+        lag_explain(finding, "In %s it goes on from %s to %s.", run->logs.items[first->log].name,
+                    lag_say_time_of_day(first->time).text, lag_say_time_of_day(last->time).text);
+    lag_cite(finding, first->place);
+    lag_cite(finding, last->place);
+
+    finding->cause = lag_duplicate(first->cause);
+    if (first->span != LAG_NONE)
+        finding->subject = lag_duplicate(run->spans.name[first->span]);
+}
+
+static int compare_series(const void *a, const void *b, void *context)
+{
+    const struct series *left = a;
+    const struct series *right = b;
+
+    return LAG_COMPARE(right->count, left->count) ?: LAG_COMPARE(left->example, right->example);
+}
+
+static bool is_loop(const struct series *series)
+{
+    return series->example->is_retry && series->longest_in_a_log >= LEAST_REPEATS;
+}
+
+static bool deserves_note(const struct series *series)
+{
+    bool repeats = series->longest_in_a_log >= LEAST_REPEATS;
+
+    if (series->example->is_retry)
+        return repeats;
+    return series->level >= LAG_LEVEL_ERROR || (repeats && series->example->is_exception);
+}
+
+void lag_detect_repeated_errors(struct lag_inquiry *inquiry)
+{
+    const struct lag_run *run = inquiry->run;
+    LAG_AUTO_VECTOR event_list events = {0};
+    LAG_AUTO_VECTOR LAG_VECTOR(struct series) all = {0};
+    size_t notes = 0;
+
+    for (size_t i = 0; i < run->events.count; i++) {
+        if (!inquiry->accounted_events[i])
+            lag_push(&events, &run->events.items[i]);
+    }
+    lag_sort(&events, compare_events, NULL);
+    for (size_t at = 0; at < events.count; at += lag_last(&all).count)
+        lag_push(&all, series_at(&events, at));
+    lag_sort(&all, compare_series, NULL);
+
+    lag_for_each (series, &all) {
+        LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
+
+        if (is_loop(series))
+            claim_loops(inquiry, series, &claim);
+        if (lag_is_worth_alarm(inquiry, &claim) || (deserves_note(series) && notes++ < MOST_NOTES))
+            report(inquiry, series, &claim);
+    }
+}

@@ -1,0 +1,216 @@
+/*
+ * A worker or host that is slow for nearly all it runs. Each span is held against its siblings on
+ * other resources. If its spans also had more data, the fault is skew and not the resource.
+ */
+#include "findings/detector.h"
+
+#include "analysis/excess.h"
+#include "base/map.h"
+#include "base/statistics.h"
+
+enum {
+    LEAST_COMPARED = 3,
+    LEAST_OTHERS = 2,
+    LEAST_SLOW_PERCENT = 75,
+    LEAST_SWAYING_PERCENT = 10,
+};
+
+#define LEAST_RATIO 1.5
+
+struct suspect {
+    uint32_t resource;
+    lag_indexes spans; /* by cohort */
+    lag_wastes wastes;
+    lag_samples ratios;
+};
+
+typedef LAG_VECTOR(struct suspect) suspects;
+
+static bool is_comparable(const struct lag_inquiry *inquiry, uint32_t span)
+{
+    return inquiry->work->cohort_of[span] != LAG_NONE && !inquiry->ledger->explained[span] &&
+           inquiry->run->spans.outcome[span] != LAG_OUTCOME_FAILED;
+}
+
+static void gather(const struct lag_inquiry *inquiry, suspects *all)
+{
+    LAG_AUTO_MAP struct lag_map suspect_of = {0};
+
+    lag_for_each (link, &inquiry->run->links) {
+        if (link->kind != LAG_LINK_RUNS_ON || !is_comparable(inquiry, link->from))
+            continue;
+
+        uint32_t index = *lag_map_at(&suspect_of, link->to, (uint32_t)all->count);
+        if (index == all->count)
+            lag_push(all, (struct suspect){.resource = link->to});
+        lag_push(&all->items[index].spans, link->from);
+    }
+}
+
+/* The median of the cohort's other members, or 0 if they are too few. */
+static lag_time norm_without(const struct lag_inquiry *inquiry, const uint32_t *own, size_t count,
+                             uint8_t *sides)
+{
+    const struct lag_cohort *cohort = lag_cohort_of(inquiry->work, own[0]);
+    LAG_AUTO_VECTOR lag_samples others = {0};
+
+    if (!lag_at_least(count, cohort->finished, LEAST_SWAYING_PERCENT))
+        return cohort->median;
+
+    lag_for_each (member, &cohort->members) {
+        if (sides[*member] != LAG_SIDE_SUSPECT && is_comparable(inquiry, *member) &&
+            inquiry->run->spans.outcome[*member] == LAG_OUTCOME_OK)
+            lag_push(&others, (double)lag_span_duration(inquiry->run, *member));
+    }
+    return others.count >= LEAST_OTHERS ? (lag_time)lag_median(&others) : 0;
+}
+
+/* Work that never finished says something only once it has run too long. */
+static void compare_span(const struct lag_run *run, struct suspect *suspect, uint32_t span,
+                         lag_time norm)
+{
+    double ratio = (double)lag_span_duration(run, span) / (double)norm;
+
+    if (ratio > LEAST_RATIO)
+        lag_push(&suspect->wastes,
+                 (struct lag_waste){span, {run->spans.start[span] + norm, run->spans.end[span]}});
+    if (ratio > LEAST_RATIO || run->spans.outcome[span] == LAG_OUTCOME_OK)
+        lag_push(&suspect->ratios, ratio);
+}
+
+static int compare_by_cohort(const void *a, const void *b, void *context)
+{
+    const uint32_t *cohort_of = context;
+    uint32_t left = *(const uint32_t *)a;
+    uint32_t right = *(const uint32_t *)b;
+
+    return LAG_COMPARE(cohort_of[left], cohort_of[right]) ?: LAG_COMPARE(left, right);
+}
+
+static void compare_all(const struct lag_inquiry *inquiry, struct suspect *suspect, uint8_t *sides)
+{
+    const uint32_t *cohort_of = inquiry->work->cohort_of;
+    lag_indexes *spans = &suspect->spans;
+
+    lag_sort(spans, compare_by_cohort, cohort_of);
+    for (size_t start = 0, end = 0; start < spans->count; start = end) {
+        while (end < spans->count && cohort_of[spans->items[end]] == cohort_of[spans->items[start]])
+            end++;
+
+        lag_time norm = norm_without(inquiry, &spans->items[start], end - start, sides);
+        for (size_t i = start; i < end && norm > 0; i++)
+            compare_span(inquiry->run, suspect, spans->items[i], norm);
+    }
+}
+
+/* Amounts of data are comparable only within a cohort, so the worst span's stands for all. */
+static struct lag_excess excess_of(const struct lag_inquiry *inquiry, uint32_t worst,
+                                   const uint8_t *own)
+{
+    LAG_AUTO_FREE uint8_t *sides = lag_new_array(uint8_t, inquiry->run->spans.count);
+
+    lag_for_each (member, &lag_cohort_of(inquiry->work, worst)->members)
+        sides[*member] = own[*member] ?: LAG_SIDE_PEER;
+    return lag_find_excess(inquiry->run, sides, 0.5);
+}
+
+static void report(struct lag_inquiry *inquiry, struct suspect *suspect,
+                   const struct lag_claim *claim, const uint8_t *sides)
+{
+    const struct lag_run *run = inquiry->run;
+    const char *name = run->spans.name[suspect->resource];
+    const struct lag_waste *worst = lag_longest_of(run, &suspect->wastes);
+    struct lag_excess excess = excess_of(inquiry, worst->span, sides);
+    double ratio = lag_median(&suspect->ratios);
+    struct lag_finding *finding;
+
+    if (excess.largest)
+        finding =
+            lag_add_finding(inquiry, "skew", claim, "%s was given more data than its peers", name);
+    else
+        finding = lag_add_finding(inquiry, "slow resource", claim,
+                                  "%s ran %s %.1f times slower than its peers", name,
+                                  lag_say_plural(inquiry->work->noun).text, ratio);
+
+    lag_explain(finding, "%zu of its %s were slow against their siblings elsewhere.",
+                suspect->wastes.count,
+                lag_say_amount(suspect->ratios.count, inquiry->work->noun).text);
+    lag_explain(finding, "The slowest, %s, ran for %s against %s (median).",
+                run->spans.name[worst->span],
+                lag_say_duration(lag_span_duration(run, worst->span)).text,
+                lag_say_duration(worst->interval.start - run->spans.start[worst->span]).text);
+    lag_cite(finding, run->spans.closing[worst->span]);
+
+    if (excess.largest) {
+        const struct lag_attribute_key *key = &run->attribute_keys.items[excess.largest->key];
+
+        lag_explain(finding, "They handled %s each, the others %s.",
+                    lag_say_attribute(key, excess.suspects).text,
+                    lag_say_attribute(key, excess.peers).text);
+        lag_cite(finding, excess.largest->place);
+    } else {
+        lag_explain(finding, "No amount of data in the logs explains it.");
+    }
+
+    lag_cite(finding, run->spans.opening[worst->span]);
+    lag_cite(finding, run->spans.closing[suspect->wastes.items[0].span]);
+    finding->subject = lag_duplicate(run->spans.name[worst->span]);
+    finding->cause =
+        run->spans.kind[suspect->resource] == LAG_SPAN_HOST ? lag_duplicate(name) : NULL;
+}
+
+static bool is_slow(const struct suspect *suspect)
+{
+    return suspect->wastes.count >= LEAST_COMPARED &&
+           lag_at_least(suspect->wastes.count, suspect->ratios.count, LEAST_SLOW_PERCENT);
+}
+
+static void take_side(uint8_t *sides, const struct suspect *suspect, enum lag_side side)
+{
+    lag_for_each (span, &suspect->spans)
+        sides[*span] = side;
+}
+
+static int compare_suspects(const void *a, const void *b, void *context)
+{
+    const struct suspect *left = a;
+    const struct suspect *right = b;
+
+    return LAG_COMPARE(right->wastes.count, left->wastes.count)
+               ?: LAG_COMPARE(left->resource, right->resource);
+}
+
+void lag_detect_slow_resources(struct lag_inquiry *inquiry)
+{
+    LAG_AUTO_FREE uint8_t *sides = lag_new_array(uint8_t, inquiry->run->spans.count);
+    LAG_AUTO_VECTOR suspects all = {0};
+
+    gather(inquiry, &all);
+    lag_for_each (suspect, &all) {
+        take_side(sides, suspect, LAG_SIDE_SUSPECT);
+        compare_all(inquiry, suspect, sides);
+        take_side(sides, suspect, LAG_SIDE_NEITHER);
+    }
+
+    /* One slow resource must not pass for the healthy cover of another. */
+    lag_for_each (suspect, &all) {
+        if (is_slow(suspect))
+            lag_mark_explained(inquiry, &suspect->wastes);
+    }
+
+    lag_sort(&all, compare_suspects, NULL);
+    lag_for_each (suspect, &all) {
+        LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
+
+        if (is_slow(suspect))
+            lag_claim_wastes(inquiry->ledger, &claim, &suspect->wastes, true);
+        if (lag_is_worth_alarm(inquiry, &claim)) {
+            take_side(sides, suspect, LAG_SIDE_SUSPECT);
+            report(inquiry, suspect, &claim, sides);
+            take_side(sides, suspect, LAG_SIDE_NEITHER);
+        }
+        free(suspect->spans.items);
+        free(suspect->wastes.items);
+        free(suspect->ratios.items);
+    }
+}

@@ -1,0 +1,88 @@
+/*
+ * Work that waited far longer to start than its siblings did, while later ones went ahead of it.
+ * Waiting one's turn in a queue is not that.
+ */
+#include "findings/detector.h"
+
+#include "base/statistics.h"
+
+enum {
+    LEAST_SIBLINGS = 5,
+    LEAST_RATIO = 10,
+};
+
+#define USUAL_WAIT_QUANTILE 0.75
+
+static lag_time wait_of(const struct lag_spans *spans, uint32_t span)
+{
+    return spans->start[span] - spans->ready[span];
+}
+
+static bool was_overtaken(const struct lag_run *run, const struct lag_cohort *cohort, uint32_t span)
+{
+    const struct lag_spans *spans = &run->spans;
+
+    lag_for_each (member, &cohort->members) {
+        if (spans->ready[*member] > spans->ready[span] + LAG_MAX(run->tick, LAG_SECOND) &&
+            spans->end[*member] < spans->start[span])
+            return true;
+    }
+    return false;
+}
+
+static void report(struct lag_inquiry *inquiry, const lag_wastes *wastes, lag_time usual,
+                   const struct lag_claim *claim)
+{
+    const struct lag_spans *spans = &inquiry->run->spans;
+    uint32_t worst = wastes->items[0].span;
+
+    lag_for_each (waste, wastes) {
+        if (wait_of(spans, waste->span) > wait_of(spans, worst))
+            worst = waste->span;
+    }
+
+    struct lag_finding *finding =
+        lag_add_finding(inquiry, "wait", claim, "%s waited far longer to start than the rest",
+                        lag_say_amount(wastes->count, inquiry->work->noun).text);
+
+    lag_explain(finding, "%s waited %s while later ones went ahead; most waited %s or less.",
+                spans->name[worst], lag_say_duration(wait_of(spans, worst)).text,
+                lag_say_duration(usual).text);
+    lag_cite(finding, spans->opening[worst]);
+    finding->subject = lag_duplicate(spans->name[worst]);
+}
+
+static void examine(struct lag_inquiry *inquiry, const struct lag_cohort *cohort)
+{
+    const struct lag_run *run = inquiry->run;
+    LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
+    LAG_AUTO_VECTOR lag_samples waits = {0};
+    LAG_AUTO_VECTOR lag_wastes wastes = {0};
+
+    lag_for_each (member, &cohort->members)
+        lag_push(&waits, (double)wait_of(&run->spans, *member));
+
+    lag_time usual = (lag_time)lag_quantile(&waits, USUAL_WAIT_QUANTILE);
+    lag_for_each (member, &cohort->members) {
+        lag_time delay = wait_of(&run->spans, *member) - usual;
+        bool stands_out = delay >= inquiry->least_loss && delay / LEAST_RATIO > usual;
+
+        if (stands_out && inquiry->work->previous_try[*member] == LAG_NONE &&
+            was_overtaken(run, cohort, *member))
+            lag_push(&wastes,
+                     (struct lag_waste){
+                         *member, {run->spans.end[*member] - delay, run->spans.end[*member]}});
+    }
+
+    lag_claim_wastes(inquiry->ledger, &claim, &wastes, false);
+    if (wastes.count && lag_is_worth_alarm(inquiry, &claim))
+        report(inquiry, &wastes, usual, &claim);
+}
+
+void lag_detect_starved_work(struct lag_inquiry *inquiry)
+{
+    lag_for_each (cohort, &inquiry->work->cohorts) {
+        if (cohort->members.count >= LEAST_SIBLINGS)
+            examine(inquiry, cohort);
+    }
+}

@@ -1,0 +1,311 @@
+#include "formats/layout.h"
+
+enum {
+    MOST_WORDS_BEFORE_DASH = 4,
+    LONGEST_BRACKET = 512,
+};
+
+static bool ends_line(char c)
+{
+    return c == '\n' || c == '\r' || !c;
+}
+
+static const char *skip_blanks(const char *at)
+{
+    while (lag_is_blank(*at))
+        at++;
+    return at;
+}
+
+static const char *skip_brackets(const char *start)
+{
+    int depth = 0;
+
+    for (const char *at = start; !ends_line(*at) && at - start < LONGEST_BRACKET; at++) {
+        depth += (*at == '[') - (*at == ']');
+        if (!depth)
+            return at + 1;
+    }
+    return NULL;
+}
+
+static struct lag_text next_piped_field(const char **at)
+{
+    const char *start = *at;
+    const char *end = start;
+
+    while (!ends_line(*end) && *end != '|')
+        end++;
+    if (*end != '|')
+        return (struct lag_text){start, 0};
+
+    *at = end + 1;
+    return lag_text_trim(lag_text_between(start, end));
+}
+
+struct lag_text lag_next_field(const char **at, bool piped)
+{
+    if (piped)
+        return next_piped_field(at);
+
+    const char *start = skip_blanks(*at);
+    const char *end = *start == '[' ? skip_brackets(start) : NULL;
+
+    if (end) {
+        end += *end == ':';
+    } else {
+        for (end = start; (uint8_t)*end > ' '; end++)
+            continue;
+    }
+    *at = end;
+    return lag_text_between(start, end);
+}
+
+struct lag_text lag_field_content(struct lag_text field)
+{
+    if (field.size && field.data[field.size - 1] == ':')
+        field.size--;
+    if (field.size > 1 && field.data[0] == '[' && field.data[field.size - 1] == ']')
+        return lag_text_trim((struct lag_text){field.data + 1, field.size - 2});
+    return field;
+}
+
+/* The level may share its field, as in "INFO/Worker-1]" and "[core:notice]". */
+static enum lag_level level_in(struct lag_text field, struct lag_text *thread)
+{
+    struct lag_text rest = lag_field_content(field);
+
+    if (lag_text_ends_with(rest, "]"))
+        rest.size--;
+
+    struct lag_text word = lag_text_split(&rest, '/');
+    *thread = rest;
+    return lag_level_of(lag_text_starts_with(field, "[") ? lag_text_after_last(word, ':') : word);
+}
+
+static bool is_dash(char c)
+{
+    return c == '-' || c == '|' || c == ':';
+}
+
+static bool is_in_number(char c)
+{
+    return lag_is_digit(c) || lag_is_one_of(c, "-.:,/#");
+}
+
+static bool is_in_dotted_name(char c)
+{
+    return lag_is_alnum(c) || lag_is_one_of(c, "._$-");
+}
+
+enum lag_field_kind lag_field_kind_of(struct lag_text field)
+{
+    struct lag_text thread;
+    char last = field.data[field.size - 1];
+
+    if (level_in(field, &thread) != LAG_LEVEL_NONE)
+        return LAG_FIELD_LEVEL;
+    if (field.data[0] == '[')
+        return LAG_FIELD_BRACKET;
+    if (lag_text_all(field, is_dash))
+        return LAG_FIELD_DASH;
+    if (lag_text_all(field, is_in_number))
+        return LAG_FIELD_NUMBER;
+    if (last == ':' || (last == ']' && !lag_text_has(field, '[')))
+        return LAG_FIELD_TAG;
+    if (lag_is_letter(field.data[0]) && last != '.' && lag_text_has(field, '.') &&
+        lag_text_all(field, is_in_dotted_name))
+        return LAG_FIELD_DOTTED;
+    return LAG_FIELD_WORD;
+}
+
+const char *lag_skip_to_dash(const char *at)
+{
+    for (int i = 0; i <= MOST_WORDS_BEFORE_DASH; i++) {
+        if (lag_text_is(lag_next_field(&at, false), "-"))
+            return at;
+    }
+    return NULL;
+}
+
+bool lag_layout_starts_record(struct lag_layout *layout, const char *line,
+                              struct lag_line_stamp *ret)
+{
+    const char *at = line;
+
+    *ret = (struct lag_line_stamp){.time = LAG_NO_TIME};
+    if (!layout->stamp.form)
+        return !lag_is_blank(*line) && !ends_line(*line) &&
+               strncmp(line, "Caused by: ", strlen("Caused by: ")) != 0;
+
+    for (unsigned i = 0; i < layout->stamp_column; i++)
+        lag_next_field(&at, false);
+    at = skip_blanks(at);
+    at += *at == '[';
+
+    const char *end = lag_stamp_read(&layout->stamp, at, &ret->time);
+    if (!end)
+        return false;
+
+    end += *end == ']';
+    end += *end == ':' || *end == ',';
+    ret->start = (size_t)(at - line);
+    ret->end = (size_t)(end - line);
+    return true;
+}
+
+static bool read_level(struct lag_layout *layout, struct lag_text field, struct lag_record *record)
+{
+    uint64_t spelling = 0;
+    struct lag_text thread;
+
+    for (size_t i = 0; i < field.size && field.size <= sizeof(spelling); i++)
+        spelling = spelling << 8 | (uint8_t)field.data[i];
+
+    __auto_type known = &layout->known_levels[spelling % (LAG_LEVEL_CACHE_SIZE - 1)];
+    if (spelling && known->spelling == spelling) {
+        record->level = known->level;
+        return true;
+    }
+
+    record->level = level_in(field, &thread);
+    if (record->level == LAG_LEVEL_NONE)
+        return false;
+
+    if (thread.size) {
+        record->thread = thread;
+    } else {
+        known->spelling = spelling;
+        known->level = record->level;
+    }
+    return true;
+}
+
+/* A syslog tag carries the process: "sshd[19939]". */
+static void set_logger(struct lag_text name, struct lag_record *record)
+{
+    record->logger = name;
+    if (!name.size || name.data[name.size - 1] != ']')
+        return;
+
+    name.size--;
+    record->logger = lag_text_split(&name, '[');
+    if (!record->thread.size)
+        record->thread = name;
+}
+
+static void assign(enum lag_field_role role, struct lag_text field, struct lag_record *record)
+{
+    switch (role) {
+    case LAG_ROLE_HOST:
+        record->host = field;
+        break;
+    case LAG_ROLE_THREAD:
+        record->thread = lag_field_content(field);
+        break;
+    case LAG_ROLE_CONTEXT:
+        if (record->context.size)
+            record->context = lag_text_between(record->context.data, lag_text_end(field));
+        else
+            record->context = field;
+        break;
+    case LAG_ROLE_LOGGER:
+        set_logger(lag_field_content(field), record);
+        break;
+    case LAG_ROLE_NONE:
+        break;
+    }
+}
+
+static bool fits(enum lag_field_kind kind, struct lag_text field)
+{
+    if (!field.size)
+        return false;
+
+    switch (kind) {
+    case LAG_FIELD_BRACKET:
+        return field.data[0] == '[';
+    case LAG_FIELD_TAG:
+        return field.data[field.size - 1] == ':' || field.data[field.size - 1] == ']';
+    case LAG_FIELD_DASH:
+        return is_dash(field.data[0]);
+    case LAG_FIELD_NUMBER:
+        return is_in_number(field.data[0]);
+    default:
+        return true;
+    }
+}
+
+/* Returns the position after the column, or NULL when the line does not have it. */
+static const char *read_column(struct lag_layout *layout, struct lag_column column, const char *at,
+                               bool piped, struct lag_record *record)
+{
+    if (column.kind == LAG_FIELD_UP_TO_DASH) {
+        const char *end = lag_skip_to_dash(at);
+
+        if (end)
+            assign(column.role, lag_text_trim(lag_text_between(at, end - 1)), record);
+        return end;
+    }
+
+    struct lag_text field = lag_next_field(&at, piped);
+    if (column.kind == LAG_FIELD_LEVEL)
+        return read_level(layout, field, record) ? at : NULL;
+    if (!piped && !fits(column.kind, field))
+        return NULL;
+
+    assign(column.role, field, record);
+    return at;
+}
+
+const char *lag_layout_read_header(struct lag_layout *layout, const char *line,
+                                   const struct lag_line_stamp *stamp, struct lag_record *record)
+{
+    const char *at = line;
+
+    for (unsigned i = 0; i < layout->column_count; i++) {
+        struct lag_column column = layout->columns[i];
+
+        if (column.kind == LAG_FIELD_STAMP) {
+            if (layout->stamp.form->pattern[0] == 'L')
+                read_level(layout, (struct lag_text){line + stamp->start, 1}, record);
+            at = line + stamp->end;
+            continue;
+        }
+
+        bool after_stamp = !layout->stamp.form || i > layout->stamp_column;
+        const char *next = read_column(layout, column, at, layout->piped && after_stamp, record);
+
+        if (next)
+            at = next;
+        else if (after_stamp && column.kind != LAG_FIELD_BRACKET)
+            break;
+    }
+    return skip_blanks(at);
+}
+
+static const char *column_name(const struct lag_layout *layout, struct lag_column column)
+{
+    static const char *const roles[] = {
+        [LAG_ROLE_HOST] = "HOST",
+        [LAG_ROLE_THREAD] = "THREAD",
+        [LAG_ROLE_CONTEXT] = "CONTEXT",
+        [LAG_ROLE_LOGGER] = "LOGGER",
+    };
+
+    if (column.kind == LAG_FIELD_STAMP)
+        return layout->stamp.form->example;
+    if (column.kind == LAG_FIELD_LEVEL)
+        return "LEVEL";
+    return roles[column.role] ?: "-";
+}
+
+char *lag_layout_describe(const struct lag_layout *layout)
+{
+    lag_buffer words = {0};
+
+    for (unsigned i = 0; i < layout->column_count; i++)
+        lag_append_format(&words, "%s ", column_name(layout, layout->columns[i]));
+    lag_append_string(&words, "MESSAGE");
+    return lag_buffer_take(&words);
+}

@@ -1,0 +1,365 @@
+/* Finds a layout by letting the first lines of a file vote, one column at a time. */
+#include "formats/layout.h"
+
+#include "base/statistics.h"
+
+enum {
+    MOST_SAMPLE_LINES = 1000,
+    MOST_STAMP_SAMPLES = 48,
+    MOST_FIELDS_BEFORE_STAMP = 6,
+    AGREEMENT_PERCENT = 90,
+    LEAST_STAMPED_PERCENT = 4,
+    LEAST_STAMPED_PERCENT_INSIDE = 50,
+    MOST_WORDS_BEFORE_LEVEL = 3,
+    MOST_WORDS_AFTER_LEVEL = 1,
+};
+
+typedef LAG_VECTOR(const char *) positions;
+
+struct stamp_vote {
+    const struct lag_stamp_form *form;
+    unsigned column;
+    size_t lines;
+    lag_time spread;
+};
+
+struct column_vote {
+    size_t kinds[LAG_FIELD_KIND_COUNT];
+    size_t present;
+    size_t numbered; /* ends in a digit, as the names of threads and workers do */
+    size_t dotted_inside;
+};
+
+static void sample_lines(struct lag_text head, positions *lines)
+{
+    while (head.size && lines->count < MOST_SAMPLE_LINES) {
+        struct lag_text line = lag_text_split(&head, '\n');
+
+        if (lag_text_trim(line).size && line.data[0] != '\t')
+            lag_push(lines, line.data);
+    }
+}
+
+static void count_stamps(struct lag_layout *layout, const positions *lines, size_t stride,
+                         struct stamp_vote *vote)
+{
+    lag_time earliest = LAG_END_OF_TIME;
+    lag_time latest = LAG_NO_TIME;
+
+    for (size_t i = 0; i < lines->count; i += stride) {
+        struct lag_line_stamp stamp;
+
+        if (!lag_layout_starts_record(layout, lines->items[i], &stamp))
+            continue;
+        vote->lines++;
+        earliest = LAG_MIN(earliest, stamp.time);
+        latest = LAG_MAX(latest, stamp.time);
+    }
+    vote->spread = vote->lines ? latest - earliest : 0;
+}
+
+static bool is_allowed(const struct lag_stamp_form *form, enum lag_date_order order)
+{
+    return !order || !form->order || form->order == order;
+}
+
+static bool are_rival_orders(const struct stamp_vote *a, const struct stamp_vote *b)
+{
+    return a->form && b->form && a->form->order && b->form->order && a->column == b->column &&
+           a->lines == b->lines;
+}
+
+/* The earlier form and column win unless they fit clearly fewer lines. */
+static bool is_better(const struct stamp_vote *vote, const struct stamp_vote *best)
+{
+    if (are_rival_orders(vote, best))
+        return vote->spread < best->spread;
+    return vote->lines && !lag_at_least(best->lines, vote->lines, AGREEMENT_PERCENT);
+}
+
+/* A stamp inside a line may be part of its message, so more lines must have one there. */
+static bool is_common_enough(const struct stamp_vote *vote, size_t sampled)
+{
+    return lag_at_least(vote->lines, sampled,
+                        vote->column ? LEAST_STAMPED_PERCENT_INSIDE : LEAST_STAMPED_PERCENT);
+}
+
+static void learn_stamp(struct lag_layout *layout, const positions *lines,
+                        const struct lag_layout_hints *hints, lag_time modified)
+{
+    size_t stride = lines->count / MOST_STAMP_SAMPLES + 1;
+    size_t sampled = (lines->count + stride - 1) / stride;
+    struct stamp_vote best = {0};
+
+    for (size_t i = 0; i < lag_stamp_form_count; i++) {
+        const struct lag_stamp_form *form = &lag_stamp_forms[i];
+
+        if (!is_allowed(form, hints->date_order))
+            continue;
+
+        lag_stamp_reader_init(&layout->stamp, form, hints->zone, modified);
+        for (unsigned column = 0; column <= MOST_FIELDS_BEFORE_STAMP; column++) {
+            struct stamp_vote vote = {.form = form, .column = column};
+
+            layout->stamp_column = column;
+            count_stamps(layout, lines, stride, &vote);
+            if (!is_common_enough(&vote, sampled))
+                continue;
+
+            /* With the year first, the common reading is taken without a word. */
+            if (are_rival_orders(&vote, &best) && best.form->order != LAG_DATE_ORDER_YMD)
+                layout->date_ambiguous = vote.spread == best.spread;
+            if (is_better(&vote, &best))
+                best = vote;
+        }
+    }
+
+    lag_stamp_reader_init(&layout->stamp, best.form, hints->zone, modified);
+    layout->stamp_column = best.column;
+}
+
+static struct column_vote vote_on_next_field(positions *cursors, bool piped)
+{
+    struct column_vote vote = {0};
+
+    lag_for_each (cursor, cursors) {
+        const char *before = *cursor;
+        struct lag_text field = lag_next_field(cursor, piped);
+        struct lag_text content = lag_field_content(field);
+
+        vote.present += piped ? *cursor != before : field.size > 0;
+        if (field.size)
+            vote.kinds[lag_field_kind_of(field)]++;
+        if (content.size) {
+            vote.numbered +=
+                lag_is_digit(content.data[content.size - 1]) && !lag_text_has(content, ':');
+            vote.dotted_inside +=
+                field.data[0] == '[' && lag_field_kind_of(content) == LAG_FIELD_DOTTED;
+        }
+    }
+    return vote;
+}
+
+static bool agree(size_t votes, const positions *cursors)
+{
+    return lag_at_least(votes, cursors->count, AGREEMENT_PERCENT);
+}
+
+static struct lag_column column_from(const struct column_vote *vote, const positions *cursors)
+{
+    struct lag_column column = {LAG_FIELD_WORD, LAG_ROLE_NONE};
+
+    for (enum lag_field_kind kind = 0; kind < LAG_FIELD_KIND_COUNT; kind++) {
+        if (agree(vote->kinds[kind], cursors))
+            column.kind = kind;
+    }
+
+    bool is_name = column.kind == LAG_FIELD_TAG || column.kind == LAG_FIELD_DOTTED;
+    if (is_name || agree(vote->dotted_inside, cursors))
+        column.role = agree(vote->numbered, cursors) ? LAG_ROLE_CONTEXT : LAG_ROLE_LOGGER;
+    return column;
+}
+
+static bool has_kind(const struct lag_layout *layout, enum lag_field_kind kind)
+{
+    for (unsigned i = 0; i < layout->column_count; i++) {
+        if (layout->columns[i].kind == kind)
+            return true;
+    }
+    return false;
+}
+
+static bool has_role(const struct lag_layout *layout, enum lag_field_role role)
+{
+    for (unsigned i = 0; i < layout->column_count; i++) {
+        if (layout->columns[i].role == role)
+            return true;
+    }
+    return false;
+}
+
+static void add_column(struct lag_layout *layout, struct lag_column column)
+{
+    if (column.kind == LAG_FIELD_LEVEL && has_kind(layout, LAG_FIELD_LEVEL))
+        column.kind = LAG_FIELD_WORD;
+    if (layout->column_count < LAG_MOST_COLUMNS)
+        layout->columns[layout->column_count++] = column;
+}
+
+/* Leaves a cursor after the stamp of each line that starts a record. */
+static void learn_up_to_stamp(struct lag_layout *layout, const positions *lines, positions *cursors)
+{
+    LAG_AUTO_VECTOR positions starts = {0};
+
+    lag_for_each (line, lines) {
+        struct lag_line_stamp stamp;
+
+        if (lag_layout_starts_record(layout, *line, &stamp)) {
+            lag_push(&starts, *line);
+            lag_push(cursors, *line + stamp.end);
+        }
+    }
+
+    for (unsigned i = 0; i < layout->stamp_column; i++) {
+        struct column_vote vote = vote_on_next_field(&starts, false);
+
+        add_column(layout, column_from(&vote, &starts));
+    }
+    if (layout->stamp.form)
+        add_column(layout, (struct lag_column){LAG_FIELD_STAMP, LAG_ROLE_NONE});
+}
+
+static bool learn_piped_columns(struct lag_layout *layout, positions *cursors)
+{
+    size_t piped = 0;
+
+    lag_for_each (cursor, cursors)
+        piped += (*cursor)[strspn(*cursor, " ")] == '|';
+    if (!layout->stamp.form || !agree(piped, cursors))
+        return false;
+
+    layout->piped = true;
+    while (layout->column_count < LAG_MOST_COLUMNS) {
+        struct column_vote vote = vote_on_next_field(cursors, true);
+        struct lag_column column = column_from(&vote, cursors);
+
+        if (!agree(vote.present, cursors))
+            break;
+        if (column.kind == LAG_FIELD_WORD && !vote.kinds[LAG_FIELD_WORD])
+            column.kind = LAG_FIELD_DASH;
+        add_column(layout, column);
+    }
+    return true;
+}
+
+/* The walk along the columns after the stamp. Words count only once something firmer follows. */
+struct walk {
+    struct lag_layout *layout;
+    unsigned firm_count;
+    unsigned words;
+    bool has_level;
+    bool closed; /* a tag or dash has ended the header */
+};
+
+static bool is_firm(const struct walk *walk, enum lag_field_kind kind)
+{
+    if (kind == LAG_FIELD_NUMBER || kind == LAG_FIELD_DOTTED)
+        return !walk->words && walk->layout->stamp.form &&
+               (kind == LAG_FIELD_DOTTED || !walk->has_level);
+    if (kind == LAG_FIELD_LEVEL)
+        return !walk->has_level;
+    return kind != LAG_FIELD_WORD && (walk->has_level || walk->layout->stamp.form || !walk->words);
+}
+
+/* Returns whether to look at the next column. */
+static bool step(struct walk *walk, struct lag_column column)
+{
+    struct lag_layout *layout = walk->layout;
+    bool follows_level =
+        layout->column_count && layout->columns[layout->column_count - 1].kind == LAG_FIELD_LEVEL;
+
+    /* Syslog puts the level, if any, after the tag. */
+    if (walk->closed && column.kind != LAG_FIELD_LEVEL)
+        return false;
+
+    add_column(layout, column);
+    if (!is_firm(walk, column.kind))
+        return ++walk->words <=
+               (walk->has_level ? MOST_WORDS_AFTER_LEVEL : MOST_WORDS_BEFORE_LEVEL);
+
+    walk->firm_count = layout->column_count;
+    walk->words = 0;
+    walk->has_level |= column.kind == LAG_FIELD_LEVEL;
+    walk->closed |= column.kind == LAG_FIELD_TAG;
+    walk->closed |= column.kind == LAG_FIELD_DASH && walk->has_level && !follows_level &&
+                    has_role(layout, LAG_ROLE_LOGGER);
+    return !walk->closed || !walk->has_level;
+}
+
+static void copy_positions(positions *to, const positions *from)
+{
+    to->count = 0;
+    lag_for_each (position, from)
+        lag_push(to, *position);
+}
+
+/* Names with blanks in them put the closing dash at a different field in each line. */
+static void learn_loose_end(struct lag_layout *layout, const positions *cursors)
+{
+    size_t dashes = 0;
+
+    lag_for_each (cursor, cursors)
+        dashes += lag_skip_to_dash(*cursor) != NULL;
+    if (agree(dashes, cursors))
+        add_column(layout, (struct lag_column){LAG_FIELD_UP_TO_DASH, LAG_ROLE_CONTEXT});
+}
+
+static void learn_columns(struct lag_layout *layout, positions *cursors)
+{
+    struct walk walk = {layout, layout->column_count, 0, has_kind(layout, LAG_FIELD_LEVEL), false};
+    LAG_AUTO_VECTOR positions after_firm = {0};
+    bool goes_on = true;
+
+    copy_positions(&after_firm, cursors);
+    while (goes_on && layout->column_count < LAG_MOST_COLUMNS) {
+        struct column_vote vote = vote_on_next_field(cursors, false);
+        unsigned firm_count = walk.firm_count;
+
+        if (!agree(vote.present, cursors))
+            break;
+        goes_on = step(&walk, column_from(&vote, cursors));
+        if (walk.firm_count != firm_count)
+            copy_positions(&after_firm, cursors);
+    }
+
+    layout->column_count = walk.firm_count;
+    if (walk.has_level && !walk.closed &&
+        layout->columns[layout->column_count - 1].kind != LAG_FIELD_DASH)
+        learn_loose_end(layout, &after_firm);
+}
+
+static bool is_before_tag_after_stamp(const struct lag_layout *layout, unsigned index)
+{
+    return index && index + 1 < layout->column_count &&
+           layout->columns[index - 1].kind == LAG_FIELD_STAMP &&
+           layout->columns[index + 1].kind == LAG_FIELD_TAG;
+}
+
+static void assign_roles(struct lag_layout *layout)
+{
+    for (unsigned i = layout->column_count; i-- > 0;) {
+        struct lag_column *column = &layout->columns[i];
+        bool is_name = column->kind == LAG_FIELD_WORD || column->kind == LAG_FIELD_DOTTED;
+
+        if (is_name && is_before_tag_after_stamp(layout, i))
+            column->role = LAG_ROLE_HOST;
+        else if (column->kind == LAG_FIELD_BRACKET && !column->role)
+            column->role = has_role(layout, LAG_ROLE_THREAD) ? LAG_ROLE_CONTEXT : LAG_ROLE_THREAD;
+    }
+
+    for (unsigned i = layout->column_count; i-- > layout->stamp_column;) {
+        struct lag_column *column = &layout->columns[i];
+
+        if (column->role)
+            continue;
+        if (column->kind == LAG_FIELD_WORD)
+            column->role = has_role(layout, LAG_ROLE_LOGGER) ? LAG_ROLE_CONTEXT : LAG_ROLE_LOGGER;
+        else if (column->kind == LAG_FIELD_NUMBER && !has_role(layout, LAG_ROLE_THREAD))
+            column->role = LAG_ROLE_THREAD;
+    }
+}
+
+void lag_layout_learn(struct lag_layout *layout, struct lag_text head,
+                      const struct lag_layout_hints *hints, lag_time modified)
+{
+    LAG_AUTO_VECTOR positions lines = {0};
+    LAG_AUTO_VECTOR positions cursors = {0};
+
+    *layout = (struct lag_layout){0};
+    sample_lines(head, &lines);
+    learn_stamp(layout, &lines, hints, modified);
+    learn_up_to_stamp(layout, &lines, &cursors);
+    if (!learn_piped_columns(layout, &cursors))
+        learn_columns(layout, &cursors);
+    assign_roles(layout);
+}

@@ -1,0 +1,348 @@
+#include "formats/stamp.h"
+
+/*
+ * Y, y  year of four, of two digits      m, d, H  month, day, hour of one or two digits
+ * b, a  name of a month, of a weekday    n, e, h  month, day, hour of exactly two digits
+ * M     minute                           S        second, with any fraction and AM or PM
+ * z     a zone, if there is one          E        seconds to nanoseconds since 1970
+ * L     a level's letter                 T        what parts date and time
+ * '-' and ':' part the fields of a date and of a time, ',' may be absent, ' ' may repeat.
+ */
+const struct lag_stamp_form lag_stamp_forms[] = {
+    {"Y-m-d,TH:M:Sz", "2024-03-25 10:00:00", LAG_DATE_ORDER_ANY},
+    {"y-m-dTH:M:Sz", "24/03/25 10:00:00", LAG_DATE_ORDER_YMD},
+    {"m-d-y,TH:M:Sz", "03/25/24 10:00:00", LAG_DATE_ORDER_MDY},
+    {"d-m-y,TH:M:Sz", "25/03/24 10:00:00", LAG_DATE_ORDER_DMY},
+    {"m-d-Y,TH:M:Sz", "03/25/2024 10:00:00", LAG_DATE_ORDER_MDY},
+    {"d-m-Y,TH:M:Sz", "25/03/2024 10:00:00", LAG_DATE_ORDER_DMY},
+    {"d-b-YTH:M:Sz", "25/Mar/2024:10:00:00", LAG_DATE_ORDER_ANY},
+    {"d b Y, H:M:Sz", "25 Mar 2024 10:00:00", LAG_DATE_ORDER_ANY},
+    {"a, d b Y H:M:Sz", "Mon, 25 Mar 2024 10:00:00", LAG_DATE_ORDER_ANY},
+    {"a b d H:M:Sz Y", "Mon Mar 25 10:00:00 2024", LAG_DATE_ORDER_ANY},
+    {"b d, Y, H:M:Sz", "Mar 25, 2024 10:00:00", LAG_DATE_ORDER_ANY},
+    {"b d H:M:S", "Mar 25 10:00:00", LAG_DATE_ORDER_ANY},
+    {"YneThMSz", "20240325T100000", LAG_DATE_ORDER_ANY},
+    {"YneTH:M:Sz", "20240325 10:00:00", LAG_DATE_ORDER_ANY},
+    {"yne hMS", "240325 100000", LAG_DATE_ORDER_ANY},
+    {"Lne H:M:S", "I0325 10:00:00", LAG_DATE_ORDER_ANY},
+    {"n-e H:M:S", "03-25 10:00:00", LAG_DATE_ORDER_ANY},
+    {"h:M:S", "10:00:00", LAG_DATE_ORDER_ANY},
+    {"E", "1711360800", LAG_DATE_ORDER_ANY},
+};
+
+const size_t lag_stamp_form_count = LAG_COUNT_OF(lag_stamp_forms);
+
+enum {
+    NAME_SIZE = 3,
+    CENTURY_PIVOT = 69,
+    NOON = 12,
+    LAST_HOUR = 23,
+    LAST_MINUTE = 59,
+    LEAP_SECOND = 60,
+    WIDEST_ZONE_HOURS = 14,
+    EPOCH_SECOND_DIGITS = 10,
+    LEAP_YEAR_CYCLE = 4,
+};
+
+/* The file's time and its stamps may be in different zones. */
+#define ZONE_SLACK (26 * LAG_HOUR)
+
+static const char *read_number(const char *at, int least, int most, int *ret)
+{
+    int count = 0;
+
+    *ret = 0;
+    while (count < most && lag_is_digit(at[count]))
+        *ret = *ret * 10 + (at[count++] - '0');
+    return count >= least ? at + count : NULL;
+}
+
+static struct lag_text read_word(const char *at)
+{
+    struct lag_text word = {at, 0};
+
+    while (lag_is_letter(at[word.size]))
+        word.size++;
+    return word;
+}
+
+/* `names` holds three letters for each name. */
+static const char *read_name(const char *at, const char *names, int *ret)
+{
+    struct lag_text word = read_word(at);
+
+    for (size_t i = 0; word.size >= NAME_SIZE && names[i]; i += NAME_SIZE) {
+        if (lag_text_equal_nocase(lag_text_head(word, NAME_SIZE),
+                                  (struct lag_text){names + i, NAME_SIZE})) {
+            *ret = (int)(i / NAME_SIZE) + 1;
+            return lag_text_end(word);
+        }
+    }
+    return NULL;
+}
+
+static const char *add_decimals(const char *at, lag_time *sum)
+{
+    for (lag_time weight = LAG_SECOND / 10; lag_is_digit(*at); weight /= 10)
+        *sum += (*at++ - '0') * weight;
+    return at;
+}
+
+static const char *read_half_day(const char *at, int *hour)
+{
+    const char *letters = at + (*at == ' ');
+    char half = lag_to_lower(letters[0]);
+
+    if ((half != 'a' && half != 'p') || lag_to_lower(letters[1]) != 'm' ||
+        lag_is_alnum(letters[2]) || *hour > NOON)
+        return at;
+    *hour = *hour % NOON + (half == 'p' ? NOON : 0);
+    return letters + 2;
+}
+
+static const char *read_seconds(const char *at, struct lag_stamp_fields *fields)
+{
+    int seconds;
+
+    at = read_number(at, 2, 2, &seconds);
+    if (!at || seconds > LEAP_SECOND)
+        return NULL;
+
+    fields->within_minute = seconds * LAG_SECOND;
+    if ((*at == '.' || *at == ',' || *at == ':') && lag_is_digit(at[1]))
+        at = add_decimals(at + 1, &fields->within_minute);
+    return read_half_day(at, &fields->hour);
+}
+
+static const char *read_offset(const char *at, bool needs_minutes, lag_time *ret)
+{
+    int hours;
+    int minutes = 0;
+    const char *end = *at == '+' || *at == '-' ? read_number(at + 1, 2, 2, &hours) : NULL;
+
+    if (!end)
+        return NULL;
+    if (needs_minutes || lag_is_digit(end[*end == ':']))
+        end = read_number(end + (*end == ':'), 2, 2, &minutes);
+    if (!end || lag_is_digit(*end) || hours > WIDEST_ZONE_HOURS || minutes > LAST_MINUTE)
+        return NULL;
+
+    *ret = (hours * LAG_HOUR + minutes * LAG_MINUTE) * (*at == '-' ? -1 : 1);
+    return end;
+}
+
+/* Names that stand for several zones, such as CST and IST, are left to --tz. */
+static const char *read_zone_name(const char *at, lag_time *ret)
+{
+    static const struct {
+        char name[5];
+        int hours;
+    } zones[] = {
+        {"UTC", 0},  {"GMT", 0},  {"CET", 1},  {"CEST", 2}, {"EET", 2},  {"EEST", 3}, {"JST", 9},
+        {"EST", -5}, {"EDT", -4}, {"CDT", -5}, {"MST", -7}, {"MDT", -6}, {"PST", -8}, {"PDT", -7},
+    };
+
+    /* This runs on the word after every stamp, which is mostly a level. */
+    if (!lag_is_upper(at[0]) || !lag_is_upper(at[1]) ||
+        (at[2] != 'C' && at[2] != 'T' && at[2] != 'S'))
+        return NULL;
+
+    struct lag_text word = read_word(at);
+    for (size_t i = 0; i < LAG_COUNT_OF(zones); i++) {
+        if (lag_text_is(word, zones[i].name)) {
+            *ret = zones[i].hours * LAG_HOUR;
+            return read_offset(lag_text_end(word), false, ret) ?: lag_text_end(word);
+        }
+    }
+    return NULL;
+}
+
+static const char *read_zone(const char *at, lag_time *ret)
+{
+    bool apart = *at == ' ';
+
+    if (*at == 'Z') {
+        *ret = 0;
+        return at + 1;
+    }
+    return read_offset(at + apart, apart, ret) ?: read_zone_name(at + apart, ret) ?: at;
+}
+
+static const char *read_epoch(const char *at, lag_time *ret)
+{
+    size_t digits = strspn(at, "0123456789");
+    lag_time seconds = 0;
+
+    if (*at != '1' || digits < EPOCH_SECOND_DIGITS || digits > EPOCH_SECOND_DIGITS + 9 ||
+        digits % 3 != 1)
+        return NULL;
+
+    for (size_t i = 0; i < EPOCH_SECOND_DIGITS; i++)
+        seconds = seconds * 10 + (*at++ - '0');
+    *ret = seconds * LAG_SECOND;
+    return add_decimals(at + (*at == '.' && lag_is_digit(at[1])), ret);
+}
+
+static const char *read_short_year(const char *at, int *ret)
+{
+    at = read_number(at, 2, 2, ret);
+    *ret += *ret < CENTURY_PIVOT ? 2000 : 1900;
+    return at;
+}
+
+static const char *read_one_of(const char *at, const char *set)
+{
+    return lag_is_one_of(*at, set) ? at + 1 : NULL;
+}
+
+static const char *read_step(char step, const char *at, struct lag_stamp_fields *fields)
+{
+    int weekday;
+
+    switch (step) {
+    case 'Y':
+        return read_number(at, 4, 4, &fields->date.year);
+    case 'y':
+        return read_short_year(at, &fields->date.year);
+    case 'm':
+    case 'n':
+        return read_number(at, step == 'm' ? 1 : 2, 2, &fields->date.month);
+    case 'd':
+    case 'e':
+        return read_number(at, step == 'd' ? 1 : 2, 2, &fields->date.day);
+    case 'H':
+    case 'h':
+        return read_number(at, step == 'H' ? 1 : 2, 2, &fields->hour);
+    case 'M':
+        return read_number(at, 2, 2, &fields->minute);
+    case 'S':
+        return read_seconds(at, fields);
+    case 'z':
+        return read_zone(at, &fields->zone);
+    case 'b':
+        return read_name(at, "janfebmaraprmayjunjulaugsepoctnovdec", &fields->date.month);
+    case 'a':
+        return read_name(at, "montuewedthufrisatsun", &weekday);
+    case 'L':
+        return read_one_of(at, "IWEF");
+    case 'T':
+        return read_one_of(at, "T _-:");
+    case '-':
+        return read_one_of(at, "-/.");
+    case ':':
+        return read_one_of(at, ":.");
+    case ',':
+        return at + (*at == ',');
+    default:
+        return *at == ' ' ? at + strspn(at, " ") : NULL;
+    }
+}
+
+/* Each stamp is placed alone, so that any part of a file reads the same as the whole. */
+static lag_time place_without_year(const struct lag_stamp_reader *reader, struct lag_date date,
+                                   lag_time time)
+{
+    for (int back = -1; back <= LEAP_YEAR_CYCLE; back++) {
+        date.year = reader->latest_date.year - back;
+        if (lag_date_is_valid(date) && lag_midnight_of(date) + time <= reader->latest + ZONE_SLACK)
+            return lag_midnight_of(date) + time;
+    }
+    return LAG_NO_TIME;
+}
+
+static lag_time place_without_date(const struct lag_stamp_reader *reader, lag_time time)
+{
+    lag_time instant = lag_midnight_of(reader->latest_date) + LAG_DAY + time;
+
+    while (instant > reader->latest + LAG_MINUTE)
+        instant -= LAG_DAY;
+    return instant;
+}
+
+static lag_time instant_of(const struct lag_stamp_reader *reader,
+                           const struct lag_stamp_fields *fields)
+{
+    lag_time time = fields->hour * LAG_HOUR + fields->minute * LAG_MINUTE + fields->within_minute -
+                    fields->zone;
+
+    if (fields->hour > LAST_HOUR || fields->minute > LAST_MINUTE)
+        return LAG_NO_TIME;
+    if (fields->date.month < 0)
+        return place_without_date(reader, time);
+    if (fields->date.year < 0)
+        return place_without_year(reader, fields->date, time);
+    return lag_date_is_valid(fields->date) ? lag_midnight_of(fields->date) + time : LAG_NO_TIME;
+}
+
+void lag_stamp_reader_init(struct lag_stamp_reader *reader, const struct lag_stamp_form *form,
+                           lag_time zone, lag_time modified)
+{
+    *reader = (struct lag_stamp_reader){
+        .form = form,
+        .zone = zone,
+        .latest = modified,
+        .latest_date = lag_date_of(modified),
+    };
+}
+
+static bool read_prefix(struct lag_stamp_reader *reader, const char *start)
+{
+    struct lag_stamp_fields fields = {.date = {-1, -1, -1}, .zone = reader->zone};
+    const char *step = reader->form->pattern;
+    const char *at = start;
+
+    while (at && *step != 'S')
+        at = read_step(*step++, at, &fields);
+    if (!at || at - start > LAG_STAMP_PREFIX_SIZE)
+        return false;
+
+    reader->prefix_size = (size_t)(at - start);
+    memcpy(reader->prefix, start, reader->prefix_size);
+    reader->prefix_step = step;
+    reader->prefix_fields = fields;
+    return true;
+}
+
+const char *lag_stamp_read(struct lag_stamp_reader *reader, const char *at, lag_time *ret)
+{
+    if (reader->form->pattern[0] == 'E')
+        return read_epoch(at, ret);
+
+    bool same_minute = reader->prefix_size && memcmp(at, reader->prefix, reader->prefix_size) == 0;
+    if (!same_minute && !read_prefix(reader, at))
+        return NULL;
+
+    struct lag_stamp_fields fields = reader->prefix_fields;
+    at = read_seconds(at + reader->prefix_size, &fields);
+    for (const char *step = reader->prefix_step + 1; at && *step; step++)
+        at = read_step(*step, at, &fields);
+    if (!at || lag_is_digit(*at))
+        return NULL;
+
+    *ret = instant_of(reader, &fields);
+    return *ret == LAG_NO_TIME ? NULL : at;
+}
+
+bool lag_parse_zone(const char *text, lag_time *ret)
+{
+    const char *end = read_zone(text, ret);
+
+    return end > text && !*end;
+}
+
+bool lag_parse_instant(const char *text, lag_time zone, lag_time *ret)
+{
+    static const char *const completions[] = {"", ":00", " 00:00:00"};
+    struct lag_stamp_reader reader;
+
+    lag_stamp_reader_init(&reader, &lag_stamp_forms[0], zone, 0);
+    for (size_t i = 0; i < LAG_COUNT_OF(completions); i++) {
+        LAG_AUTO_FREE char *padded =
+            lag_format("%s%s\n%*s", text, completions[i], LAG_STAMP_PREFIX_SIZE, "");
+        const char *end = lag_stamp_read(&reader, padded, ret);
+
+        if (end && *end == '\n')
+            return true;
+    }
+    return false;
+}

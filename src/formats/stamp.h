@@ -1,0 +1,62 @@
+/* Time stamps in the forms that logs write them. */
+#pragma once
+
+#include "base/clock.h"
+
+enum {
+    LAG_STAMP_PREFIX_SIZE = 32,
+};
+
+enum lag_date_order {
+    LAG_DATE_ORDER_ANY,
+    LAG_DATE_ORDER_YMD,
+    LAG_DATE_ORDER_DMY,
+    LAG_DATE_ORDER_MDY,
+};
+
+struct lag_stamp_form {
+    const char *pattern;
+    const char *example;
+    enum lag_date_order order; /* set where another order could read the same text */
+};
+
+/* The more specific forms come first. */
+extern const struct lag_stamp_form lag_stamp_forms[];
+extern const size_t lag_stamp_form_count;
+
+struct lag_stamp_fields {
+    struct lag_date date;
+    int hour;
+    int minute;
+    lag_time within_minute;
+    lag_time zone;
+};
+
+struct lag_stamp_reader {
+    const struct lag_stamp_form *form;
+    lag_time zone;   /* the offset of stamps that give none */
+    lag_time latest; /* a stamp without a year or date falls shortly before this */
+    struct lag_date latest_date;
+
+    /* The last stamp up to its seconds, which the next one mostly repeats. */
+    char prefix[LAG_STAMP_PREFIX_SIZE];
+    size_t prefix_size;
+    const char *prefix_step;
+    struct lag_stamp_fields prefix_fields;
+};
+
+/* `modified` is when the file was last written. */
+void lag_stamp_reader_init(struct lag_stamp_reader *reader, const struct lag_stamp_form *form,
+                           lag_time zone, lag_time modified);
+
+/*
+ * Returns the end of the stamp that starts at `at`, or NULL. The text must end in a newline or
+ * NUL, and LAG_STAMP_PREFIX_SIZE bytes from `at` must be readable.
+ */
+const char *lag_stamp_read(struct lag_stamp_reader *reader, const char *at, lag_time *ret);
+
+/* For flags: "UTC" or "+05:30". */
+bool lag_parse_zone(const char *text, lag_time *ret);
+
+/* For flags: an ISO date, with or without a time and a zone. */
+bool lag_parse_instant(const char *text, lag_time zone, lag_time *ret);

@@ -1,0 +1,168 @@
+#include "formats/text_log.h"
+
+enum {
+    HEADER_REACH = 4096,
+    LONGEST_CAUSE = 240,
+};
+
+/* Reads on, keeping no more of the current record than the limit. */
+static bool refill(struct lag_text_log *log)
+{
+    struct lag_window *window = log->window;
+    size_t keep = log->start + log->record_limit + 1;
+
+    if (window->ended)
+        return false;
+
+    if (log->at > keep) {
+        size_t ahead = window->size - log->at;
+
+        memmove(window->data + keep, window->data + log->at, ahead);
+        lag_window_shed(window, keep + ahead);
+        log->at = keep;
+    }
+
+    size_t done = log->start;
+    log->at -= done;
+    log->start = 0;
+    return lag_window_advance(window, done);
+}
+
+static void pass_line(struct lag_text_log *log)
+{
+    struct lag_window *window = log->window;
+
+    log->lines++;
+    do {
+        const char *newline = memchr(window->data + log->at, '\n', window->size - log->at);
+
+        if (newline) {
+            log->at = (size_t)(newline - window->data) + 1;
+            return;
+        }
+        log->at = window->size;
+    } while (refill(log));
+    log->unterminated = true;
+}
+
+/* Looks at the line at the current position. False when there is none. */
+static bool peek_line(struct lag_text_log *log)
+{
+    struct lag_window *window = log->window;
+
+    log->next_offset = window->offset + log->at;
+    for (;;) {
+        if (window->size - log->at < HEADER_REACH)
+            refill(log);
+        if (log->at == window->size)
+            return false;
+        if (window->data[log->at])
+            break;
+        log->at++;
+    }
+
+    log->next_has_header =
+        lag_layout_starts_record(&log->layout, window->data + log->at, &log->next_stamp);
+    return true;
+}
+
+void lag_text_log_init(struct lag_text_log *log, struct lag_window *window,
+                       const struct lag_layout_hints *hints, lag_time modified, size_t record_limit)
+{
+    *log = (struct lag_text_log){.window = window,
+                                 .record_limit = LAG_MAX(record_limit, (size_t)HEADER_REACH)};
+    lag_layout_learn(&log->layout, lag_window_text(window), hints, modified);
+    peek_line(log);
+}
+
+void lag_text_log_move(struct lag_text_log *log, uint64_t offset)
+{
+    if (offset <= log->next_offset)
+        return;
+
+    /* From the byte before, so that a record starting exactly at the offset is found. */
+    log->at = lag_window_reach(log->window, LAG_MAX(offset - 1, log->window->offset));
+    do {
+        log->start = log->at;
+        pass_line(log);
+    } while (peek_line(log) && !log->next_has_header);
+
+    log->lines = 0;
+    log->unterminated = false;
+}
+
+static struct lag_text without_line_end(struct lag_text text)
+{
+    while (text.size && (uint8_t)text.data[text.size - 1] <= '\r' &&
+           text.data[text.size - 1] != '\t')
+        text.size--;
+    return text;
+}
+
+static struct lag_text find_cause(struct lag_text lines)
+{
+    while (lines.size) {
+        struct lag_text line =
+            lag_text_head(without_line_end(lag_text_split(&lines, '\n')), LONGEST_CAUSE);
+
+        if (!line.size || lag_is_blank(line.data[0]))
+            continue;
+
+        struct lag_text name = lag_exception_in(line);
+        if (name.size)
+            return lag_text_between(name.data, lag_text_end(line));
+    }
+    return lines;
+}
+
+static void split_message(struct lag_record *record)
+{
+    struct lag_text rest = record->message;
+
+    record->headline = record->message;
+    if (record->lines == 1)
+        return;
+
+    record->headline = without_line_end(lag_text_split(&rest, '\n'));
+    record->cause = find_cause(rest);
+}
+
+static void read_record(struct lag_text_log *log, struct lag_record *record)
+{
+    struct lag_line_stamp stamp = log->next_stamp;
+    bool has_header = log->next_has_header;
+    uint32_t lines_before = log->lines;
+
+    *record =
+        (struct lag_record){.time = stamp.time, .offset = log->next_offset, .line = log->lines + 1};
+    log->start = log->at;
+    do
+        pass_line(log);
+    while (peek_line(log) && !log->next_has_header);
+    record->lines = log->lines - lines_before;
+
+    struct lag_text text = {log->window->data + log->start, log->at - log->start};
+    if (text.size > log->record_limit) {
+        text.size = log->record_limit;
+        if (!log->cut_count++)
+            log->first_cut_line = record->line;
+    }
+
+    text = without_line_end(text);
+    const char *message =
+        has_header ? lag_layout_read_header(&log->layout, text.data, &stamp, record) : text.data;
+    record->message = lag_text_between(LAG_MIN(message, lag_text_end(text)), lag_text_end(text));
+    split_message(record);
+}
+
+bool lag_text_log_next(struct lag_text_log *log, uint64_t end, struct lag_record *ret)
+{
+    while (log->at < log->window->size && log->next_offset < end) {
+        bool has_header = log->next_has_header;
+
+        read_record(log, ret);
+        if (has_header || lag_text_trim(ret->message).size)
+            return true;
+    }
+    return false;
+}

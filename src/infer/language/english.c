@@ -1,0 +1,262 @@
+#include "infer/language/english.h"
+
+enum {
+    SHORTEST_PLURAL = 4,
+    SHORTEST_PARTICIPLE = 5,
+};
+
+static const char *const verbs[] = {
+    [LAG_VERB_QUEUED] =
+        "accepted added adding assigned created creating enqueued got pending queued received "
+        "registered scheduled scheduling submitted submitting",
+    [LAG_VERB_STARTED] =
+        "began begin beginning begins begun executing handling launched launching opened "
+        "processing running spawning start started starting starts",
+    [LAG_VERB_DONE] = "answered complete completed completes done ended finish finished finishes "
+                      "processed served "
+                      "succeeded succeeds success",
+    [LAG_VERB_STOPPED] = "closed deleted destroyed exited removed stopped terminated",
+    [LAG_VERB_CANCELLED] =
+        "canceled canceling cancelled cancelling kill killed killing preempted revoked",
+    [LAG_VERB_FAILED] = "aborted aborting crashed dead denied died error exception fail failed "
+                        "failing fails failure "
+                        "lost raised refused rejected threw timed unavailable unreachable unusable",
+};
+
+static const char *const function_words =
+    "a about after all already also an and any are as at be been before between but by can do each "
+    "every for from "
+    "got has have i if in into is it its last less more new next no not now of off old on only "
+    "onto or other out over "
+    "per since so than that the then this to took under until up upon via vs was we were when "
+    "while will with within "
+    "without found sent read wrote run ran left lost done got free get put hit";
+
+static const char *const quantity_words =
+    "age amount average avg byte capacity code core count cpu delay depth duration elapsed end "
+    "errno error factor "
+    "height interval latency len length level limit line load max maximum mean memory min minimum "
+    "mode num offset "
+    "percent period port position priority progress rate ratio result retry score signal size "
+    "start state status sum "
+    "threshold time timeout timestamp total type usage value version weight width";
+
+static bool has_ending(struct lag_text word, const char *ending, size_t shortest)
+{
+    size_t size = strlen(ending);
+
+    return word.size >= shortest &&
+           lag_text_equal_nocase(lag_text_skip(word, word.size - size), lag_text_of(ending));
+}
+
+static bool is_participle(struct lag_text word)
+{
+    return has_ending(word, "ed", SHORTEST_PARTICIPLE - 1) ||
+           has_ending(word, "ing", SHORTEST_PARTICIPLE);
+}
+
+static enum lag_verb verb_of(struct lag_text word)
+{
+    for (enum lag_verb verb = LAG_VERB_QUEUED; verb <= LAG_VERB_FAILED; verb++) {
+        if (lag_text_listed(word, verbs[verb]))
+            return verb;
+    }
+    return LAG_VERB_NONE;
+}
+
+bool lag_is_plural(struct lag_text word)
+{
+    if (!has_ending(word, "s", SHORTEST_PLURAL) ||
+        lag_is_one_of(lag_to_lower(word.data[word.size - 2]), "siu"))
+        return false;
+    return !verb_of(word) &&
+           !lag_text_listed(word,
+                            "always belongs contains does ends exists exits gets goes holds needs "
+                            "remains requires returns runs says takes uses waits");
+}
+
+struct lag_text lag_singular(struct lag_text plural)
+{
+    static const char *const long_endings[] = {"sses", "ches", "shes", "xes"};
+
+    for (size_t i = 0; i < LAG_COUNT_OF(long_endings); i++) {
+        if (lag_text_ends_with(plural, long_endings[i]))
+            return lag_text_head(plural, plural.size - 2);
+    }
+    return lag_text_head(plural, plural.size - 1);
+}
+
+struct lag_text lag_last_word(struct lag_text name)
+{
+    const char *end = lag_text_end(name);
+    const char *start = end;
+
+    while (start > name.data && lag_is_lower(start[-1]))
+        start--;
+
+    if (start < end) {
+        start -= start > name.data && lag_is_upper(start[-1]);
+    } else {
+        while (start > name.data && lag_is_upper(start[-1]))
+            start--;
+    }
+    return lag_text_between(start, end);
+}
+
+bool lag_could_name_object(struct lag_text word)
+{
+    if (!word.size || is_participle(word) || lag_is_plural(word) || verb_of(word))
+        return false;
+    return !lag_text_listed(word, function_words) && !lag_text_listed(word, quantity_words);
+}
+
+bool lag_is_state_word(struct lag_text word)
+{
+    return is_participle(word) ||
+           (word.size > 1 && lag_text_any(word, lag_is_upper) && !lag_text_any(word, lag_is_lower));
+}
+
+bool lag_is_resource_noun(struct lag_text noun)
+{
+    return lag_text_listed(
+        noun, "agent broker host machine node peer pod replica server slot thread worker");
+}
+
+/* The words of a message, as prose: not the parts of dotted names, and not the keys of values. */
+struct reader {
+    struct lag_text text;
+    const char *at;
+    struct lag_text word;
+    struct lag_text previous;
+    bool in_first_sentence;
+};
+
+static bool is_in_dotted_name(const struct reader *reader)
+{
+    const char *start = reader->word.data;
+    const char *end = lag_text_end(reader->word);
+
+    if (start - reader->text.data >= 2 && start[-1] == '.' && lag_is_letter(start[-2]))
+        return true;
+    return lag_text_end(reader->text) - end >= 2 && end[0] == '.' && lag_is_letter(end[1]);
+}
+
+/* "failed=0", "errors: 3" and "running: Set()" report on other things. */
+static bool is_key(const struct reader *reader)
+{
+    struct lag_text rest = lag_text_between(lag_text_end(reader->word), lag_text_end(reader->text));
+
+    return lag_text_starts_with(rest, "=") || lag_text_starts_with(rest, ": \1") ||
+           lag_text_starts_with(rest, ":\1") || lag_text_starts_with(rest, "':") ||
+           lag_text_starts_with(rest, "\":");
+}
+
+static bool next_word(struct reader *reader)
+{
+    const char *end = lag_text_end(reader->text);
+
+    reader->previous = reader->word;
+    while (reader->at < end) {
+        if (!lag_is_letter(*reader->at)) {
+            if (*reader->at == '.' && reader->at + 1 < end && reader->at[1] == ' ' &&
+                reader->previous.size)
+                reader->in_first_sentence = false;
+            reader->at++;
+            continue;
+        }
+
+        reader->word = lag_text_between(reader->at, lag_skip_while(reader->at, end, lag_is_letter));
+        reader->at = lag_text_end(reader->word);
+        if (!is_in_dotted_name(reader) && !is_key(reader))
+            return true;
+    }
+    return false;
+}
+
+static bool is_in_state_name(char c)
+{
+    return lag_is_letter(c) || c == '_';
+}
+
+/* Of "from RUNNING to FAILED" and "RUNNING -> FAILED", only the new state counts. */
+static struct lag_text new_state_in(struct lag_text text)
+{
+    const char *end = lag_text_end(text);
+    const char *from = text.size ? memmem(text.data, text.size, " from ", strlen(" from ")) : NULL;
+    const char *arrow = text.size ? memmem(text.data, text.size, " -> ", strlen(" -> ")) : NULL;
+
+    if (from) {
+        const char *old = from + strlen(" from ");
+        struct lag_text rest = lag_text_between(lag_skip_while(old, end, is_in_state_name), end);
+
+        if (rest.data > old && lag_text_starts_with(rest, " to "))
+            return rest;
+    }
+    if (arrow && arrow > text.data && lag_is_upper(arrow[-1]))
+        return lag_text_between(arrow, end);
+    return text;
+}
+
+static bool is_last_word(const struct reader *reader)
+{
+    struct reader ahead = *reader;
+
+    return !next_word(&ahead) || lag_text_listed(ahead.word, "in after with successfully");
+}
+
+/* The first verb stands, unless a later one in its sentence gives the outcome. */
+static bool overrules(const struct reader *reader, enum lag_verb verb, enum lag_verb standing)
+{
+    if (!standing)
+        return true;
+    if (!reader->in_first_sentence || verb <= standing || !lag_verb_ends(verb))
+        return false;
+    if (verb == LAG_VERB_STOPPED)
+        return !lag_verb_ends(standing) && is_last_word(reader);
+    return verb == LAG_VERB_FAILED || lag_verb_ends(standing) || is_last_word(reader);
+}
+
+static void take_word(struct lag_sense *sense, const struct reader *reader)
+{
+    struct lag_text word = reader->word;
+    enum lag_verb verb = verb_of(word);
+
+    if (lag_text_listed(reader->previous, "no not without if on never")) {
+        sense->trouble |= lag_text_listed(reader->previous, "not") && verb == LAG_VERB_DONE;
+        return;
+    }
+
+    if (verb && overrules(reader, verb, sense->verb))
+        sense->verb = verb;
+    sense->trouble |= verb == LAG_VERB_FAILED || lag_text_listed(word, "cannot unable");
+    sense->trouble |= lag_text_is(word, "not") && lag_text_listed(reader->previous, "can could");
+    sense->retry |= lag_text_listed(word, "retrying retried reconnecting") ||
+                    (lag_text_listed(word, "retry") && !sense->verb);
+    sense->farewell |= lag_text_listed(
+        word,
+        "bye exit exiting goodbye shutdown shutting signal sigterm stopped stopping terminating");
+}
+
+struct lag_sense lag_sense_of(struct lag_text shape, enum lag_level level)
+{
+    struct lag_text text = new_state_in(shape);
+    struct reader reader = {.text = text, .at = text.data, .in_first_sentence = true};
+    struct lag_sense sense = {0};
+
+    while (next_word(&reader))
+        take_word(&sense, &reader);
+
+    if (lag_exception_in(shape).size ||
+        (level >= LAG_LEVEL_ERROR && !sense.verb && !sense.farewell)) {
+        sense.verb = LAG_VERB_FAILED;
+        sense.trouble = true;
+    }
+
+    /* Debug output talks of errors that are none. */
+    if (level == LAG_LEVEL_TRACE || level == LAG_LEVEL_DEBUG) {
+        sense.trouble = false;
+        if (sense.verb == LAG_VERB_FAILED)
+            sense.verb = LAG_VERB_NONE;
+    }
+    return sense;
+}

@@ -1,0 +1,168 @@
+#include "infer/language/holes.h"
+
+#include "infer/language/english.h"
+
+enum {
+    MOST_SEPARATORS = 4,
+    SHORTEST_GLUED_ID = 5,
+};
+
+static bool is_in_unit(char c)
+{
+    return lag_is_letter(c) || c == '%' || (uint8_t)c >= 0x80;
+}
+
+static struct lag_text word_after(const char *at, const char *end)
+{
+    at += at < end && *at == ' ';
+    return lag_text_between(at, lag_skip_while(at, end, is_in_unit));
+}
+
+struct lag_text lag_unit_after(const char *at, const char *end)
+{
+    struct lag_text word = word_after(at, end);
+    const char *next = lag_text_end(word);
+    bool is_key = next < end && (*next == '=' || *next == '_');
+
+    return lag_text_between(at, !is_key && lag_unit_find(word) ? next : at);
+}
+
+/* Takes the last word off `before`, across the few bytes that may part a name from its value. */
+static struct lag_text take_word(struct lag_text *before)
+{
+    for (int i = 0; i < MOST_SEPARATORS && before->size &&
+                    lag_is_one_of(before->data[before->size - 1], " #=:[('\"_.");
+         i++) {
+        if (i && before->data[before->size - 1] == '.')
+            break;
+        before->size--;
+    }
+
+    struct lag_text word = lag_last_word(*before);
+    before->size -= word.size;
+    return word;
+}
+
+static struct lag_text take_noun(struct lag_text *before)
+{
+    struct lag_text word = take_word(before);
+
+    if (lag_text_listed(word, "id uuid no nr number")) {
+        struct lag_text owner = take_word(before);
+
+        if (lag_text_is(owner, "with"))
+            owner = take_word(before);
+        return lag_could_name_object(owner) ? owner : word;
+    }
+    if (word.size >= SHORTEST_GLUED_ID && lag_text_ends_with(word, "id") &&
+        !lag_text_ends_with(word, "valid"))
+        word.size -= strlen("id");
+    return word;
+}
+
+static enum lag_preposition preposition_before(struct lag_text before)
+{
+    while (before.size && lag_is_letter(before.data[before.size - 1]))
+        before.size--;
+
+    struct lag_text word = take_word(&before);
+    if (lag_text_listed(word, "on by at"))
+        return LAG_PREPOSITION_ON;
+    return lag_text_listed(word, "in of") ? LAG_PREPOSITION_IN : LAG_PREPOSITION_NONE;
+}
+
+static bool says_took(struct lag_text word)
+{
+    return lag_text_listed(word, "duration elapsed lasted latency runtime took");
+}
+
+static void set_unit(struct lag_hole_reading *reading, const struct lag_unit *unit,
+                     struct lag_text word_before)
+{
+    reading->measures = true;
+    reading->unit = unit;
+    reading->dimension = unit->dimension;
+    if (unit->dimension != LAG_DIMENSION_DURATION)
+        return;
+
+    reading->took = says_took(word_before) || lag_text_is(word_before, "time");
+    reading->lasted = reading->took || lag_text_listed(word_before, "in after time taken");
+}
+
+static void set_counted(struct lag_hole_reading *reading, struct lag_text plural)
+{
+    reading->measures = true;
+    reading->dimension = LAG_DIMENSION_COUNT;
+    reading->counted = lag_singular(plural);
+}
+
+static bool is_keyed(struct lag_text before)
+{
+    before = lag_text_trim(before);
+    return lag_text_ends_with(before, "=") || lag_text_ends_with(before, ":");
+}
+
+/* "duration_ms=12", "rows: 500" and "time: 0.25", which is taken for seconds. */
+static void read_key(struct lag_hole_reading *reading, struct lag_text before)
+{
+    struct lag_text word = take_word(&before);
+    const struct lag_unit *unit =
+        word.size > 1 || lag_text_ends_with(before, "_") ? lag_unit_find(word) : NULL;
+
+    if (unit && !lag_text_listed(word, "min"))
+        set_unit(reading, unit, take_word(&before));
+    else if (reading->mark == LAG_MARK_DECIMAL && (says_took(word) || lag_text_is(word, "time")))
+        set_unit(reading, lag_unit_find(lag_text_of("s")), word);
+    else if (reading->mark == LAG_MARK_INTEGER && lag_is_plural(word))
+        set_counted(reading, word);
+}
+
+static void read_measurement(struct lag_hole_reading *reading, struct lag_text before,
+                             struct lag_text after)
+{
+    struct lag_text unit = lag_text_trim(lag_unit_after(after.data, lag_text_end(after)));
+    struct lag_text next = word_after(after.data, lag_text_end(after));
+    bool next_is_key =
+        lag_text_end(next) < lag_text_end(after) && lag_is_one_of(*lag_text_end(next), "=:");
+
+    if (unit.size)
+        set_unit(reading, lag_unit_find(unit), take_word(&before));
+    else if (reading->mark == LAG_MARK_INTEGER && !next_is_key &&
+             lag_text_all(next, lag_is_lower) && lag_is_plural(next))
+        set_counted(reading, next);
+    else if (is_keyed(before))
+        read_key(reading, before);
+}
+
+static struct lag_hole_reading read_hole(struct lag_text before, char mark, struct lag_text after)
+{
+    struct lag_hole_reading reading = {.mark = mark};
+
+    if (mark != LAG_MARK_TOKEN)
+        read_measurement(&reading, before, after);
+    if (reading.measures)
+        return reading;
+
+    struct lag_text noun = take_noun(&before);
+    bool is_file_type = lag_text_ends_with(before, ".");
+
+    if (lag_could_name_object(noun) && !is_file_type) {
+        reading.noun = noun;
+        reading.preposition = preposition_before(before);
+    } else if (lag_text_listed(noun, "on by at")) {
+        reading.preposition = LAG_PREPOSITION_ON;
+    }
+    return reading;
+}
+
+unsigned lag_read_holes(struct lag_text shape, struct lag_hole_reading readings[LAG_MOST_HOLES])
+{
+    unsigned count = 0;
+
+    for (size_t i = 0; i < shape.size; i++) {
+        if (lag_is_mark(shape.data[i]))
+            readings[count++] =
+                read_hole(lag_text_head(shape, i), shape.data[i], lag_text_skip(shape, i + 1));
+    }
+    return count;
+}

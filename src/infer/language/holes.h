@@ -1,0 +1,30 @@
+/* What the words around a hole say about its value. Decided once for each shape. */
+#pragma once
+
+#include "base/units.h"
+#include "summary/shape.h"
+
+enum lag_preposition {
+    LAG_PREPOSITION_NONE,
+    LAG_PREPOSITION_ON, /* "on worker 3" */
+    LAG_PREPOSITION_IN, /* "in batch 3" */
+};
+
+struct lag_hole_reading {
+    char mark;
+    struct lag_text noun; /* what it would identify; empty for a measurement */
+    enum lag_preposition preposition;
+
+    bool measures;
+    enum lag_dimension dimension;
+    const struct lag_unit *unit; /* NULL for a count */
+    struct lag_text counted;     /* in the singular */
+    bool lasted;                 /* a duration that something took */
+    bool took;                   /* and the words alone say that it is over */
+};
+
+/* Fills one reading for each marker, and returns how many. Their texts lie in the shape. */
+unsigned lag_read_holes(struct lag_text shape, struct lag_hole_reading readings[LAG_MOST_HOLES]);
+
+/* The unit written after the hole that ends at `at`, with the blank before it; else empty. */
+struct lag_text lag_unit_after(const char *at, const char *end);

@@ -1,0 +1,145 @@
+/* Which types stand above which, and with that, which object each record is about. */
+#include "infer/objects/inference.h"
+
+enum {
+    SIGNS_OF_HOST = 5,
+    SIGNS_OF_OWN_LOG = 3,
+    SIGNS_OF_WORDS = 2,
+    RARE_PREPOSITION = 4,
+};
+
+int lag_resource_signs(const struct lag_object_type *type)
+{
+    int signs = type->form == LAG_ID_HOST ? SIGNS_OF_HOST : 0;
+
+    if (type->owns_logs && type->form <= LAG_ID_NAME)
+        signs += SIGNS_OF_OWN_LOG;
+    if (lag_is_resource_noun(lag_text_of(type->label)))
+        signs += SIGNS_OF_WORDS;
+    if (type->after_on * RARE_PREPOSITION > type->mentions)
+        signs += SIGNS_OF_WORDS;
+    if (type->after_in * RARE_PREPOSITION > type->mentions)
+        signs -= SIGNS_OF_WORDS;
+    return signs;
+}
+
+bool lag_put_above(struct lag_inference *inference, uint32_t upper, uint32_t lower)
+{
+    size_t count = inference->types.count;
+
+    if (upper == lower || lag_is_above(inference, lower, upper))
+        return false;
+
+    for (uint32_t high = 0; high < count; high++) {
+        if (high != upper && !lag_is_above(inference, high, upper))
+            continue;
+        for (uint32_t low = 0; low < count; low++)
+            inference->above[high * count + low] |=
+                low == lower || lag_is_above(inference, lower, low);
+    }
+    return true;
+}
+
+void lag_rank_types(struct lag_inference *inference)
+{
+    size_t count = inference->types.count;
+
+    inference->above = lag_new_array(bool, (count * count));
+    for (uint32_t lower = LAG_RUN_TYPE + 1; lower < count; lower++) {
+        struct lag_object_type *type = lag_type_at(inference, lower);
+
+        lag_put_above(inference, LAG_RUN_TYPE, lower);
+        if (type->nested_in != LAG_NONE && !lag_put_above(inference, type->nested_in, lower))
+            type->nested_in = LAG_NONE;
+    }
+
+    for (uint32_t lower = LAG_RUN_TYPE + 1; lower < count; lower++) {
+        for (uint32_t upper = LAG_RUN_TYPE + 1; upper < count; upper++) {
+            if (lag_is_parent_by_records(inference, upper, lower))
+                lag_put_above(inference, upper, lower);
+        }
+    }
+}
+
+static uint32_t type_of_mention(const struct lag_inference *inference, uint32_t mention)
+{
+    return lag_object_at(inference, lag_object_in(mention))->type;
+}
+
+static bool is_outspoken(const struct lag_inference *inference, uint32_t mention)
+{
+    uint32_t type = type_of_mention(inference, mention);
+
+    return !(mention & LAG_ASIDE) && type != LAG_RUN_TYPE &&
+           lag_type_at(inference, type)->form != LAG_ID_HOST;
+}
+
+/* The first object that the message names, or failing that the thread; then down to the finest. */
+static uint32_t find_subject(const struct lag_inference *inference, const struct lag_row *row)
+{
+    const uint32_t *mentions = lag_mentions_of(inference, row);
+    uint32_t subject = LAG_NONE;
+    bool outspoken = false;
+
+    for (unsigned i = 0; i < row->mention_count && !outspoken; i++) {
+        outspoken = is_outspoken(inference, mentions[i]);
+        if (outspoken || subject == LAG_NONE)
+            subject = mentions[i];
+    }
+
+    for (unsigned i = 0; i < row->mention_count; i++) {
+        if (outspoken && mentions[i] & LAG_ASIDE)
+            continue;
+        if (lag_is_above(inference, type_of_mention(inference, subject),
+                         type_of_mention(inference, mentions[i])))
+            subject = mentions[i];
+    }
+    return subject;
+}
+
+/* Adds to a short list unless it is full or has the value. */
+static void add_distinct(uint32_t *list, unsigned room, uint32_t value)
+{
+    for (unsigned i = 0; i < room && list[i] != value; i++) {
+        if (list[i] == LAG_NONE) {
+            list[i] = value;
+            return;
+        }
+    }
+}
+
+static void note_templates(struct lag_inference *inference, uint32_t index)
+{
+    const struct lag_row *row = &inference->rows.items[index];
+    const uint32_t *mentions = lag_mentions_of(inference, row);
+
+    for (unsigned i = 0; i < row->mention_count; i++) {
+        struct lag_object_type *type =
+            lag_type_at(inference, type_of_mention(inference, mentions[i]));
+
+        if (type->templates[LAG_ENOUGH_TEMPLATES - 1] == LAG_NONE)
+            add_distinct(type->templates, LAG_ENOUGH_TEMPLATES,
+                         lag_statement_of(inference, index)->template);
+    }
+}
+
+void lag_find_subjects(struct lag_inference *inference)
+{
+    lag_for_each (type, &inference->types)
+        memset(type->templates, UINT8_MAX, sizeof(type->templates));
+
+    for (uint32_t log = 0; log < inference->logs.count; log++) {
+        for (uint32_t index = inference->logs.items[log].first;
+             index < inference->logs.items[log].end; index++) {
+            struct lag_row *row = &inference->rows.items[index];
+
+            if (!row->mention_count)
+                continue;
+            row->subject = find_subject(inference, row);
+            note_templates(inference, index);
+            if (lag_statement_of(inference, index)->sense.verb)
+                add_distinct(lag_object_at(inference, lag_object_in(row->subject))->witnesses,
+                             LAG_MOST_WITNESSES, log);
+        }
+    }
+}

@@ -1,0 +1,152 @@
+/*
+ * Combines m:n types. "task 3" occurs in every stage and never without one, so only the pair names
+ * something. A worker is m:n with stages too, but is also printed alone.
+ */
+#include "infer/objects/inference.h"
+
+#include "base/statistics.h"
+
+enum {
+    LEAST_ACCOMPANIED_PERCENT = 90,
+};
+
+static bool could_qualify(const struct lag_inference *inference, uint32_t index, uint32_t qualifier,
+                          const uint64_t *records)
+{
+    const struct lag_relation *forward = lag_relation_of(inference, index, qualifier);
+
+    if (!forward->several || !lag_relation_of(inference, qualifier, index)->several)
+        return false;
+    return lag_type_at(inference, qualifier)->form != LAG_ID_HOST &&
+           lag_at_least(forward->records, records[index], LEAST_ACCOMPANIED_PERCENT);
+}
+
+/* A pair that holds many of some third thing is a crossing of two groups, and no object. */
+static bool is_finest(const struct lag_inference *inference, uint32_t index, uint32_t qualifier)
+{
+    size_t pairs = lag_type_at(inference, index)->members.count *
+                   lag_type_at(inference, qualifier)->members.count;
+
+    for (uint32_t other = 0; other < inference->types.count; other++) {
+        if (lag_relation_of(inference, other, index)->linked > 2 * pairs)
+            return false;
+    }
+    return true;
+}
+
+static int merit_as_qualifier(const struct lag_object_type *type)
+{
+    return (type->after_in * 2 > type->mentions) - (lag_resource_signs(type) > 0);
+}
+
+static uint32_t find_qualifier(const struct lag_inference *inference, uint32_t index,
+                               const uint64_t *records, const uint32_t *qualifiers)
+{
+    const struct lag_object_type *type = lag_type_at(inference, index);
+    uint32_t best = LAG_NONE;
+
+    if (!lag_form_is_number(type->form) || merit_as_qualifier(type) != 0)
+        return LAG_NONE;
+
+    for (uint32_t other = 0; other < inference->types.count; other++) {
+        if (qualifiers[other] != LAG_NONE || !could_qualify(inference, index, other, records) ||
+            !is_finest(inference, index, other))
+            continue;
+
+        const struct lag_object_type *candidate = lag_type_at(inference, other);
+        const struct lag_object_type *leader =
+            best == LAG_NONE ? NULL : lag_type_at(inference, best);
+
+        if (!leader || (LAG_COMPARE(merit_as_qualifier(candidate), merit_as_qualifier(leader))
+                            ?: LAG_COMPARE(candidate->members.count, leader->members.count)) > 0)
+            best = other;
+    }
+    return best;
+}
+
+static uint64_t *count_records(const struct lag_inference *inference)
+{
+    uint64_t *records = lag_new_array(uint64_t, inference->types.count);
+
+    lag_for_each (row, &inference->rows) {
+        const uint32_t *mentions = lag_mentions_of(inference, row);
+
+        for (unsigned i = 0; i < row->mention_count; i++)
+            records[lag_object_at(inference, lag_object_in(mentions[i]))->type]++;
+    }
+    return records;
+}
+
+static uint32_t pair_object(struct lag_inference *inference, uint32_t type, uint32_t index,
+                            uint32_t qualifier, uint32_t row)
+{
+    uint64_t key = lag_pair(index, qualifier);
+    uint32_t pair = lag_find_object(lag_type_at(inference, type), key);
+
+    if (pair == LAG_NONE)
+        pair = lag_add_object(inference, type, key, LAG_NONE, row);
+    lag_extend_object(inference, lag_object_at(inference, pair), row);
+    return pair;
+}
+
+static void rekey(struct lag_inference *inference, uint32_t type, uint32_t qualifier_type)
+{
+    struct lag_object_type *rekeyed = lag_type_at(inference, type);
+
+    lag_for_each (member, &rekeyed->members)
+        lag_object_at(inference, *member)->same = LAG_NONE;
+    rekeyed->form = LAG_ID_INDEX;
+    rekeyed->by_small_key.count = 0;
+    lag_map_deinit(&rekeyed->by_key);
+
+    for (uint32_t row = 0; row < inference->rows.count; row++) {
+        uint32_t *mentions = lag_mentions_of(inference, &inference->rows.items[row]);
+
+        for (unsigned i = 0; i < inference->rows.items[row].mention_count; i++) {
+            uint32_t index = lag_object_in(mentions[i]);
+
+            if (lag_object_at(inference, index)->type != type)
+                continue;
+
+            uint32_t qualifier = lag_mention_of_type(inference, row, qualifier_type);
+            if (qualifier != LAG_NONE)
+                mentions[i] =
+                    pair_object(inference, type, index, qualifier, row) | (mentions[i] & LAG_ASIDE);
+        }
+    }
+}
+
+static bool is_a_qualifier(const uint32_t *qualifiers, size_t count, uint32_t type)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (qualifiers[i] == type)
+            return true;
+    }
+    return false;
+}
+
+void lag_key_indexes(struct lag_inference *inference)
+{
+    size_t count = inference->types.count;
+    LAG_AUTO_FREE uint64_t *records = count_records(inference);
+    LAG_AUTO_FREE uint32_t *qualifiers = lag_new_indexes(count);
+    bool changed = false;
+
+    /* Of two types that never part, the one met later is the index: "job 3 task 2". */
+    lag_relate(inference);
+    for (uint32_t type = (uint32_t)count; type-- > 0;) {
+        if (!is_a_qualifier(qualifiers, count, type))
+            qualifiers[type] = find_qualifier(inference, type, records, qualifiers);
+    }
+
+    for (uint32_t type = 0; type < count; type++) {
+        if (qualifiers[type] != LAG_NONE) {
+            rekey(inference, type, qualifiers[type]);
+            changed = true;
+        }
+    }
+    if (changed) {
+        lag_regroup(inference);
+        lag_relate(inference);
+    }
+}

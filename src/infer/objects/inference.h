@@ -1,0 +1,262 @@
+/*
+ * The working state for one run, private to this folder. The steps are declared at the end in the
+ * order in which objects.c takes them; each has a file.
+ */
+#pragma once
+
+#include "infer/objects/objects.h"
+
+enum {
+    LAG_MOST_TYPES = 160,
+    LAG_MOST_MENTIONS = 16,
+    LAG_MOST_CONTAINER_TYPES = 4,
+    LAG_MOST_WITNESSES = 3,
+    LAG_ENOUGH_TEMPLATES = 5,
+
+    /* The run itself is always the first object, of the first type. */
+    LAG_RUN_OBJECT = 0,
+    LAG_RUN_TYPE = 0,
+};
+
+/* A mention is an object, with this bit when it stands in a thread's name or inside a path. */
+#define LAG_ASIDE (UINT32_C(1) << 31)
+
+/* A partner is an object, with this bit when it is only the first of several. */
+#define LAG_SEVERAL (UINT32_C(1) << 31)
+
+static inline uint32_t lag_object_in(uint32_t flagged)
+{
+    return flagged & ~LAG_ASIDE;
+}
+
+/* One record. */
+struct lag_row {
+    lag_time time;
+    uint64_t offset;
+    const char *values;
+    uint32_t line;
+    uint32_t part;
+    uint32_t shape;
+    uint32_t context;
+    uint32_t cause;
+    uint32_t first_mention;
+    uint32_t subject; /* a mention, or LAG_NONE */
+    uint8_t mention_count;
+};
+
+/* One try at something, from start to end. Rows may be LAG_NONE. */
+struct lag_life {
+    lag_time ready;
+    lag_time start;
+    lag_time end;
+    uint32_t opening;
+    uint32_t closing;
+    enum lag_verb ending;
+};
+
+struct lag_object {
+    uint64_t key; /* a number, a name, or the pair of objects that make an index */
+    uint32_t spelling;
+    uint32_t text; /* the phrase that a number was written as, or LAG_NONE */
+    uint32_t type;
+    uint32_t same; /* itself while it stands, what it was merged into, or LAG_NONE once dropped */
+    uint32_t next_alias; /* the chain of objects merged into it under another name */
+    uint32_t index;      /* among the members of its type */
+    uint32_t first_row;  /* in time */
+    uint32_t last_row;
+    uint32_t template; /* the first to mention it */
+    uint32_t nested_in;
+    uint32_t enclosed_by;
+    uint32_t span;
+    bool recurs;   /* a second template mentions it, or it is printed with its duration */
+    bool in_prose; /* a message mentions it, and not only a thread's name */
+    struct lag_life life;
+    uint32_t witnesses[LAG_MOST_WITNESSES]; /* logs in which it is a subject */
+};
+
+struct lag_container {
+    uint32_t type;
+    enum lag_basis basis;
+};
+
+struct lag_object_type {
+    enum lag_id_form form;
+    uint32_t noun;
+    const char *label;
+    lag_indexes members;
+    uint64_t mentions;
+    uint64_t after_on; /* mentions that follow "on", "by" or "at" */
+    uint64_t after_in;
+    LAG_VECTOR(const char *) other_labels;
+
+    /* From key to object: small keys directly, and the rest by hash. */
+    lag_indexes by_small_key;
+    struct lag_map by_key;
+
+    uint32_t nested_in;                       /* a type, or LAG_NONE */
+    uint32_t enclosed_by;                     /* likewise */
+    uint32_t templates[LAG_ENOUGH_TEMPLATES]; /* the first few that mention it, then LAG_NONE */
+    size_t ended;
+    size_t done;
+    bool owns_logs;
+
+    bool shown;
+    enum lag_span_kind kind;
+    struct lag_container containers[LAG_MOST_CONTAINER_TYPES]; /* best first */
+    unsigned container_count;
+    lag_indexes resources; /* types */
+    uint32_t in_run;       /* its index among the run's types */
+};
+
+/* What the members of one type are printed with, of another type. */
+struct lag_relation {
+    uint32_t *partners; /* by member; NULL when the types never share a record */
+    size_t linked;      /* members that have a partner */
+    size_t several;
+    uint64_t records;
+};
+
+/* A try that failed and was followed by another under the same id. */
+struct lag_earlier_try {
+    uint32_t object;
+    uint32_t span;
+    struct lag_life life;
+};
+
+/* The rows of one log, which are consecutive. */
+struct lag_log_rows {
+    uint32_t source; /* the last of its files */
+    uint32_t first;
+    uint32_t end;
+    uint32_t owner; /* an object, or LAG_NONE */
+};
+
+struct lag_inference {
+    const struct lag_vocabulary *vocabulary;
+    const struct lag_summary *summary;
+    const struct lag_scopes *scopes;
+    uint32_t scope;
+    lag_time tick;
+
+    LAG_VECTOR(struct lag_row) rows;
+    lag_indexes mentions;
+    LAG_VECTOR(struct lag_log_rows) logs;
+    LAG_VECTOR(struct lag_object) objects;
+    LAG_VECTOR(struct lag_object_type) types;
+
+    struct lag_relation *relations; /* square, by type */
+    size_t relation_count;
+    bool *above; /* square, by type, and transitive */
+    uint32_t work_type;
+    LAG_VECTOR(struct lag_earlier_try) earlier_tries; /* by object and then time */
+};
+
+static inline struct lag_object *lag_object_at(const struct lag_inference *inference,
+                                               uint32_t object)
+{
+    return &inference->objects.items[object];
+}
+
+static inline struct lag_object_type *lag_type_at(const struct lag_inference *inference,
+                                                  uint32_t type)
+{
+    return &inference->types.items[type];
+}
+
+static inline uint32_t *lag_mentions_of(const struct lag_inference *inference,
+                                        const struct lag_row *row)
+{
+    return &inference->mentions.items[row->first_mention];
+}
+
+static inline const struct lag_statement *lag_statement_of(const struct lag_inference *inference,
+                                                           uint32_t row)
+{
+    return &inference->vocabulary->statements[inference->rows.items[row].shape];
+}
+
+static inline lag_time lag_row_time(const struct lag_inference *inference, uint32_t row)
+{
+    return inference->rows.items[row].time;
+}
+
+static inline struct lag_relation *lag_relation_of(const struct lag_inference *inference,
+                                                   uint32_t from, uint32_t to)
+{
+    return &inference->relations[from * inference->types.count + to];
+}
+
+static inline bool lag_is_above(const struct lag_inference *inference, uint32_t upper,
+                                uint32_t lower)
+{
+    return inference->above[upper * inference->types.count + lower];
+}
+
+/* inference.c: what all steps share. */
+uint32_t lag_add_type(struct lag_inference *inference, enum lag_id_form form, uint32_t noun,
+                      const char *label);
+uint32_t lag_find_object(const struct lag_object_type *type, uint64_t key);
+void lag_file_object(struct lag_object_type *type, uint64_t key, uint32_t object);
+uint32_t lag_add_object(struct lag_inference *inference, uint32_t type, uint64_t key,
+                        uint32_t spelling, uint32_t row);
+void lag_merge_objects(struct lag_inference *inference, uint32_t kept, uint32_t merged);
+/* Orders type numbers, most mentioned first. The context is the inference. */
+int lag_compare_by_mentions(const void *a, const void *b, void *context);
+/* Brings members, mentions and type numbers up to date after merging or dropping. */
+void lag_regroup(struct lag_inference *inference);
+struct lag_place lag_place_of(const struct lag_inference *inference, uint32_t row);
+void lag_values_of(const struct lag_inference *inference, uint32_t row, struct lag_values *ret);
+/* The first object of the type that the row mentions, or LAG_NONE. */
+uint32_t lag_mention_of_type(const struct lag_inference *inference, uint32_t row, uint32_t type);
+/* The first partner, or LAG_NONE. */
+uint32_t lag_partner_of(const struct lag_inference *inference, uint32_t object, uint32_t type);
+bool lag_has_outcomes(const struct lag_object_type *type);
+void lag_inference_deinit(struct lag_inference *inference);
+
+/* Stretches an object over one more of its records. Records without a time give way. */
+static inline void lag_extend_object(const struct lag_inference *inference,
+                                     struct lag_object *object, uint32_t row)
+{
+    lag_time time = lag_row_time(inference, row);
+    lag_time first = lag_row_time(inference, object->first_row);
+
+    if (time != LAG_NO_TIME &&
+        (time < first || first == LAG_NO_TIME || (time == first && row < object->first_row)))
+        object->first_row = row;
+    if (time >= lag_row_time(inference, object->last_row))
+        object->last_row = row;
+}
+
+/* relations.c and hierarchy.c: used by later steps too. */
+void lag_relate(struct lag_inference *inference);
+bool lag_is_parent_by_records(const struct lag_inference *inference, uint32_t upper,
+                              uint32_t lower);
+/* False, and no change, if that would close a circle. */
+bool lag_put_above(struct lag_inference *inference, uint32_t upper, uint32_t lower);
+/* Above zero when the words and files around a type say that work runs on it. */
+int lag_resource_signs(const struct lag_object_type *type);
+
+/* The steps. */
+void lag_collect_mentions(struct lag_inference *inference);
+void lag_join_spellings(struct lag_inference *inference);
+void lag_drop_non_ids(struct lag_inference *inference);
+void lag_key_indexes(struct lag_inference *inference);
+void lag_find_nested_ids(struct lag_inference *inference);
+void lag_merge_aliases(struct lag_inference *inference);
+void lag_rank_types(struct lag_inference *inference);
+void lag_find_subjects(struct lag_inference *inference);
+void lag_find_lifetimes(struct lag_inference *inference);
+void lag_find_enclosures(struct lag_inference *inference);
+void lag_assign_roles(struct lag_inference *inference);
+void lag_emit_spans(struct lag_inference *inference, struct lag_run *run);
+void lag_emit_logs(const struct lag_inference *inference, struct lag_run *run);
+void lag_emit_links(const struct lag_inference *inference, struct lag_run *run);
+void lag_emit_observations(const struct lag_inference *inference, struct lag_run *run);
+void lag_emit_marks(const struct lag_inference *inference, struct lag_run *run);
+
+/* spans.c: the span of an object, or of the try of it that was under way at that time. */
+uint32_t lag_span_at(const struct lag_inference *inference, uint32_t object, lag_time time);
+
+/* roles.c: the object's container of that type, or LAG_NONE. */
+uint32_t lag_container_of(const struct lag_inference *inference, uint32_t index,
+                          struct lag_container container);

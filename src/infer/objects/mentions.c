@@ -1,0 +1,304 @@
+/* Replays the run's records into rows, and makes an object of everything that could be an id. */
+#include "infer/objects/inference.h"
+
+enum {
+    EXPECTED_MENTIONS = 3,
+};
+
+struct collector {
+    struct lag_inference *inference;
+    const struct lag_vocabulary *vocabulary;
+    uint32_t *type_of_spelling;
+    uint32_t row;
+    const struct lag_statement *statement;
+
+    /* An opaque id is typed by the noun that most statements put before it. */
+    struct lag_map voted;
+    struct lag_map votes;
+    struct lag_map best_noun;
+};
+
+static uint32_t type_for(struct collector *collector, uint32_t spelling)
+{
+    if (collector->type_of_spelling[spelling] == LAG_NONE) {
+        const struct lag_spelling *written = &collector->vocabulary->spellings.items[spelling];
+
+        collector->type_of_spelling[spelling] =
+            lag_add_type(collector->inference, written->form, written->noun, written->label);
+    }
+    return collector->type_of_spelling[spelling];
+}
+
+static inline uint32_t object_for(struct collector *collector, uint32_t spelling, uint64_t key)
+{
+    uint32_t type = type_for(collector, spelling);
+    uint32_t object = lag_find_object(lag_type_at(collector->inference, type), key);
+
+    if (object == LAG_NONE)
+        object = lag_add_object(collector->inference, type, key, spelling, collector->row);
+    return object;
+}
+
+static inline void mention(struct collector *collector, uint32_t index, bool aside,
+                           enum lag_preposition preposition)
+{
+    struct lag_inference *inference = collector->inference;
+    struct lag_object *object = lag_object_at(inference, index);
+    struct lag_object_type *type = lag_type_at(inference, object->type);
+    struct lag_row *row = &inference->rows.items[collector->row];
+    const struct lag_statement *statement = collector->statement;
+
+    if (object->template == LAG_NONE) {
+        object->template = statement->template;
+        object->first_row = collector->row;
+        object->last_row = collector->row;
+        object->recurs = statement->duration_hole >= 0 && !row->mention_count;
+    }
+    object->recurs |= object->template != statement->template;
+    lag_extend_object(inference, object, collector->row);
+
+    type->mentions++;
+    type->after_on += preposition == LAG_PREPOSITION_ON;
+    type->after_in += preposition == LAG_PREPOSITION_IN;
+    if (row->mention_count < LAG_MOST_MENTIONS) {
+        row->mention_count++;
+        lag_push(&inference->mentions, aside ? index | LAG_ASIDE : index);
+    }
+}
+
+static void vote(struct collector *collector, uint32_t object, uint32_t noun)
+{
+    uint32_t ballot = *lag_map_at(&collector->votes, lag_pair(object, noun), 0);
+
+    if (lag_map_tally(&collector->voted, lag_pair(object, collector->statement->template)) > 1)
+        return;
+
+    uint32_t *best = lag_map_at(&collector->best_noun, object, noun);
+    if (ballot >= lag_map_tally_of(&collector->votes, lag_pair(object, *best)))
+        *best = noun;
+    lag_map_tally(&collector->votes, lag_pair(object, noun));
+}
+
+/* The run's own names are all one object, and those of other runs are none. */
+static uint32_t object_of_term(struct collector *collector, const struct lag_term *term,
+                               uint32_t spelling)
+{
+    const struct lag_inference *inference = collector->inference;
+    uint32_t name = lag_term_name(collector->vocabulary, term);
+    uint32_t run = name == LAG_NONE ? LAG_NONE : inference->scopes->named_by[name];
+
+    if (run != LAG_NONE)
+        return run == inference->scope ? LAG_RUN_OBJECT : LAG_NONE;
+    return spelling == LAG_NONE ? LAG_NONE : object_for(collector, spelling, term->key);
+}
+
+/* `slot` is NULL for the terms of a context. */
+static void mention_terms(struct collector *collector, struct lag_range range,
+                          const struct lag_slot *slot)
+{
+    for (uint32_t i = 0; i < range.count; i++) {
+        const struct lag_term *term = &collector->vocabulary->terms.items[range.first + i];
+        uint32_t spelling = term->spelling == LAG_NONE && slot ? slot->spelling : term->spelling;
+        uint32_t index = object_of_term(collector, term, spelling);
+
+        if (index == LAG_NONE)
+            continue;
+
+        struct lag_object *object = lag_object_at(collector->inference, index);
+        const struct lag_object_type *type = lag_type_at(collector->inference, object->type);
+        uint32_t noun = term->hint == LAG_NONE && slot && !term->embedded ? slot->noun : term->hint;
+
+        if (object->template == LAG_NONE)
+            object->text = term->text;
+        object->in_prose |= slot || term->keyed || type->form > LAG_ID_NAME;
+        if (type->noun == LAG_NONE && noun != LAG_NONE)
+            vote(collector, index, noun);
+
+        /* In "ID/7" the words before the token are about the 7. */
+        bool aside =
+            !slot || term->embedded || (i + 1 < range.count && term[1].spelling == LAG_NONE);
+        mention(collector, index, aside, slot ? slot->preposition : LAG_PREPOSITION_NONE);
+    }
+}
+
+static void mention_slots(struct collector *collector, const struct lag_values *values)
+{
+    const struct lag_vocabulary *vocabulary = collector->vocabulary;
+    struct lag_range range = collector->statement->slots;
+
+    for (uint32_t i = 0; i < range.count; i++) {
+        const struct lag_slot *slot = &vocabulary->slots.items[range.first + i];
+        uint64_t value = values->items[slot->hole];
+
+        if (slot->mark == LAG_MARK_TOKEN) {
+            mention_terms(collector, vocabulary->token_terms[value], slot);
+            continue;
+        }
+
+        uint32_t object =
+            object_for(collector, slot->spelling,
+                       slot->mark == LAG_MARK_DECIMAL ? lag_decimal_whole_part(value) : value);
+        lag_object_at(collector->inference, object)->in_prose = true;
+        mention(collector, object, false, slot->preposition);
+    }
+}
+
+static void collect_segment(struct collector *collector, const struct lag_segment *segment)
+{
+    struct lag_inference *inference = collector->inference;
+    struct lag_replay replay = segment->start;
+    const struct lag_source *source = &inference->summary->sources.items[replay.part->source];
+    struct lag_entry entry;
+    struct lag_values values;
+
+    for (uint64_t i = 0; i < segment->records && lag_replay_next(&replay, &entry, &values); i++) {
+        collector->row = (uint32_t)inference->rows.count++;
+        collector->statement = &collector->vocabulary->statements[entry.shape];
+        inference->rows.items[collector->row] = (struct lag_row){
+            .time = entry.time == LAG_NO_TIME ? source->first : entry.time,
+            .offset = entry.place.offset,
+            .values = entry.values,
+            .line = entry.place.line,
+            .part = (uint32_t)(replay.part - inference->summary->parts.items),
+            .shape = entry.shape,
+            .context = entry.context,
+            .cause = entry.cause,
+            .first_mention = (uint32_t)inference->mentions.count,
+            .subject = LAG_NONE,
+        };
+
+        if (entry.context != LAG_NONE)
+            mention_terms(collector, collector->vocabulary->context_terms[entry.context], NULL);
+        mention_slots(collector, &values);
+    }
+}
+
+static void note_log(struct lag_inference *inference, uint32_t index, uint32_t first_row)
+{
+    const struct lag_source *sources = inference->summary->sources.items;
+
+    if (!inference->logs.count ||
+        sources[lag_last(&inference->logs).source].log != sources[index].log)
+        lag_push(&inference->logs, (struct lag_log_rows){.first = first_row, .owner = LAG_NONE});
+    lag_last(&inference->logs).source = index;
+    lag_last(&inference->logs).end = (uint32_t)inference->rows.count;
+}
+
+/* A number in a path counts only if messages use it too. */
+static uint32_t object_in_path(struct collector *collector, const struct lag_term *term)
+{
+    uint32_t type = collector->type_of_spelling[term->spelling];
+
+    if (collector->vocabulary->spellings.items[term->spelling].form > LAG_ID_NAME)
+        return object_of_term(collector, term, term->spelling);
+    return type == LAG_NONE ? LAG_NONE
+                            : lag_find_object(lag_type_at(collector->inference, type), term->key);
+}
+
+/* The deepest id in a log's path owns it. */
+static void find_owner(struct collector *collector, struct lag_log_rows *log)
+{
+    struct lag_inference *inference = collector->inference;
+    struct lag_range range = collector->vocabulary->path_terms[log->source];
+
+    collector->row = log->first;
+    for (uint32_t i = 0; i < range.count; i++) {
+        uint32_t index =
+            object_in_path(collector, &collector->vocabulary->terms.items[range.first + i]);
+
+        if (index == LAG_NONE)
+            continue;
+
+        struct lag_object *object = lag_object_at(inference, index);
+        lag_extend_object(inference, object, log->first);
+        lag_extend_object(inference, object, log->end - 1);
+        object->in_prose = true;
+        log->owner = index == LAG_RUN_OBJECT ? LAG_NONE : index;
+    }
+
+    if (log->owner != LAG_NONE)
+        lag_object_at(inference, log->owner)->recurs = true;
+}
+
+static void type_opaque_ids(struct collector *collector)
+{
+    struct lag_inference *inference = collector->inference;
+    LAG_AUTO_MAP struct lag_map type_of_noun = {0};
+
+    for (uint32_t index = 0; index < inference->objects.count && collector->best_noun.count;
+         index++) {
+        uint32_t noun = lag_map_get(&collector->best_noun, index);
+
+        if (noun == LAG_NONE || index == LAG_RUN_OBJECT)
+            continue;
+
+        uint32_t *type = lag_map_at(&type_of_noun, noun, LAG_NONE);
+        if (*type == LAG_NONE)
+            *type = lag_add_type(inference, LAG_ID_OPAQUE, noun,
+                                 lag_string(&collector->vocabulary->nouns, noun));
+        lag_object_at(inference, index)->type = *type;
+        lag_push(&lag_type_at(inference, *type)->members, index);
+        lag_type_at(inference, *type)->mentions +=
+            lag_map_tally_of(&collector->votes, lag_pair(index, noun));
+    }
+}
+
+static void add_run_object(struct lag_inference *inference)
+{
+    const struct lag_vocabulary *vocabulary = inference->vocabulary;
+    uint32_t name = inference->scopes->list.items[inference->scope].name;
+    uint32_t spelling = name == LAG_NONE ? LAG_NONE : vocabulary->names.items[name].spelling;
+    bool has_word = name != LAG_NONE && vocabulary->spellings.items[spelling].noun != LAG_NONE;
+
+    lag_add_type(inference, LAG_ID_FIELDED, LAG_NONE,
+                 has_word ? vocabulary->spellings.items[spelling].label : "run");
+    lag_add_object(inference, LAG_RUN_TYPE, name, spelling, 0);
+    lag_object_at(inference, LAG_RUN_OBJECT)->in_prose = true;
+}
+
+/* The clock of the logs that hold most of the records. */
+static lag_time find_tick(const struct lag_inference *inference)
+{
+    lag_time tick = 1;
+    uint32_t most = 0;
+
+    lag_for_each (log, &inference->logs) {
+        const struct lag_source *source = &inference->summary->sources.items[log->source];
+
+        if (source->first != LAG_NO_TIME && log->end - log->first > most) {
+            most = log->end - log->first;
+            tick = source->tick;
+        }
+    }
+    return tick;
+}
+
+void lag_collect_mentions(struct lag_inference *inference)
+{
+    const struct lag_scope *scope = &inference->scopes->list.items[inference->scope];
+    struct collector collector = {
+        .inference = inference,
+        .vocabulary = inference->vocabulary,
+        .type_of_spelling = lag_new_indexes(inference->vocabulary->spellings.count),
+    };
+
+    lag_reserve(&inference->rows, scope->records);
+    lag_reserve(&inference->mentions, scope->records * EXPECTED_MENTIONS);
+    add_run_object(inference);
+    lag_for_each (segment, &scope->segments) {
+        uint32_t first_row = (uint32_t)inference->rows.count;
+
+        collect_segment(&collector, segment);
+        note_log(inference, segment->start.part->source, first_row);
+    }
+
+    lag_for_each (log, &inference->logs)
+        find_owner(&collector, log);
+    type_opaque_ids(&collector);
+    inference->tick = find_tick(inference);
+
+    free(collector.type_of_spelling);
+    lag_map_deinit(&collector.voted);
+    lag_map_deinit(&collector.votes);
+    lag_map_deinit(&collector.best_noun);
+}

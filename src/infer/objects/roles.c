@@ -1,0 +1,314 @@
+/* Which types are worth showing, which contains which, which are resources, and which is the work.
+ */
+#include "infer/objects/inference.h"
+
+#include "base/statistics.h"
+
+enum {
+    LEAST_RESOURCE_SIGNS = 2,
+    SIGNS_OF_BEHAVIOUR = 2,
+    LEAST_PRESENCE_PERCENT = 60,
+    LEAST_DONE_PERCENT = 50,
+    LEAST_SHARE_OF_INNER_WORK_PERCENT = 30,
+    LEAST_SINGLE_SUCCESS_PERCENT = 80,
+    MOST_TRIES_ON_AVERAGE = 4,
+};
+
+static double mentioned_for(const struct lag_inference *inference, const struct lag_object *object)
+{
+    lag_time first = lag_row_time(inference, object->first_row);
+
+    return first == LAG_NO_TIME ? 0 : (double)(lag_row_time(inference, object->last_row) - first);
+}
+
+/* Containers take turns, while resources are all there for most of the time. */
+static bool are_all_present(const struct lag_inference *inference,
+                            const struct lag_object_type *upper,
+                            const struct lag_object_type *lower)
+{
+    lag_time first = LAG_END_OF_TIME;
+    lag_time last = LAG_NO_TIME;
+    double presence = 0;
+
+    lag_for_each (member, &lower->members) {
+        const struct lag_life *life = &lag_object_at(inference, *member)->life;
+
+        if (life->start != LAG_NO_TIME)
+            first = LAG_MIN(first, life->start);
+        last = LAG_MAX(last, life->end);
+    }
+    if (upper->members.count < 2 || last <= first)
+        return false;
+
+    lag_for_each (member, &upper->members)
+        presence += mentioned_for(inference, lag_object_at(inference, *member));
+    return presence * 100 >=
+           (double)(last - first) * (double)upper->members.count * LEAST_PRESENCE_PERCENT;
+}
+
+static bool is_resource_for(const struct lag_inference *inference, uint32_t upper, uint32_t lower)
+{
+    const struct lag_object_type *type = lag_type_at(inference, upper);
+    int signs = lag_resource_signs(type);
+
+    if (type->form != LAG_ID_OPAQUE && type->form != LAG_ID_INDEX &&
+        are_all_present(inference, type, lag_type_at(inference, lower)))
+        signs += SIGNS_OF_BEHAVIOUR;
+    if (lag_at_least(type->done, type->members.count, LEAST_DONE_PERCENT))
+        signs -= SIGNS_OF_BEHAVIOUR;
+    return signs >= LEAST_RESOURCE_SIGNS;
+}
+
+static bool is_parent(const struct lag_inference *inference, uint32_t upper, uint32_t lower)
+{
+    return lag_is_above(inference, upper, lower) &&
+           lag_is_parent_by_records(inference, upper, lower);
+}
+
+static void add_container(struct lag_object_type *type, uint32_t upper, enum lag_basis basis)
+{
+    if (upper != LAG_NONE && type->container_count < LAG_MOST_CONTAINER_TYPES)
+        type->containers[type->container_count++] = (struct lag_container){upper, basis};
+}
+
+/* An index has no lines of its own, but is as real as what is printed with it. */
+static bool is_substantial(const struct lag_object_type *type)
+{
+    return lag_has_outcomes(type) || type->form == LAG_ID_INDEX;
+}
+
+static int compare_containers(const void *a, const void *b, void *context)
+{
+    const struct lag_object_type *left = lag_type_at(context, *(const uint32_t *)a);
+    const struct lag_object_type *right = lag_type_at(context, *(const uint32_t *)b);
+
+    return LAG_COMPARE(is_substantial(right), is_substantial(left)) ?: LAG_COMPARE(right->members.count, left->members.count) ?: lag_compare_by_mentions(a, b, context);
+}
+
+/* A parent without a life of its own serves only when nothing better does, and if it divides. */
+static void choose_containers(struct lag_inference *inference, uint32_t index, lag_indexes *parents)
+{
+    struct lag_object_type *type = lag_type_at(inference, index);
+
+    add_container(type, type->nested_in, LAG_BASIS_NESTED_ID);
+    add_container(type, type->enclosed_by, LAG_BASIS_ORDER);
+
+    lag_sort(parents, compare_containers, inference);
+    lag_for_each (upper, parents) {
+        const struct lag_object_type *candidate = lag_type_at(inference, *upper);
+        bool divides =
+            candidate->members.count > 1 && candidate->members.count * 2 <= type->members.count;
+
+        if (!type->container_count && (is_substantial(candidate) || divides))
+            add_container(type, *upper, LAG_BASIS_SHARED_RECORD);
+        else if (type->container_count &&
+                 lag_is_above(inference, *upper, type->containers[0].type) &&
+                 lag_has_outcomes(candidate))
+            add_container(type, *upper, LAG_BASIS_SHARED_RECORD);
+    }
+}
+
+static void sort_parents(struct lag_inference *inference, uint32_t lower)
+{
+    LAG_AUTO_VECTOR lag_indexes containers = {0};
+
+    for (uint32_t upper = LAG_RUN_TYPE + 1; upper < inference->types.count; upper++) {
+        if (!is_parent(inference, upper, lower) ||
+            upper == lag_type_at(inference, lower)->nested_in)
+            continue;
+
+        if (is_resource_for(inference, upper, lower))
+            lag_push(&lag_type_at(inference, lower)->resources, upper);
+        else
+            lag_push(&containers, upper);
+    }
+    choose_containers(inference, lower, &containers);
+}
+
+static bool is_notable(const struct lag_object_type *type, bool any_outcomes)
+{
+    if (type->form == LAG_ID_HOST)
+        return false;
+    if (lag_has_outcomes(type) || type->owns_logs || !any_outcomes)
+        return true;
+    return type->form > LAG_ID_NAME && type->templates[LAG_ENOUGH_TEMPLATES - 1] != LAG_NONE;
+}
+
+static void show_with_ancestors(struct lag_inference *inference, uint32_t first)
+{
+    LAG_AUTO_VECTOR lag_indexes pending = {0};
+
+    lag_push(&pending, first);
+    while (pending.count) {
+        struct lag_object_type *type = lag_type_at(inference, pending.items[--pending.count]);
+
+        if (type->shown)
+            continue;
+        type->shown = true;
+        for (unsigned i = 0; i < type->container_count; i++)
+            lag_push(&pending, type->containers[i].type);
+        lag_for_each (resource, &type->resources) {
+            struct lag_object_type *upper = lag_type_at(inference, *resource);
+
+            upper->kind = upper->form == LAG_ID_HOST ? LAG_SPAN_HOST : LAG_SPAN_RESOURCE;
+            lag_push(&pending, *resource);
+        }
+    }
+}
+
+static double total_duration(const struct lag_inference *inference,
+                             const struct lag_object_type *type)
+{
+    double total = 0;
+
+    if (!type->shown || type->kind != LAG_SPAN_OTHER || !lag_has_outcomes(type) ||
+        lag_resource_signs(type) >= LEAST_RESOURCE_SIGNS)
+        return 0;
+
+    lag_for_each (member, &type->members) {
+        const struct lag_life *life = &lag_object_at(inference, *member)->life;
+
+        if (life->ending && life->start != LAG_NO_TIME)
+            total += (double)(life->end - life->start);
+    }
+    return total;
+}
+
+/* The type that takes the most time, or the innermost below it that still accounts for much of it.
+ */
+static uint32_t choose_work(const struct lag_inference *inference)
+{
+    size_t count = inference->types.count;
+    LAG_AUTO_FREE double *totals = lag_new_array(double, count);
+    uint32_t work = LAG_RUN_TYPE;
+
+    for (uint32_t type = LAG_RUN_TYPE + 1; type < count; type++)
+        totals[type] = total_duration(inference, lag_type_at(inference, type));
+
+    for (;;) {
+        uint32_t inner = LAG_RUN_TYPE;
+
+        for (uint32_t type = LAG_RUN_TYPE + 1; type < count; type++) {
+            if (lag_is_above(inference, work, type) && totals[type] > totals[inner])
+                inner = type;
+        }
+        if (inner == LAG_RUN_TYPE ||
+            totals[inner] * 100 < totals[work] * LEAST_SHARE_OF_INNER_WORK_PERCENT)
+            return work == LAG_RUN_TYPE ? LAG_NONE : work;
+        work = inner;
+    }
+}
+
+uint32_t lag_container_of(const struct lag_inference *inference, uint32_t index,
+                          struct lag_container container)
+{
+    const struct lag_object *object = lag_object_at(inference, index);
+    uint32_t found;
+
+    if (container.basis == LAG_BASIS_NESTED_ID)
+        found = object->nested_in;
+    else if (container.basis == LAG_BASIS_ORDER)
+        found = object->enclosed_by;
+    else
+        found = lag_partner_of(inference, index, container.type);
+    return found != LAG_NONE && lag_object_at(inference, found)->type == container.type ? found
+                                                                                        : LAG_NONE;
+}
+
+/* Of the tries at one thing, few are made and at most one succeeds. */
+static bool holds_tries(const struct lag_inference *inference, const struct lag_object_type *work)
+{
+    const struct lag_object_type *upper = lag_type_at(inference, work->containers[0].type);
+    LAG_AUTO_FREE uint32_t *successes = lag_new_array(uint32_t, upper->members.count);
+    size_t holders = 0;
+    size_t crowded = 0;
+
+    if (work->containers[0].basis == LAG_BASIS_ORDER ||
+        work->members.count > upper->members.count * MOST_TRIES_ON_AVERAGE)
+        return false;
+
+    lag_for_each (member, &work->members) {
+        uint32_t parent = lag_container_of(inference, *member, work->containers[0]);
+
+        if (parent == LAG_NONE || lag_object_at(inference, *member)->life.ending != LAG_VERB_DONE)
+            continue;
+
+        uint32_t count = ++successes[lag_object_at(inference, parent)->index];
+        holders += count == 1;
+        crowded += count == 2;
+    }
+    return upper->form == LAG_ID_INDEX ||
+           lag_at_least(holders - crowded, holders,
+                        work->nested_in != LAG_NONE ? LEAST_DONE_PERCENT
+                                                    : LEAST_SINGLE_SUCCESS_PERCENT);
+}
+
+static void mark_work(struct lag_inference *inference)
+{
+    struct lag_object_type *work = lag_type_at(inference, inference->work_type);
+
+    work->kind = LAG_SPAN_WORK;
+    for (const struct lag_object_type *type = work; type->container_count;) {
+        struct lag_object_type *upper = lag_type_at(inference, type->containers[0].type);
+
+        if (upper->kind == LAG_SPAN_OTHER)
+            upper->kind =
+                type == work && holds_tries(inference, work) ? LAG_SPAN_UNIT : LAG_SPAN_GROUP;
+        type = upper;
+    }
+}
+
+static bool runs_on(const struct lag_object_type *type, uint32_t resource)
+{
+    lag_for_each (own, &type->resources) {
+        if (*own == resource)
+            return true;
+    }
+    return false;
+}
+
+/* A retry may move, so a resource belongs to the finest type only. */
+static void keep_finest_resources(struct lag_inference *inference, uint32_t upper)
+{
+    lag_indexes *resources = &lag_type_at(inference, upper)->resources;
+    size_t kept = 0;
+
+    lag_for_each (resource, resources) {
+        bool has_finer = false;
+
+        for (uint32_t lower = 0; lower < inference->types.count; lower++) {
+            const struct lag_object_type *type = lag_type_at(inference, lower);
+
+            has_finer |=
+                type->shown && lag_is_above(inference, upper, lower) && runs_on(type, *resource);
+        }
+        if (!has_finer || upper == inference->work_type)
+            resources->items[kept++] = *resource;
+    }
+    resources->count = kept;
+}
+
+void lag_assign_roles(struct lag_inference *inference)
+{
+    size_t count = inference->types.count;
+    bool any_outcomes = false;
+
+    for (uint32_t type = LAG_RUN_TYPE + 1; type < count; type++) {
+        sort_parents(inference, type);
+        any_outcomes |= lag_has_outcomes(lag_type_at(inference, type));
+    }
+    for (uint32_t type = LAG_RUN_TYPE + 1; type < count; type++) {
+        if (is_notable(lag_type_at(inference, type), any_outcomes))
+            show_with_ancestors(inference, type);
+    }
+
+    lag_type_at(inference, LAG_RUN_TYPE)->kind = LAG_SPAN_RUN;
+    lag_type_at(inference, LAG_RUN_TYPE)->shown =
+        lag_object_at(inference, LAG_RUN_OBJECT)->spelling != LAG_NONE;
+
+    inference->work_type = choose_work(inference);
+    if (inference->work_type != LAG_NONE)
+        mark_work(inference);
+    for (uint32_t type = LAG_RUN_TYPE + 1; type < count; type++)
+        keep_finest_resources(inference, type);
+}

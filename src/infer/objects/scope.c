@@ -1,0 +1,423 @@
+#include "infer/objects/scope.h"
+
+#include "base/statistics.h"
+
+enum {
+    LEAST_NAMING_PERCENT = 50,
+    LEAST_SHARING_PERCENT = 50,
+    MOST_KINDS_OF_RUN = 4,
+};
+
+#define SEVERAL (LAG_NONE - 1)
+
+/* What one source names of one spelling. */
+struct naming {
+    uint32_t source;
+    uint32_t spelling;
+    uint32_t name; /* or SEVERAL */
+    uint32_t tokens;
+    bool by_path;
+};
+
+struct candidate {
+    uint32_t spelling;
+    size_t single; /* sources that name one value */
+    size_t shared; /* of those, the ones whose value another names alone too */
+    size_t several;
+    size_t by_path;
+    size_t tokens;
+    struct lag_text folder; /* holds all the naming sources */
+};
+
+struct scoper {
+    const struct lag_vocabulary *vocabulary;
+    const lag_sources *sources;
+    struct lag_scopes *scopes;
+    char **paths;
+    LAG_VECTOR(struct naming) namings;
+    struct lag_map naming_of;
+    struct lag_map run_of_fields;
+    uint32_t *run_of_source; /* a run, SEVERAL or LAG_NONE */
+    uint32_t *implied_run;   /* by name: the run that it is or lies within */
+};
+
+static void note_terms(struct scoper *scoper, uint32_t source, struct lag_range range, bool by_path)
+{
+    const struct lag_vocabulary *vocabulary = scoper->vocabulary;
+
+    for (uint32_t i = 0; i < range.count; i++) {
+        const struct lag_term *term = &vocabulary->terms.items[range.first + i];
+        uint32_t name = lag_term_name(vocabulary, term);
+
+        if (name == LAG_NONE)
+            continue;
+
+        enum lag_id_form form = vocabulary->spellings.items[term->spelling].form;
+        if (form != LAG_ID_FIELDED && form != LAG_ID_OPAQUE)
+            continue;
+
+        uint32_t index = *lag_map_at(&scoper->naming_of, lag_pair(source, term->spelling),
+                                     (uint32_t)scoper->namings.count);
+        if (index == scoper->namings.count)
+            lag_push(&scoper->namings, (struct naming){source, term->spelling, name, 0, by_path});
+
+        struct naming *naming = &scoper->namings.items[index];
+        naming->tokens++;
+        if (naming->name != name && !naming->by_path)
+            naming->name = SEVERAL;
+    }
+}
+
+/* A part's dictionaries say what it names, with no need to replay it. */
+static void find_namings(struct scoper *scoper)
+{
+    const struct lag_vocabulary *vocabulary = scoper->vocabulary;
+    LAG_AUTO_FREE uint32_t *token_seen_in =
+        lag_new_indexes(lag_strings_count(&vocabulary->summary->tokens));
+    LAG_AUTO_FREE uint32_t *context_seen_in =
+        lag_new_indexes(lag_strings_count(&vocabulary->summary->contexts));
+
+    for (uint32_t source = 0; source < scoper->sources->count; source++)
+        note_terms(scoper, source, vocabulary->path_terms[source], true);
+
+    lag_for_each (part, &vocabulary->summary->parts) {
+        lag_for_each (token, &part->tokens) {
+            if (token_seen_in[*token] != part->source)
+                note_terms(scoper, part->source, vocabulary->token_terms[*token], false);
+            token_seen_in[*token] = part->source;
+        }
+        lag_for_each (context, &part->contexts) {
+            if (context_seen_in[*context] != part->source)
+                note_terms(scoper, part->source, vocabulary->context_terms[*context], false);
+            context_seen_in[*context] = part->source;
+        }
+    }
+}
+
+/* With its final slash; empty at the top. */
+static struct lag_text parent_folder(struct lag_text path)
+{
+    path.size -= path.size > 0;
+    return lag_text_head(path, path.size - lag_text_after_last(path, '/').size);
+}
+
+static bool is_in_folder(const char *path, struct lag_text folder)
+{
+    return strncmp(path, folder.data, folder.size) == 0;
+}
+
+static void count_naming(struct candidate *candidate, const struct naming *naming, const char *path,
+                         const struct lag_map *users)
+{
+    if (!candidate->folder.data)
+        candidate->folder = parent_folder(lag_text_of(path));
+    while (!is_in_folder(path, candidate->folder))
+        candidate->folder = parent_folder(candidate->folder);
+
+    candidate->spelling = naming->spelling;
+    candidate->tokens += naming->tokens;
+    candidate->by_path += naming->by_path;
+    if (naming->name == SEVERAL) {
+        candidate->several++;
+    } else {
+        candidate->single++;
+        candidate->shared += lag_map_tally_of(users, naming->name) > 1;
+    }
+}
+
+static bool is_eligible(const struct scoper *scoper, const struct candidate *candidate)
+{
+    const struct lag_spelling *spelling = &scoper->vocabulary->spellings.items[candidate->spelling];
+    size_t neighbours = 0;
+
+    if (!candidate->single || candidate->single < candidate->several ||
+        lag_is_resource_noun(lag_text_of(spelling->label)))
+        return false;
+
+    for (uint32_t source = 0; source < scoper->sources->count; source++) {
+        if (!is_in_folder(scoper->paths[source], candidate->folder))
+            continue;
+        if (scoper->run_of_source[source] != LAG_NONE)
+            return false;
+        neighbours++;
+    }
+
+    /* Without a word or a second witness, an id must be the only one in every file there is. */
+    if (spelling->noun == LAG_NONE ||
+        !lag_at_least(candidate->shared, candidate->single, LEAST_SHARING_PERCENT))
+        return candidate->single == scoper->sources->count &&
+               (spelling->noun != LAG_NONE || candidate->shared);
+    return lag_at_least(candidate->single + candidate->several, neighbours, LEAST_NAMING_PERCENT);
+}
+
+static int compare_candidates(const void *a, const void *b, void *context)
+{
+    const struct lag_spelling *spellings = context;
+    const struct candidate *left = a;
+    const struct candidate *right = b;
+    const struct lag_spelling *left_spelling = &spellings[left->spelling];
+    const struct lag_spelling *right_spelling = &spellings[right->spelling];
+
+    return LAG_COMPARE(right->shared, left->shared) ?: LAG_COMPARE(right->single, left->single) ?: LAG_COMPARE(left_spelling->form, right_spelling->form) ?: LAG_COMPARE(right->by_path, left->by_path) ?: LAG_COMPARE(right->tokens, left->tokens) ?: strcmp(left_spelling->label, right_spelling->label);
+}
+
+static uint32_t choose_spelling(const struct scoper *scoper)
+{
+    const struct lag_vocabulary *vocabulary = scoper->vocabulary;
+    LAG_AUTO_FREE uint32_t *candidate_of = lag_new_indexes(vocabulary->spellings.count);
+    LAG_AUTO_VECTOR LAG_VECTOR(struct candidate) candidates = {0};
+    LAG_AUTO_MAP struct lag_map users = {0};
+
+    lag_for_each (naming, &scoper->namings)
+        lag_map_tally(&users, naming->name);
+
+    lag_for_each (naming, &scoper->namings) {
+        if (scoper->run_of_source[naming->source] != LAG_NONE)
+            continue;
+        if (candidate_of[naming->spelling] == LAG_NONE) {
+            candidate_of[naming->spelling] = (uint32_t)candidates.count;
+            lag_push(&candidates, (struct candidate){0});
+        }
+        count_naming(&candidates.items[candidate_of[naming->spelling]], naming,
+                     scoper->paths[naming->source], &users);
+    }
+
+    lag_sort(&candidates, compare_candidates, vocabulary->spellings.items);
+    lag_for_each (candidate, &candidates) {
+        if (is_eligible(scoper, candidate))
+            return candidate->spelling;
+    }
+    return LAG_NONE;
+}
+
+static uint32_t add_run(struct scoper *scoper, uint32_t name)
+{
+    struct lag_scopes *scopes = scoper->scopes;
+
+    lag_push(&scopes->list, (struct lag_scope){.name = name});
+    return (uint32_t)scopes->list.count - 1;
+}
+
+static void add_runs(struct scoper *scoper, uint32_t spelling)
+{
+    const struct lag_vocabulary *vocabulary = scoper->vocabulary;
+
+    for (uint32_t i = 0; i < vocabulary->names.count; i++) {
+        const struct lag_name *name = &vocabulary->names.items[i];
+
+        if (name->spelling != spelling || name->stands_for != i)
+            continue;
+        scoper->scopes->named_by[i] = add_run(scoper, i);
+        if (name->fields != LAG_NONE)
+            lag_map_at(&scoper->run_of_fields, name->fields, scoper->scopes->named_by[i]);
+    }
+
+    lag_for_each (naming, &scoper->namings) {
+        if (naming->spelling == spelling && scoper->run_of_source[naming->source] == LAG_NONE)
+            scoper->run_of_source[naming->source] =
+                naming->name == SEVERAL ? SEVERAL : scoper->scopes->named_by[naming->name];
+    }
+}
+
+/* The same fields after another word are an alias of the run; more fields lie within it. */
+static void find_implied_runs(struct scoper *scoper)
+{
+    const struct lag_vocabulary *vocabulary = scoper->vocabulary;
+    uint32_t *named_by = scoper->scopes->named_by;
+
+    for (uint32_t i = 0; i < vocabulary->names.count; i++) {
+        uint32_t fields = vocabulary->names.items[i].fields;
+
+        if (named_by[i] == LAG_NONE && fields != LAG_NONE)
+            named_by[i] = lag_map_get(&scoper->run_of_fields, fields);
+
+        scoper->implied_run[i] = named_by[i];
+        for (; fields != LAG_NONE && scoper->implied_run[i] == LAG_NONE;
+             fields = vocabulary->shorter_fields.items[fields])
+            scoper->implied_run[i] = lag_map_get(&scoper->run_of_fields, fields);
+    }
+}
+
+static void join_nearest_runs(struct scoper *scoper)
+{
+    LAG_CLEANUP(lag_strings_deinit) struct lag_strings folders = {0};
+    LAG_AUTO_MAP struct lag_map run_of_folder = {0};
+    uint32_t unnamed = add_run(scoper, LAG_NONE);
+
+    for (uint32_t source = 0; source < scoper->sources->count; source++) {
+        uint32_t run = scoper->run_of_source[source];
+
+        for (struct lag_text path = lag_text_of(scoper->paths[source]);
+             run < SEVERAL && path.size;) {
+            path = parent_folder(path);
+
+            uint32_t *only = lag_map_at(&run_of_folder, lag_intern(&folders, path), run);
+            *only = *only == run ? run : unnamed;
+        }
+    }
+
+    for (uint32_t source = 0; source < scoper->sources->count; source++) {
+        uint32_t *run = &scoper->run_of_source[source];
+
+        for (struct lag_text path = lag_text_of(scoper->paths[source]);
+             *run == LAG_NONE && path.size;) {
+            path = parent_folder(path);
+            *run = lag_map_get(&run_of_folder, lag_strings_find(&folders, path));
+        }
+        if (*run == LAG_NONE)
+            *run = unnamed;
+    }
+}
+
+static uint32_t run_in_terms(const struct scoper *scoper, struct lag_range range)
+{
+    for (uint32_t i = 0; i < range.count; i++) {
+        uint32_t name =
+            lag_term_name(scoper->vocabulary, &scoper->vocabulary->terms.items[range.first + i]);
+
+        if (name != LAG_NONE && scoper->implied_run[name] != LAG_NONE)
+            return scoper->implied_run[name];
+    }
+    return LAG_NONE;
+}
+
+static uint32_t run_in_record(const struct scoper *scoper, const struct lag_entry *entry,
+                              const struct lag_values *values)
+{
+    const struct lag_vocabulary *vocabulary = scoper->vocabulary;
+    const char *marks = vocabulary->summary->shapes.items[entry->shape].marks;
+    uint32_t run = LAG_NONE;
+
+    for (unsigned i = 0; i < values->count && run == LAG_NONE; i++) {
+        if (marks[i] == LAG_MARK_TOKEN)
+            run = run_in_terms(scoper, vocabulary->token_terms[values->items[i]]);
+    }
+    if (run == LAG_NONE && entry->context != LAG_NONE)
+        run = run_in_terms(scoper, vocabulary->context_terms[entry->context]);
+    return run;
+}
+
+static void add_segment(struct scoper *scoper, uint32_t run, struct lag_segment segment)
+{
+    struct lag_scope *scope = &scoper->scopes->list.items[run];
+
+    if (segment.records)
+        lag_push(&scope->segments, segment);
+    scope->records += segment.records;
+}
+
+/* The records before the first name go with it. */
+static uint32_t first_run_named(const struct scoper *scoper, const struct lag_settled_part *part)
+{
+    const struct lag_summary *summary = scoper->vocabulary->summary;
+    uint32_t source = part->source;
+
+    for (; part <= &lag_last(&summary->parts) && part->source == source; part++) {
+        struct lag_replay replay = lag_replay_of(summary, part);
+        struct lag_entry entry;
+        struct lag_values values;
+
+        while (lag_replay_next(&replay, &entry, &values)) {
+            uint32_t run = run_in_record(scoper, &entry, &values);
+
+            if (run != LAG_NONE)
+                return run;
+        }
+    }
+    return (uint32_t)scoper->scopes->list.count - 1;
+}
+
+/* Returns the run that the part ends in. */
+static uint32_t split_part(struct scoper *scoper, struct lag_replay replay, uint32_t run)
+{
+    struct lag_segment segment = {replay, 0};
+    struct lag_replay before = replay;
+    struct lag_entry entry;
+    struct lag_values values;
+
+    for (; lag_replay_next(&replay, &entry, &values); before = replay) {
+        uint32_t named = run_in_record(scoper, &entry, &values);
+
+        if (named != LAG_NONE && named != run) {
+            add_segment(scoper, run, segment);
+            segment = (struct lag_segment){before, 0};
+            run = named;
+        }
+        segment.records++;
+    }
+    add_segment(scoper, run, segment);
+    return run;
+}
+
+static void make_segments(struct scoper *scoper)
+{
+    const struct lag_summary *summary = scoper->vocabulary->summary;
+    uint32_t source = LAG_NONE;
+    uint32_t current = LAG_NONE;
+
+    lag_for_each (part, &summary->parts) {
+        uint32_t run = scoper->run_of_source[part->source];
+        struct lag_replay replay = lag_replay_of(summary, part);
+
+        if (run != SEVERAL) {
+            add_segment(scoper, run, (struct lag_segment){replay, part->records});
+            continue;
+        }
+        if (part->source != source)
+            current = first_run_named(scoper, part);
+        source = part->source;
+        current = split_part(scoper, replay, current);
+    }
+}
+
+static void scoper_deinit(struct scoper *scoper)
+{
+    for (size_t i = 0; i < scoper->sources->count; i++)
+        free(scoper->paths[i]);
+    free(scoper->paths);
+    free(scoper->namings.items);
+    free(scoper->run_of_source);
+    free(scoper->implied_run);
+    lag_map_deinit(&scoper->naming_of);
+    lag_map_deinit(&scoper->run_of_fields);
+}
+
+void lag_scopes_init(struct lag_scopes *scopes, const struct lag_vocabulary *vocabulary)
+{
+    const lag_sources *sources = &vocabulary->summary->sources;
+    LAG_CLEANUP(scoper_deinit)
+    struct scoper scoper = {
+        .vocabulary = vocabulary,
+        .sources = sources,
+        .scopes = scopes,
+        .paths = lag_new_array(char *, sources->count),
+        .run_of_source = lag_new_indexes(sources->count),
+        .implied_run = lag_new_indexes(vocabulary->names.count),
+    };
+
+    *scopes = (struct lag_scopes){.named_by = lag_new_indexes(vocabulary->names.count)};
+    for (size_t i = 0; i < sources->count; i++)
+        scoper.paths[i] = lag_source_path(&sources->items[i]);
+
+    /* Folders of different systems may lie side by side. */
+    find_namings(&scoper);
+    for (int kind = 0; kind < MOST_KINDS_OF_RUN; kind++) {
+        uint32_t spelling = choose_spelling(&scoper);
+
+        if (spelling == LAG_NONE)
+            break;
+        add_runs(&scoper, spelling);
+    }
+
+    find_implied_runs(&scoper);
+    join_nearest_runs(&scoper);
+    make_segments(&scoper);
+}
+
+void lag_scopes_deinit(struct lag_scopes *scopes)
+{
+    lag_for_each (scope, &scopes->list)
+        free(scope->segments.items);
+    free(scopes->list.items);
+    free(scopes->named_by);
+}

@@ -1,0 +1,91 @@
+/* Drops the types that are not ids. An id comes back in another statement; a mere value does not.
+ */
+#include "infer/objects/inference.h"
+
+#include "base/statistics.h"
+
+enum {
+    LEAST_RECURRING_PERCENT_OF_UNIQUE = 20,
+    LEAST_RECURRING_PERCENT_OF_DENSE = 50,
+    LEAST_RECURRING_PERCENT_OF_SPARSE = 80,
+    LEAST_DENSITY_PERCENT = 25,
+};
+
+struct census {
+    size_t members;
+    size_t recurring;
+    size_t glued;
+    uint64_t least_key;
+    uint64_t greatest_key;
+};
+
+/* Threads are numbered too, so a number counts only once a message has used it. */
+static struct census take_census(struct lag_inference *inference, uint32_t type)
+{
+    struct census census = {.least_key = UINT64_MAX};
+
+    lag_for_each (member, &lag_type_at(inference, type)->members) {
+        struct lag_object *object = lag_object_at(inference, *member);
+
+        if (!object->in_prose)
+            object->same = LAG_NONE;
+        if (object->type != type || object->same != *member)
+            continue;
+
+        census.members++;
+        census.recurring += object->recurs;
+        census.glued += object->text != LAG_NONE;
+        census.least_key = LAG_MIN(census.least_key, object->key);
+        census.greatest_key = LAG_MAX(census.greatest_key, object->key);
+    }
+    return census;
+}
+
+static bool is_id(enum lag_id_form form, const struct census *census)
+{
+    /* Hosts are judged later, by whether anything runs on them. */
+    if (form == LAG_ID_HOST)
+        return census->members;
+    if (form > LAG_ID_NAME)
+        return lag_at_least(census->recurring, census->members, LEAST_RECURRING_PERCENT_OF_UNIQUE);
+
+    /* A lone "utf-8" or "log4j" is a word. */
+    if (census->members == 1 && (form == LAG_ID_NAME || census->glued))
+        return false;
+
+    bool dense = form == LAG_ID_NAME || census->members * (100 / LEAST_DENSITY_PERCENT) >
+                                            census->greatest_key - census->least_key;
+    return lag_at_least(census->recurring, census->members,
+                        dense ? LEAST_RECURRING_PERCENT_OF_DENSE
+                              : LEAST_RECURRING_PERCENT_OF_SPARSE);
+}
+
+static void drop_own_members(struct lag_inference *inference, uint32_t type)
+{
+    lag_for_each (member, &lag_type_at(inference, type)->members) {
+        struct lag_object *object = lag_object_at(inference, *member);
+
+        if (object->type == type && object->same == *member)
+            object->same = LAG_NONE;
+    }
+}
+
+void lag_drop_non_ids(struct lag_inference *inference)
+{
+    LAG_AUTO_VECTOR lag_indexes kept = {0};
+
+    for (uint32_t type = LAG_RUN_TYPE + 1; type < inference->types.count; type++) {
+        struct census census = take_census(inference, type);
+
+        if (is_id(lag_type_at(inference, type)->form, &census))
+            lag_push(&kept, type);
+        else
+            drop_own_members(inference, type);
+    }
+
+    /* Relations are kept for every pair of types. */
+    lag_sort(&kept, lag_compare_by_mentions, inference);
+    for (size_t i = LAG_MOST_TYPES; i < kept.count; i++)
+        drop_own_members(inference, kept.items[i]);
+    lag_regroup(inference);
+}

@@ -1,0 +1,295 @@
+/* Turns the objects of the shown types into the run's spans, containers first. */
+#include "infer/objects/inference.h"
+
+struct emitter {
+    struct lag_inference *inference;
+    struct lag_run *run;
+    lag_buffer text;
+};
+
+static void append_plain_name(struct emitter *emitter, const struct lag_object *object)
+{
+    const struct lag_vocabulary *vocabulary = emitter->inference->vocabulary;
+    const struct lag_spelling *spelling = &vocabulary->spellings.items[object->spelling];
+
+    if (!lag_form_is_number(spelling->form)) {
+        lag_append(&emitter->text,
+                   lag_strings_text(&vocabulary->name_texts, (uint32_t)object->key));
+    } else if (object->text != LAG_NONE) {
+        lag_append(&emitter->text, lag_strings_text(&vocabulary->phrases, object->text));
+    } else {
+        lag_append_string(&emitter->text, spelling->label);
+        lag_append_char(&emitter->text, ' ');
+        lag_append_number(&emitter->text, object->key);
+    }
+}
+
+static void append_name(struct emitter *emitter, const struct lag_object *object)
+{
+    if (object->spelling != LAG_NONE) {
+        append_plain_name(emitter, object);
+        return;
+    }
+
+    append_plain_name(emitter, lag_object_at(emitter->inference, (uint32_t)(object->key >> 32)));
+    lag_append_string(&emitter->text, " in ");
+    append_plain_name(emitter, lag_object_at(emitter->inference, (uint32_t)object->key));
+}
+
+static const char *keep_text(struct emitter *emitter)
+{
+    const char *kept =
+        emitter->text.count ? lag_run_keep(emitter->run, lag_buffer_text(&emitter->text)) : NULL;
+
+    emitter->text.count = 0;
+    return kept;
+}
+
+static void start_item(struct emitter *emitter)
+{
+    if (emitter->text.count)
+        lag_append_string(&emitter->text, ", ");
+}
+
+static const char *aliases_of(struct emitter *emitter, const struct lag_object *object)
+{
+    while (object->next_alias != LAG_NONE) {
+        object = lag_object_at(emitter->inference, object->next_alias);
+        start_item(emitter);
+        append_name(emitter, object);
+    }
+    return keep_text(emitter);
+}
+
+static enum lag_outcome outcome_of(enum lag_verb ending)
+{
+    if (ending == LAG_VERB_FAILED)
+        return LAG_OUTCOME_FAILED;
+    if (ending == LAG_VERB_CANCELLED)
+        return LAG_OUTCOME_CANCELLED;
+    return ending ? LAG_OUTCOME_OK : LAG_OUTCOME_UNKNOWN;
+}
+
+static void set_life(const struct lag_inference *inference, struct lag_span *span,
+                     const struct lag_life *life)
+{
+    span->outcome = outcome_of(life->ending);
+    span->ready = life->ready;
+    span->start = life->start;
+    span->end = life->end;
+    span->opening = lag_place_of(inference, life->opening);
+    span->closing = lag_place_of(inference, life->closing);
+}
+
+static void set_parent(const struct lag_inference *inference, uint32_t object,
+                       struct lag_span *span)
+{
+    const struct lag_object_type *type =
+        lag_type_at(inference, lag_object_at(inference, object)->type);
+
+    for (unsigned i = 0; i < type->container_count; i++) {
+        uint32_t parent = lag_container_of(inference, object, type->containers[i]);
+
+        if (parent != LAG_NONE) {
+            span->parent = lag_object_at(inference, parent)->span;
+            span->basis = type->containers[i].basis;
+            return;
+        }
+    }
+    span->parent = lag_object_at(inference, LAG_RUN_OBJECT)->span;
+    span->basis = span->parent == LAG_NONE ? LAG_BASIS_NONE : LAG_BASIS_SCOPE;
+}
+
+/* Without a container or letters in its id, an object is known by how it is first spoken of. */
+static uint32_t operation_of(const struct lag_inference *inference, const struct lag_object *object)
+{
+    const struct lag_object_type *type = lag_type_at(inference, object->type);
+
+    if (type->form == LAG_ID_FIELDED)
+        return inference->vocabulary->names.items[object->key].operation;
+    return type->container_count ? 0 : lag_statement_of(inference, object->first_row)->template;
+}
+
+/* The first of the object's earlier tries, or the place where it would be. */
+static struct lag_earlier_try *earlier_tries_of(const struct lag_inference *inference,
+                                                uint32_t object)
+{
+    size_t low = 0;
+    size_t high = inference->earlier_tries.count;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if (inference->earlier_tries.items[middle].object < object)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < inference->earlier_tries.count ? &inference->earlier_tries.items[low] : NULL;
+}
+
+static bool is_try_of(const struct lag_inference *inference, const struct lag_earlier_try *try,
+                      uint32_t object)
+{
+    return try && try <= &lag_last(&inference->earlier_tries) && try->object == object;
+}
+
+uint32_t lag_span_at(const struct lag_inference *inference, uint32_t object, lag_time time)
+{
+    for (const struct lag_earlier_try *try = earlier_tries_of(inference, object);
+         is_try_of(inference, try, object); try++) {
+        if (time <= try->life.end && try->span != LAG_NONE)
+            return try->span;
+    }
+    return lag_object_at(inference, object)->span;
+}
+
+static void emit_earlier_tries(struct emitter *emitter, uint32_t object, struct lag_span span)
+{
+    struct lag_inference *inference = emitter->inference;
+    const char *name = span.name;
+    unsigned number = 0;
+
+    for (struct lag_earlier_try *try = earlier_tries_of(inference, object);
+         is_try_of(inference, try, object); try++) {
+        lag_append_format(&emitter->text, "%s (try %u)", name, ++number);
+        span.name = keep_text(emitter);
+        span.aliases = name;
+        set_life(inference, &span, &try->life);
+        try->span = lag_run_add_span(emitter->run, &span);
+    }
+}
+
+static void emit_object(struct emitter *emitter, uint32_t index)
+{
+    struct lag_inference *inference = emitter->inference;
+    struct lag_object *object = lag_object_at(inference, index);
+    const struct lag_object_type *type = lag_type_at(inference, object->type);
+    struct lag_span span = {.type = type->in_run, .kind = type->kind, .parent = LAG_NONE};
+
+    append_name(emitter, object);
+    span.name = keep_text(emitter);
+    span.aliases = aliases_of(emitter, object);
+    set_life(inference, &span, &object->life);
+    if (index != LAG_RUN_OBJECT) {
+        span.operation = operation_of(inference, object);
+        set_parent(inference, index, &span);
+    }
+
+    if (type->kind == LAG_SPAN_WORK)
+        emit_earlier_tries(emitter, index, span);
+    object->span = lag_run_add_span(emitter->run, &span);
+}
+
+static void emit_type(struct emitter *emitter, uint32_t index)
+{
+    struct lag_object_type *type = lag_type_at(emitter->inference, index);
+    struct lag_type shown = {.name = lag_run_keep(emitter->run, lag_text_of(type->label)),
+                             .kind = type->kind};
+
+    lag_for_each (label, &type->other_labels) {
+        start_item(emitter);
+        lag_append_string(&emitter->text, *label);
+    }
+    shown.aliases = keep_text(emitter);
+    type->in_run = (uint32_t)emitter->run->types.count;
+    lag_push(&emitter->run->types, shown);
+
+    lag_for_each (member, &type->members)
+        emit_object(emitter, *member);
+}
+
+static size_t depth_of(const struct lag_inference *inference, uint32_t type)
+{
+    size_t depth = 0;
+
+    for (uint32_t upper = 0; upper < inference->types.count; upper++)
+        depth += lag_is_above(inference, upper, type);
+    return depth;
+}
+
+static int compare_by_depth(const void *a, const void *b, void *context)
+{
+    return LAG_COMPARE(depth_of(context, *(const uint32_t *)a),
+                       depth_of(context, *(const uint32_t *)b))
+               ?: lag_compare_by_mentions(a, b, context);
+}
+
+/* A named run lasts while its id is in use, so that the daemons around it do not stretch it. */
+static void find_extent(struct lag_inference *inference)
+{
+    struct lag_object *object = lag_object_at(inference, LAG_RUN_OBJECT);
+
+    if (object->spelling == LAG_NONE) {
+        for (uint32_t row = 0; row < inference->rows.count; row++)
+            lag_extend_object(inference, object, row);
+    } else if (inference->work_type != LAG_NONE) {
+        lag_for_each (member, &lag_type_at(inference, inference->work_type)->members) {
+            lag_extend_object(inference, object, lag_object_at(inference, *member)->first_row);
+            lag_extend_object(inference, object, lag_object_at(inference, *member)->life.closing);
+        }
+    }
+
+    lag_time start = lag_row_time(inference, object->first_row);
+    object->life = (struct lag_life){start,
+                                     start,
+                                     lag_row_time(inference, object->last_row),
+                                     object->first_row,
+                                     object->last_row,
+                                     LAG_VERB_NONE};
+}
+
+/* A container that has no end of its own lasts as long as its children. */
+static void cover_children(struct lag_spans *spans)
+{
+    for (uint32_t child = spans->count; child-- > 0;) {
+        uint32_t parent = spans->parent[child];
+
+        if (parent == LAG_NONE || spans->outcome[parent] || spans->start[child] == LAG_NO_TIME)
+            continue;
+        if (spans->kind[parent] == LAG_SPAN_RUN && spans->kind[child] > LAG_SPAN_WORK)
+            continue;
+
+        if (spans->start[parent] == LAG_NO_TIME || spans->start[child] < spans->start[parent])
+            spans->start[parent] = spans->start[child];
+        spans->ready[parent] = spans->start[parent];
+        spans->end[parent] = LAG_MAX(spans->end[parent], spans->end[child]);
+    }
+}
+
+static void set_extent(const struct lag_inference *inference, struct lag_run *run)
+{
+    const struct lag_object *object = lag_object_at(inference, LAG_RUN_OBJECT);
+
+    run->name = object->span == LAG_NONE ? NULL : run->spans.name[object->span];
+    run->start = object->life.start;
+    run->end = object->life.end;
+    run->opening = lag_place_of(inference, object->life.opening);
+    run->tick = inference->tick;
+
+    for (uint32_t span = 0; span < run->spans.count; span++) {
+        if (run->spans.kind[span] == LAG_SPAN_WORK && run->spans.start[span] != LAG_NO_TIME) {
+            run->start = LAG_MIN(run->start, run->spans.start[span]);
+            run->end = LAG_MAX(run->end, run->spans.end[span]);
+        }
+    }
+}
+
+void lag_emit_spans(struct lag_inference *inference, struct lag_run *run)
+{
+    struct emitter emitter = {inference, run, {0}};
+    LAG_AUTO_VECTOR lag_indexes order = {0};
+
+    for (uint32_t type = 0; type < inference->types.count; type++) {
+        if (lag_type_at(inference, type)->shown)
+            lag_push(&order, type);
+    }
+    lag_sort(&order, compare_by_depth, inference);
+
+    find_extent(inference);
+    lag_for_each (type, &order)
+        emit_type(&emitter, *type);
+    cover_children(&run->spans);
+    set_extent(inference, run);
+    free(emitter.text.items);
+}

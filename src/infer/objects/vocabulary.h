@@ -1,0 +1,123 @@
+/*
+ * All that can be decided about the logs' words before any record is replayed: what each shape
+ * says, and which ids each token, context and path holds. It is built once and only read
+ * afterwards, by all runs at once.
+ */
+#pragma once
+
+#include "base/map.h"
+#include "infer/language/english.h"
+#include "infer/language/holes.h"
+#include "infer/language/identifiers.h"
+#include "model/run.h"
+#include "model/template.h"
+#include "summary/summary.h"
+
+/* One way of writing ids, such as "the word task and a dotted number". Types start as these. */
+struct lag_spelling {
+    enum lag_id_form form;
+    uint32_t noun;     /* in lower case; LAG_NONE for opaque ids that have no word of their own */
+    const char *label; /* the noun as it is shown */
+};
+
+/* An id that is text and not a number. */
+struct lag_name {
+    uint32_t spelling;
+    uint32_t fields;     /* of a fielded id; else LAG_NONE */
+    uint32_t operation;  /* its fields of letters, such as the m of "attempt_7_m_1" */
+    uint32_t stands_for; /* itself, or the id that it merely adds a suffix to */
+    bool seen_alone;
+};
+
+/* One id in a token, context or path. */
+struct lag_term {
+    uint64_t key;      /* the number, or the name */
+    uint32_t spelling; /* LAG_NONE for a number whose noun the statement supplies */
+    uint32_t hint;     /* a noun for an opaque id, or LAG_NONE */
+    uint32_t text;     /* how a number was written with its noun, or LAG_NONE */
+    bool embedded;
+    bool keyed; /* written as key=value in a context */
+};
+
+struct lag_range {
+    uint32_t first;
+    uint32_t count;
+};
+
+/* A hole that may hold ids. */
+struct lag_slot {
+    uint8_t hole;
+    char mark;
+    uint8_t preposition; /* enum lag_preposition */
+    uint32_t noun;       /* or LAG_NONE */
+    uint32_t spelling;   /* for a number in this hole; or LAG_NONE */
+};
+
+/* A hole that holds an amount of data. */
+struct lag_measure {
+    uint8_t hole;
+    enum lag_meaning meaning;
+    double scale;
+    struct lag_text counted;
+};
+
+struct lag_statement {
+    uint32_t template;
+    struct lag_sense sense;
+    struct lag_range slots;
+    struct lag_range measures;
+    int duration_hole; /* how long its subject took, or -1 */
+    double duration_scale;
+    bool names_exception;
+};
+
+struct lag_vocabulary {
+    const struct lag_summary *summary;
+    const struct lag_templates *templates;
+
+    struct lag_strings nouns;
+    LAG_VECTOR(struct lag_spelling) spellings;
+    struct lag_map spelling_of;
+
+    struct lag_strings name_texts;
+    LAG_VECTOR(struct lag_name) names;
+    struct lag_strings fields;  /* a fielded id without its word and padding */
+    lag_indexes shorter_fields; /* for each of those, the same less its last field */
+    struct lag_strings phrases; /* operations, and the texts of numbers */
+    struct lag_map noun_after;  /* what the number in "ID/7" is, by the spelling of ID */
+
+    LAG_VECTOR(struct lag_term) terms;
+    struct lag_range *token_terms;
+    struct lag_range *context_terms;
+    struct lag_range *path_terms; /* by source */
+
+    struct lag_statement *statements; /* by shape */
+    LAG_VECTOR(struct lag_slot) slots;
+    LAG_VECTOR(struct lag_measure) measures;
+    struct lag_arena arena;
+};
+
+void lag_vocabulary_init(struct lag_vocabulary *vocabulary, const struct lag_summary *summary,
+                         const struct lag_templates *templates);
+void lag_vocabulary_deinit(struct lag_vocabulary *vocabulary);
+
+static inline bool lag_form_is_number(enum lag_id_form form)
+{
+    return form <= LAG_ID_INDEX;
+}
+
+/* The name that a term holds, or LAG_NONE when it holds a number. */
+static inline uint32_t lag_term_name(const struct lag_vocabulary *vocabulary,
+                                     const struct lag_term *term)
+{
+    if (term->spelling == LAG_NONE ||
+        lag_form_is_number(vocabulary->spellings.items[term->spelling].form))
+        return LAG_NONE;
+    return (uint32_t)term->key;
+}
+
+/* For statements.c. Both add the entry if it is new. */
+uint32_t lag_vocabulary_noun(struct lag_vocabulary *vocabulary, struct lag_text word);
+uint32_t lag_vocabulary_spelling(struct lag_vocabulary *vocabulary, enum lag_id_form form,
+                                 struct lag_text word);
+void lag_read_statements(struct lag_vocabulary *vocabulary);

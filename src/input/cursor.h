@@ -1,0 +1,28 @@
+/*
+ * The bounds-checked cursor for binary formats. The first bad read marks it as failed and keeps
+ * its offset; later reads give zeros, so a caller checks once after a group of reads.
+ */
+#pragma once
+
+#include "base/varint.h"
+
+struct lag_cursor {
+    struct lag_text bytes;
+    size_t offset;
+    bool failed;
+};
+
+static inline size_t lag_cursor_left(const struct lag_cursor *cursor)
+{
+    return cursor->failed ? 0 : cursor->bytes.size - cursor->offset;
+}
+
+uint64_t lag_cursor_varint(struct lag_cursor *cursor);
+
+/* A varint that must be less than `limit`. */
+uint64_t lag_cursor_below(struct lag_cursor *cursor, uint64_t limit);
+
+struct lag_text lag_cursor_bytes(struct lag_cursor *cursor, uint64_t size);
+
+/* Bytes led by their length as a varint. */
+struct lag_text lag_cursor_text(struct lag_cursor *cursor);

@@ -1,0 +1,39 @@
+/* From the paths that a user names to a list of files. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/error.h"
+
+#define LAG_STANDARD_INPUT "-"
+
+struct lag_file {
+    char *path; /* the argument joined with the path below it */
+    uint64_t size;
+    lag_time modified;
+    uint64_t device;
+    uint64_t inode;
+    int spool;  /* a copy of a pipe, so that it can be read twice; else -1 */
+    bool named; /* an argument itself, not found in a folder */
+};
+
+typedef LAG_VECTOR(const char *) lag_patterns;
+typedef LAG_VECTOR(struct lag_error *) lag_errors;
+
+struct lag_files {
+    LAG_VECTOR(struct lag_file) list;
+    size_t excluded;
+};
+
+/*
+ * Finds the files in order of path, each once however many names it has. What cannot be reached
+ * is added to `errors`.
+ */
+void lag_files_find(struct lag_files *files, const char *const *paths, size_t count,
+                    const lag_patterns *excludes, lag_errors *errors);
+void lag_files_deinit(struct lag_files *files);
+
+/* False unless the path is a regular file. The result borrows the path. */
+bool lag_file_look_up(const char *path, struct lag_file *ret);
+
+/* Whether a shell pattern matches the path, or any run of its components. */
+bool lag_path_excluded(const char *path, const lag_patterns *excludes);

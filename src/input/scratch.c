@@ -1,0 +1,134 @@
+#include "input/scratch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    NEW_FILE_MODE = 0666,
+};
+
+void lag_close(const int *descriptor)
+{
+    if (*descriptor >= 0)
+        close(*descriptor);
+}
+
+static const char *scratch_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+
+    return folder && *folder ? folder : "/tmp";
+}
+
+struct lag_error *lag_scratch_create(int *ret)
+{
+    LAG_AUTO_FREE char *path = lag_format("%s/lagstitch-XXXXXX", scratch_folder());
+
+    *ret = mkostemp(path, O_CLOEXEC);
+    if (*ret < 0)
+        return lag_error_from_errno(errno, "create a temporary file (set by TMPDIR)",
+                                    scratch_folder());
+    unlink(path);
+    return NULL;
+}
+
+struct lag_error *lag_write_all(int descriptor, struct lag_text bytes, const char *name)
+{
+    while (bytes.size) {
+        ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, bytes.data, bytes.size));
+
+        if (count < 0)
+            return lag_error_from_errno(errno, "write it", name);
+        bytes = lag_text_skip(bytes, (size_t)count);
+    }
+    return NULL;
+}
+
+static struct lag_error *copy_all(int from, const char *name, int to)
+{
+    LAG_AUTO_FREE char *block = lag_new_array(char, LAG_WINDOW_BLOCK);
+    struct lag_error *error = NULL;
+
+    while (!error) {
+        ssize_t count = TEMP_FAILURE_RETRY(read(from, block, LAG_WINDOW_BLOCK));
+
+        if (count < 0)
+            return lag_error_from_errno(errno, "read it", name);
+        if (count == 0)
+            break;
+        error = lag_write_all(to, (struct lag_text){block, (size_t)count}, scratch_folder());
+    }
+    return error;
+}
+
+struct lag_error *lag_scratch_copy(int from, const char *name, int *ret)
+{
+    struct lag_error *error = lag_scratch_create(ret);
+
+    if (error)
+        return error;
+
+    error = copy_all(from, name, *ret);
+    if (error)
+        close(*ret);
+    return error;
+}
+
+static struct lag_error *write_file(const char *path, int flags, struct lag_text content,
+                                    const char *name)
+{
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC | flags, NEW_FILE_MODE);
+
+    if (descriptor < 0)
+        return lag_error_from_errno(errno, "create it", name);
+
+    struct lag_error *error = lag_write_all(descriptor, content, name);
+    if (close(descriptor) != 0 && !error)
+        error = lag_error_from_errno(errno, "write it", name);
+    return error;
+}
+
+struct lag_error *lag_replace_file(const char *path, struct lag_text content)
+{
+    struct stat status;
+
+    /* A device or pipe is written to, never replaced. */
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return write_file(path, 0, content, path);
+
+    LAG_AUTO_FREE char *draft = lag_format("%s.%d.tmp", path, getpid());
+    struct lag_error *error = write_file(draft, O_CREAT | O_EXCL, content, path);
+
+    if (!error && rename(draft, path) != 0)
+        error = lag_error_from_errno(errno, "replace it", path);
+    if (error)
+        unlink(draft);
+    return error;
+}
+
+static struct lag_error *read_file(struct lag_stream *stream, char *into, size_t room, size_t *ret)
+{
+    struct lag_file_stream *file = (struct lag_file_stream *)stream;
+    size_t wanted = LAG_MIN(room, file->end - LAG_MIN(file->offset, file->end));
+    ssize_t count = TEMP_FAILURE_RETRY(pread(file->descriptor, into, wanted, (off_t)file->offset));
+
+    if (count < 0)
+        return lag_error_from_errno(errno, "read it", file->name);
+    file->offset += (uint64_t)count;
+    *ret = (size_t)count;
+    return NULL;
+}
+
+static void seek_file(struct lag_stream *stream, uint64_t offset)
+{
+    ((struct lag_file_stream *)stream)->offset = offset;
+}
+
+struct lag_file_stream lag_file_stream_of(int descriptor, uint64_t offset, uint64_t end,
+                                          const char *name)
+{
+    return (struct lag_file_stream){{read_file, seek_file}, descriptor, offset, end, name};
+}

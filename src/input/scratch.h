@@ -1,0 +1,34 @@
+/* File descriptors: temporary files, whole writes, and files that appear only when complete. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+#include "input/window.h"
+
+/* Closes the descriptor unless it is -1. */
+void lag_close(const int *descriptor);
+
+#define LAG_AUTO_CLOSE LAG_CLEANUP(lag_close)
+
+/* A nameless file in $TMPDIR, which vanishes when it is closed. */
+struct lag_error *lag_scratch_create(int *ret);
+
+/* A scratch file holding all that remains to be read from `from`. */
+struct lag_error *lag_scratch_copy(int from, const char *name, int *ret);
+
+struct lag_error *lag_write_all(int descriptor, struct lag_text bytes, const char *name);
+
+/* Replaces the file in one step, so that a failure leaves the old one as it was. */
+struct lag_error *lag_replace_file(const char *path, struct lag_text content);
+
+/* Reads at its own offset, so that threads can share one descriptor. */
+struct lag_file_stream {
+    struct lag_stream stream;
+    int descriptor;
+    uint64_t offset;
+    uint64_t end;
+    const char *name;
+};
+
+struct lag_file_stream lag_file_stream_of(int descriptor, uint64_t offset, uint64_t end,
+                                          const char *name);

@@ -1,0 +1,78 @@
+#include "input/window.h"
+
+static void make_room(struct lag_window *window)
+{
+    if (window->data && window->capacity - window->size >= LAG_WINDOW_BLOCK / 2)
+        return;
+
+    window->capacity = LAG_MAX(window->capacity * 2, (size_t)LAG_WINDOW_BLOCK);
+    window->data = lag_reallocate(window->data, 1, window->capacity + LAG_WINDOW_PADDING);
+}
+
+/* Always fills the window, so that what a reader sees does not depend on how the bytes arrive. */
+static bool fill(struct lag_window *window)
+{
+    size_t before = window->size;
+
+    make_room(window);
+    while (!window->ended && window->size < window->capacity) {
+        size_t count = 0;
+
+        window->error = window->stream->read(window->stream, window->data + window->size,
+                                             window->capacity - window->size, &count);
+        window->size += count;
+        window->ended = window->error || !count;
+    }
+
+    memset(window->data + window->size, 0, LAG_WINDOW_PADDING);
+    return window->size > before;
+}
+
+void lag_window_init(struct lag_window *window, struct lag_stream *stream)
+{
+    *window = (struct lag_window){.stream = stream};
+    fill(window);
+}
+
+void lag_window_deinit(struct lag_window *window)
+{
+    free(window->data);
+    lag_error_destroy(window->error);
+}
+
+bool lag_window_advance(struct lag_window *window, size_t done)
+{
+    window->size -= done;
+    window->offset += done;
+    memmove(window->data, window->data + done, window->size);
+    return fill(window);
+}
+
+void lag_window_shed(struct lag_window *window, size_t keep)
+{
+    window->offset += window->size - keep;
+    window->size = keep;
+}
+
+size_t lag_window_reach(struct lag_window *window, uint64_t offset)
+{
+    if (window->stream->seek && !window->ended && offset > window->offset + window->size) {
+        window->stream->seek(window->stream, offset);
+        window->offset = offset;
+        window->size = 0;
+    }
+
+    while (offset >= window->offset + window->size) {
+        if (!lag_window_advance(window, window->size))
+            return window->size;
+    }
+    return offset - window->offset;
+}
+
+struct lag_error *lag_window_take_error(struct lag_window *window)
+{
+    struct lag_error *error = window->error;
+
+    window->error = NULL;
+    return error;
+}

@@ -1,0 +1,48 @@
+#include "model/finding.h"
+
+const char *lag_severity_name(enum lag_severity severity)
+{
+    static const char *const names[] = {
+        [LAG_SEVERITY_FAILURE] = "failure",
+        [LAG_SEVERITY_PROBLEM] = "problem",
+        [LAG_SEVERITY_NOTE] = "note",
+    };
+
+    return names[severity];
+}
+
+void lag_finding_deinit(struct lag_finding *finding)
+{
+    free(finding->title);
+    free(finding->detail.items);
+    free(finding->inferred);
+    free(finding->subject);
+    free(finding->cause);
+    lag_for_each (evidence, &finding->evidence)
+        free(evidence->text);
+    free(finding->evidence.items);
+    lag_for_each (loss, &finding->runs)
+        free(loss->run);
+    free(finding->runs.items);
+}
+
+void lag_long_span_deinit(struct lag_long_span *span)
+{
+    free(span->name);
+    free(span->evidence.text);
+}
+
+void lag_diagnosis_deinit(struct lag_diagnosis *diagnosis)
+{
+    free(diagnosis->run_name);
+    lag_for_each (type, &diagnosis->types)
+        free(type->name);
+    free(diagnosis->types.items);
+    lag_for_each (span, &diagnosis->longest)
+        lag_long_span_deinit(span);
+    free(diagnosis->longest.items);
+    lag_for_each (finding, &diagnosis->findings)
+        lag_finding_deinit(finding);
+    free(diagnosis->findings.items);
+    *diagnosis = (struct lag_diagnosis){0};
+}

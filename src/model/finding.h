@@ -1,0 +1,74 @@
+/* What `diagnose` concludes. These own their strings, and outlive the runs they were drawn from. */
+#pragma once
+
+#include "model/run.h"
+
+enum lag_severity {
+    LAG_SEVERITY_FAILURE, /* it spoilt the result */
+    LAG_SEVERITY_PROBLEM,
+    LAG_SEVERITY_NOTE,
+};
+
+struct lag_evidence {
+    struct lag_place place;
+    char *text; /* the first line of its message, once reread; else NULL */
+};
+
+struct lag_run_loss {
+    char *run; /* NULL for a run without a name */
+    lag_time lost;
+};
+
+struct lag_finding {
+    const char *kind;
+    enum lag_severity severity;
+    char *title;
+    lag_buffer detail;
+    char *inferred; /* what rests on a guess, or NULL */
+    char *subject;  /* the object to `show` for more, or NULL */
+    char *cause;    /* equal for findings of one kind that are one cause in several runs; or NULL */
+    lag_time lost;
+    lag_time start;
+    lag_time end;
+    LAG_VECTOR(struct lag_evidence) evidence; /* best first */
+    LAG_VECTOR(struct lag_run_loss) runs;     /* the one described comes first */
+};
+
+typedef LAG_VECTOR(struct lag_finding) lag_findings;
+
+struct lag_type_count {
+    char *name;
+    enum lag_span_kind kind;
+    uint64_t count;
+};
+
+struct lag_long_span {
+    char *name;
+    lag_time duration;
+    struct lag_evidence evidence;
+};
+
+/* Where the wall time went. The four parts add up to `total`. */
+struct lag_breakdown {
+    lag_time total;
+    lag_time before_work;
+    lag_time working;
+    lag_time between_work;
+    lag_time after_work;
+};
+
+struct lag_diagnosis {
+    size_t run_count;
+    char *run_name; /* when there is one run, and it has a name */
+    lag_time start;
+    lag_time end;
+    LAG_VECTOR(struct lag_type_count) types; /* outermost first */
+    struct lag_breakdown breakdown;
+    LAG_VECTOR(struct lag_long_span) longest; /* longest first */
+    lag_findings findings;
+};
+
+const char *lag_severity_name(enum lag_severity severity);
+void lag_finding_deinit(struct lag_finding *finding);
+void lag_long_span_deinit(struct lag_long_span *span);
+void lag_diagnosis_deinit(struct lag_diagnosis *diagnosis);

@@ -1,0 +1,107 @@
+#include "model/run.h"
+
+enum {
+    FIRST_SPAN_CAPACITY = 64,
+};
+
+static void grow_columns(struct lag_spans *spans)
+{
+    spans->capacity = spans->capacity ? spans->capacity * 2 : FIRST_SPAN_CAPACITY;
+
+#define GROW(type, name) spans->name = lag_reallocate(spans->name, spans->capacity, sizeof(type));
+    LAG_SPAN_COLUMNS(GROW)
+#undef GROW
+}
+
+uint32_t lag_run_add_span(struct lag_run *run, const struct lag_span *span)
+{
+    struct lag_spans *spans = &run->spans;
+
+    if (spans->count == spans->capacity)
+        grow_columns(spans);
+
+#define STORE(type, name) spans->name[spans->count] = span->name;
+    LAG_SPAN_COLUMNS(STORE)
+#undef STORE
+
+    run->types.items[span->type].count++;
+    return spans->count++;
+}
+
+const char *lag_run_keep(struct lag_run *run, struct lag_text text)
+{
+    return lag_arena_copy(&run->arena, text.data, text.size);
+}
+
+void lag_run_deinit(struct lag_run *run)
+{
+#define FREE(type, name) free(run->spans.name);
+    LAG_SPAN_COLUMNS(FREE)
+#undef FREE
+
+    free(run->links.items);
+    free(run->types.items);
+    free(run->type_links.items);
+    free(run->attribute_keys.items);
+    free(run->attributes.items);
+    free(run->events.items);
+    free(run->logs.items);
+    free(run->silences.items);
+    free(run->witnesses.items);
+    free(run->marks.items);
+    lag_arena_deinit(&run->arena);
+    *run = (struct lag_run){0};
+}
+
+const char *lag_span_kind_name(enum lag_span_kind kind)
+{
+    static const char *const names[] = {
+        [LAG_SPAN_RUN] = "run",     [LAG_SPAN_GROUP] = "group",       [LAG_SPAN_UNIT] = "unit",
+        [LAG_SPAN_WORK] = "work",   [LAG_SPAN_RESOURCE] = "resource", [LAG_SPAN_HOST] = "host",
+        [LAG_SPAN_OTHER] = "other",
+    };
+
+    return names[kind];
+}
+
+const char *lag_link_kind_name(enum lag_link_kind kind)
+{
+    static const char *const names[] = {
+        [LAG_LINK_CONTAINS] = "contains",         [LAG_LINK_RUNS_ON] = "runs on",
+        [LAG_LINK_DEPENDS_ON] = "depends on",     [LAG_LINK_RETRY_OF] = "retry of",
+        [LAG_LINK_FOLLOWS_FROM] = "follows from",
+    };
+
+    return names[kind];
+}
+
+const char *lag_outcome_name(enum lag_outcome outcome)
+{
+    static const char *const names[] = {
+        [LAG_OUTCOME_OK] = "ok",
+        [LAG_OUTCOME_FAILED] = "failed",
+        [LAG_OUTCOME_CANCELLED] = "cancelled",
+    };
+
+    return names[outcome];
+}
+
+const char *lag_basis_name(enum lag_basis basis)
+{
+    static const char *const names[] = {
+        [LAG_BASIS_SHARED_RECORD] = "shared record",
+        [LAG_BASIS_NESTED_ID] = "nested id",
+        [LAG_BASIS_PATH] = "path",
+        [LAG_BASIS_ORDER] = "order",
+        [LAG_BASIS_SCOPE] = "scope",
+    };
+
+    return names[basis];
+}
+
+struct lag_phrase lag_say_attribute(const struct lag_attribute_key *key, double value)
+{
+    if (key->meaning == LAG_MEANING_BYTES)
+        return lag_say_size(value);
+    return lag_say_amount((uint64_t)value, key->label);
+}

@@ -1,0 +1,215 @@
+/*
+ * One run of a system: its spans and all that is known about them. Every reader and inference
+ * fills this one model, and every analysis reads it. Runs share nothing, so they are built and
+ * analysed apart, and only their results meet.
+ *
+ * A span is an index into the columns. Its container always has a smaller index, so that trees of
+ * any depth are walked by a loop. All strings live in the run's arena.
+ */
+#pragma once
+
+#include "base/units.h"
+#include "model/record.h"
+#include "model/source.h"
+
+enum lag_span_kind {
+    LAG_SPAN_RUN,
+    LAG_SPAN_GROUP,    /* contains work */
+    LAG_SPAN_UNIT,     /* one job to be done, whose children are the attempts at it */
+    LAG_SPAN_WORK,     /* where the time goes: the spans that detectors compare */
+    LAG_SPAN_RESOURCE, /* a worker, named only within its run */
+    LAG_SPAN_HOST,     /* a resource that is the same in all runs */
+    LAG_SPAN_OTHER,
+};
+
+enum lag_outcome {
+    LAG_OUTCOME_UNKNOWN,
+    LAG_OUTCOME_OK,
+    LAG_OUTCOME_FAILED,
+    LAG_OUTCOME_CANCELLED,
+};
+
+enum lag_link_kind {
+    LAG_LINK_CONTAINS,
+    LAG_LINK_RUNS_ON,
+    LAG_LINK_DEPENDS_ON,
+    LAG_LINK_RETRY_OF,
+    LAG_LINK_FOLLOWS_FROM,
+};
+
+/* Why a link is believed. */
+enum lag_basis {
+    LAG_BASIS_NONE,
+    LAG_BASIS_SHARED_RECORD,
+    LAG_BASIS_NESTED_ID,
+    LAG_BASIS_PATH,
+    LAG_BASIS_ORDER,
+    LAG_BASIS_SCOPE,
+};
+
+#define LAG_SPAN_COLUMNS(COLUMN)                                                       \
+    COLUMN(uint32_t, type) /* an index into the run's types */                         \
+    COLUMN(const char *, name)                                                         \
+    COLUMN(const char *, aliases) /* other names, parted by ", "; or NULL */           \
+    COLUMN(uint32_t, operation)   /* equal for spans that do the same kind of thing */ \
+    COLUMN(uint8_t, kind)         /* enum lag_span_kind */                             \
+    COLUMN(uint8_t, outcome)      /* enum lag_outcome */                               \
+    COLUMN(uint32_t, parent)      /* its container, or LAG_NONE */                     \
+    COLUMN(uint8_t, basis)        /* enum lag_basis, of the link to its container */   \
+    COLUMN(lag_time, ready)       /* it waited from here to its start */               \
+    COLUMN(lag_time, start)       /* LAG_NO_TIME in logs without stamps */             \
+    COLUMN(lag_time, end)                                                              \
+    COLUMN(struct lag_place, opening)                                                  \
+    COLUMN(struct lag_place, closing)
+
+#define LAG_AS_FIELD(type, name) type name;
+#define LAG_AS_COLUMN(type, name) type *name;
+
+/* One row of the columns, for adding a span. */
+struct lag_span {
+    LAG_SPAN_COLUMNS(LAG_AS_FIELD)
+};
+
+struct lag_spans {
+    uint32_t count;
+    size_t capacity;
+    LAG_SPAN_COLUMNS(LAG_AS_COLUMN)
+};
+
+/* `from` runs on, depends on, is a retry of or follows from `to`. Containment is a column. */
+struct lag_link {
+    uint32_t from;
+    uint32_t to;
+    uint8_t kind;  /* enum lag_link_kind */
+    uint8_t basis; /* enum lag_basis */
+};
+
+struct lag_type {
+    const char *name;
+    const char *aliases; /* or NULL */
+    enum lag_span_kind kind;
+    uint32_t count;
+};
+
+/* A link between types: `lower` is contained in `upper`, or runs on it. */
+struct lag_type_link {
+    uint32_t upper;
+    uint32_t lower;
+    enum lag_link_kind kind;
+    enum lag_basis basis;
+};
+
+/* The vocabulary of attributes. Detectors know an attribute by its meaning, never by its label. */
+enum lag_meaning {
+    LAG_MEANING_BYTES, /* an amount of data that the span handled */
+    LAG_MEANING_ITEMS, /* a number of things that it handled */
+};
+
+struct lag_attribute_key {
+    enum lag_meaning meaning;
+    const char *label; /* for items, what is counted */
+};
+
+struct lag_attribute {
+    uint32_t span;
+    uint32_t key : 31;
+    bool guessed : 1; /* given to the span by position, as the record names none */
+    double value;
+    struct lag_place place;
+};
+
+/* A record that tells of trouble. */
+struct lag_event {
+    lag_time time;
+    struct lag_place place;
+    uint32_t log;
+    uint32_t span;     /* or LAG_NONE */
+    const char *cause; /* the exception class, else the template; one pointer per cause */
+    const char *text;
+    enum lag_level level;
+    bool is_exception;
+    bool is_retry;
+};
+
+/* A stretch in which a log wrote nothing. */
+struct lag_silence {
+    uint32_t log;
+    lag_time start;
+    lag_time end;
+    struct lag_place before;
+    struct lag_place after;
+};
+
+/* What one log, with its rotated files, did during the run. */
+struct lag_log {
+    const char *name;
+    uint32_t owner; /* the span whose log this is, or LAG_NONE */
+    uint32_t kin;   /* equal for logs that say the same kind of things */
+    uint64_t records;
+    lag_time first;
+    lag_time last;
+    lag_time usual_gap; /* half of its time passes in gaps no longer than this */
+    struct lag_place ending;
+    bool said_farewell; /* its last records tell of an end */
+};
+
+/* A log tells of a span. */
+struct lag_witness {
+    uint32_t span;
+    uint32_t log;
+};
+
+/* A record that names a span. */
+struct lag_mark {
+    uint32_t span;
+    lag_time time;
+    struct lag_place place;
+};
+
+struct lag_run {
+    const char *name; /* NULL when nothing names it */
+    lag_time start;   /* LAG_NO_TIME when nothing has a time */
+    lag_time end;
+    lag_time tick; /* the resolution of the clock in its largest log */
+    struct lag_place opening;
+
+    struct lag_spans spans;
+    LAG_VECTOR(struct lag_link) links;
+    LAG_VECTOR(struct lag_type) types;
+    LAG_VECTOR(struct lag_type_link) type_links;
+    LAG_VECTOR(struct lag_attribute_key) attribute_keys;
+    LAG_VECTOR(struct lag_attribute) attributes;
+    LAG_VECTOR(struct lag_event) events; /* in order of time */
+    LAG_VECTOR(struct lag_log) logs;
+    LAG_VECTOR(struct lag_silence) silences; /* only the notable ones, by log and then time */
+    LAG_VECTOR(struct lag_witness) witnesses;
+    LAG_VECTOR(struct lag_mark) marks; /* by span and then time; filled only on request */
+    struct lag_arena arena;
+};
+
+uint32_t lag_run_add_span(struct lag_run *run, const struct lag_span *span);
+
+/* A copy that lives as long as the run. */
+const char *lag_run_keep(struct lag_run *run, struct lag_text text);
+
+void lag_run_deinit(struct lag_run *run);
+
+static inline lag_time lag_span_duration(const struct lag_run *run, uint32_t span)
+{
+    return run->spans.end[span] - run->spans.start[span];
+}
+
+static inline const char *lag_span_type_name(const struct lag_run *run, uint32_t span)
+{
+    return run->types.items[run->spans.type[span]].name;
+}
+
+const char *lag_span_kind_name(enum lag_span_kind kind);
+const char *lag_link_kind_name(enum lag_link_kind kind);
+
+/* NULL for LAG_OUTCOME_UNKNOWN and for LAG_BASIS_NONE. */
+const char *lag_outcome_name(enum lag_outcome outcome);
+const char *lag_basis_name(enum lag_basis basis);
+
+/* A value in its unit: "1.3 MiB", "120 rows". */
+struct lag_phrase lag_say_attribute(const struct lag_attribute_key *key, double value);

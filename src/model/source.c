@@ -1,0 +1,62 @@
+#include "model/source.h"
+
+void lag_source_deinit(struct lag_source *source)
+{
+    free(source->file);
+    free(source->member);
+    free(source->layout);
+}
+
+char *lag_source_path(const struct lag_source *source)
+{
+    if (source->member)
+        return lag_format("%s/%s", source->file, source->member);
+    return lag_duplicate(source->file);
+}
+
+static bool is_in_rotation_mark(char c)
+{
+    return lag_is_digit(c) || c == '.' || c == '-' || c == '_';
+}
+
+struct lag_text lag_rotation_stem(struct lag_text path)
+{
+    struct lag_text name = lag_text_after_last(path, '/');
+    struct lag_text extension = lag_text_after_last(name, '.');
+    const char *end = lag_text_end(name);
+
+    if (extension.size < name.size && lag_text_listed(extension, "gz zst xz bz2 lz4"))
+        end = extension.data - 1;
+
+    const char *mark = end;
+    while (mark > name.data && is_in_rotation_mark(mark[-1]))
+        mark--;
+
+    /* The digit of "worker2" belongs to its name. */
+    mark = lag_skip_while(mark, end, lag_is_digit);
+    return lag_text_between(path.data, mark > name.data ? mark : end);
+}
+
+static struct lag_text stem_of(const struct lag_source *source)
+{
+    return lag_rotation_stem(lag_text_of(source->member ?: source->file));
+}
+
+static int compare_sets(const struct lag_source *a, const struct lag_source *b)
+{
+    return strcmp(a->member ? a->file : "", b->member ? b->file : "")
+               ?: lag_text_compare(stem_of(a), stem_of(b));
+}
+
+int lag_source_compare(const struct lag_source *a, const struct lag_source *b)
+{
+    /* Among files that start in the same instant, the higher number is the older. */
+    return compare_sets(a, b) ?: LAG_COMPARE(a->first, b->first) ?: strverscmp(b->member ?: b->file, a->member ?: a->file) ?: LAG_COMPARE(a->fingerprint, b->fingerprint);
+}
+
+bool lag_source_continues(const struct lag_source *previous, const struct lag_source *next)
+{
+    if (compare_sets(previous, next) != 0 || previous->last == LAG_NO_TIME)
+        return false;
+    return next->first >= previous->last - LAG_SECOND;
+}

@@ -1,0 +1,48 @@
+/* A source is one file or archive member that was read. A place is a spot in one. */
+#pragma once
+
+#include "base/clock.h"
+
+enum {
+    LAG_FINGERPRINT_SIZE = 4096,
+};
+
+struct lag_source {
+    char *file;
+    char *member;         /* NULL outside archives */
+    char *layout;         /* how it was read, in words */
+    uint64_t fingerprint; /* of its first LAG_FINGERPRINT_SIZE bytes of text */
+    uint64_t size;        /* of its text */
+    uint64_t records;
+    lag_time first; /* LAG_NO_TIME when no record has a time */
+    lag_time last;
+    lag_time tick; /* the resolution of its clock */
+    uint32_t log;  /* the first source of its rotated set; itself when it stands alone */
+};
+
+typedef LAG_VECTOR(struct lag_source) lag_sources;
+
+struct lag_place {
+    uint32_t source;
+    uint32_t line; /* from 1; 0 stands for no place */
+    uint64_t offset;
+};
+
+static inline int lag_place_compare(struct lag_place a, struct lag_place b)
+{
+    return LAG_COMPARE(a.source, b.source) ?: LAG_COMPARE(a.line, b.line);
+}
+
+void lag_source_deinit(struct lag_source *source);
+
+/* The file, with the member after a slash. To be freed. */
+char *lag_source_path(const struct lag_source *source);
+
+/* A path without what rotation and compression add to it: "a/app.log.2.gz" gives "a/app.log". */
+struct lag_text lag_rotation_stem(struct lag_text path);
+
+/* The canonical order: by name, but the files of a rotated set together and oldest first. */
+int lag_source_compare(const struct lag_source *a, const struct lag_source *b);
+
+/* Whether `next` is what the log `previous` became when it was rotated. */
+bool lag_source_continues(const struct lag_source *previous, const struct lag_source *next);

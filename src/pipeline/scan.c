@@ -1,0 +1,183 @@
+#include "pipeline/scan.h"
+
+#include "base/parallel.h"
+#include "input/scratch.h"
+#include "summary/store.h"
+
+/* One file, or one range of a large one. */
+struct job {
+    struct lag_intake *intake;
+    const struct lag_file *file;
+    uint64_t begin;
+    uint64_t end;
+    lag_parts parts;
+    struct lag_account account;
+};
+
+struct plan {
+    LAG_VECTOR(struct job) jobs;
+    lag_indexes order; /* largest first, so that the threads finish together */
+};
+
+static void summarize_text(struct job *job, const struct lag_content *content)
+{
+    const struct lag_reading_options *options = job->intake->options;
+    bool filters = lag_filters_records(options);
+    LAG_CLEANUP(lag_part_builder_deinit) struct lag_part_builder builder;
+    struct lag_text_log log;
+    struct lag_record record;
+
+    lag_push(&job->parts, (struct lag_part){0});
+
+    struct lag_part *part = &lag_last(&job->parts);
+    lag_part_init(part);
+    lag_part_builder_init(&builder, part);
+    lag_intake_start_text(job->intake, content, &log, &part->source);
+    lag_text_log_move(&log, job->begin);
+
+    while (lag_text_log_next(&log, job->end, &record)) {
+        if (!filters || lag_record_passes(options, &record))
+            lag_part_add(&builder, &record);
+        else
+            lag_remark(&job->account, LAG_REMARK_FILTERED, 1, content->name, 0);
+    }
+
+    part->begin = job->begin;
+    part->lines = log.lines;
+    part->source.size =
+        job->end == UINT64_MAX ? content->window->offset + content->window->size : job->end;
+    lag_account_for_text(&job->account, content->name, &log, job->begin == 0);
+}
+
+static struct lag_error *load_summary(struct job *job, const struct lag_content *content)
+{
+    struct lag_window *window = content->window;
+
+    if (lag_filters_records(job->intake->options))
+        return lag_error_create(
+            "%s: a summary cannot be filtered; give --since, --until and --where to summarize",
+            content->name);
+
+    while (lag_window_advance(window, 0))
+        continue;
+    if (!lag_text_starts_with(lag_window_text(window), LAG_SUMMARY_MAGIC))
+        return lag_error_create("%s: this is no summary; leave --format out", content->name);
+    return lag_summary_decode(lag_text_skip(lag_window_text(window), strlen(LAG_SUMMARY_MAGIC)),
+                              content->name, &job->parts);
+}
+
+static bool scan_content(void *context, struct lag_content *content)
+{
+    struct job *job = context;
+    const struct lag_format *format = lag_intake_format(job->intake, content, &job->account);
+    struct lag_error *error = NULL;
+
+    if (format && format->id == LAG_FORMAT_TEXT)
+        summarize_text(job, content);
+    else if (format && job->begin == 0)
+        error = load_summary(job, content);
+
+    if (error)
+        lag_push(&job->account.errors, error);
+    return true;
+}
+
+static void run_job(void *context, size_t index)
+{
+    struct plan *plan = context;
+    struct job *job = &plan->jobs.items[plan->order.items[index]];
+
+    lag_intake_open(job->intake, job->file, &job->account, scan_content, job);
+}
+
+static void plan_file(struct plan *plan, struct lag_intake *intake, const struct lag_file *file)
+{
+    uint64_t part_size = intake->options->part_size;
+    uint64_t begin = 0;
+
+    if (file->size > part_size && lag_file_is_plain(file)) {
+        for (; file->size - begin > part_size; begin += part_size)
+            lag_push(&plan->jobs, (struct job){intake, file, begin, begin + part_size});
+    }
+    lag_push(&plan->jobs, (struct job){intake, file, begin, UINT64_MAX});
+}
+
+static uint64_t size_of(const struct job *job)
+{
+    return LAG_MIN(job->end, job->file->size) - job->begin;
+}
+
+static int compare_by_size(const void *a, const void *b, void *context)
+{
+    const struct job *jobs = context;
+
+    return LAG_COMPARE(size_of(&jobs[*(const uint32_t *)b]), size_of(&jobs[*(const uint32_t *)a]));
+}
+
+/* A job counts lines from the start of its own range. */
+static void gather(struct plan *plan, struct lag_intake *intake, lag_parts *parts)
+{
+    uint32_t lines_before = 0;
+
+    lag_for_each (job, &plan->jobs) {
+        lines_before = job->begin ? lines_before : 0;
+        for (size_t i = 0; i < LAG_REMARK_KIND_COUNT; i++)
+            job->account.remarks[i].line += job->account.remarks[i].line ? lines_before : 0;
+        lag_account_absorb(&intake->account, &job->account);
+
+        lag_for_each (part, &job->parts) {
+            lines_before += part->lines;
+            lag_push(parts, *part);
+        }
+        free(job->parts.items);
+    }
+}
+
+void lag_scan(struct lag_intake *intake, struct lag_summary *ret)
+{
+    struct plan plan = {0};
+    lag_parts parts = {0};
+
+    lag_for_each (file, &intake->files.list)
+        plan_file(&plan, intake, file);
+    for (uint32_t i = 0; i < plan.jobs.count; i++)
+        lag_push(&plan.order, i);
+    lag_sort(&plan.order, compare_by_size, plan.jobs.items);
+
+    lag_parallel_for(plan.jobs.count, intake->options->threads, run_job, &plan);
+    gather(&plan, intake, &parts);
+    lag_summary_settle(ret, &parts);
+    free(plan.jobs.items);
+    free(plan.order.items);
+}
+
+struct lag_error *lag_save_summary(const struct lag_summary *summary, const char *path)
+{
+    LAG_AUTO_VECTOR lag_buffer bytes = {0};
+
+    lag_append_string(&bytes, LAG_SUMMARY_MAGIC);
+    lag_summary_encode(summary, &bytes);
+    return lag_replace_file(path, lag_buffer_text(&bytes));
+}
+
+static bool note_if_summary(void *context, struct lag_content *content)
+{
+    const struct lag_format *format = lag_format_detect(content);
+
+    *(bool *)context = !content->member && format && format->id == LAG_FORMAT_SUMMARY;
+    return false;
+}
+
+bool lag_is_summary_file(const struct lag_file *file)
+{
+    struct lag_account account = {0};
+    bool is_summary = false;
+    struct lag_unpacker unpacker = {.visit = note_if_summary,
+                                    .context = &is_summary,
+                                    .excludes = &(lag_patterns){0},
+                                    .errors = &account.errors};
+
+    lag_unpack(file, &unpacker);
+    lag_account_deinit(&account);
+    return is_summary;
+}

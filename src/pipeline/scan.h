@@ -1,0 +1,12 @@
+/* The one scan of the inputs: logs are summarised on all cores, and stored summaries are loaded. */
+#pragma once
+
+#include "pipeline/intake.h"
+#include "summary/summary.h"
+
+void lag_scan(struct lag_intake *intake, struct lag_summary *ret);
+
+/* The whole file appears, or none of it. */
+struct lag_error *lag_save_summary(const struct lag_summary *summary, const char *path);
+
+bool lag_is_summary_file(const struct lag_file *file);

@@ -1,0 +1,152 @@
+#include "pipeline/study.h"
+
+#include "base/parallel.h"
+#include "findings/diagnose.h"
+#include "infer/objects/objects.h"
+#include "infer/templates/templates.h"
+#include "pipeline/reread.h"
+#include "pipeline/scan.h"
+
+enum {
+    LONGEST_EVIDENCE = 1000,
+};
+
+struct runs {
+    struct lag_vocabulary vocabulary;
+    struct lag_scopes scopes;
+    lag_indexes order; /* the scopes that have records, by name */
+
+    /* For the jobs. */
+    bool with_marks;
+    size_t first;
+    struct lag_run *inferred;
+    struct lag_diagnosis *diagnoses;
+};
+
+void lag_study_init(struct lag_study *study, struct lag_intake *intake)
+{
+    study->intake = intake;
+    lag_scan(intake, &study->summary);
+    lag_mine_templates(&study->summary, &study->templates);
+}
+
+void lag_study_deinit(struct lag_study *study)
+{
+    lag_templates_deinit(&study->templates);
+    lag_summary_deinit(&study->summary);
+}
+
+static int compare_scopes(const void *a, const void *b, void *context)
+{
+    const struct runs *runs = context;
+    uint32_t left = runs->scopes.list.items[*(const uint32_t *)a].name;
+    uint32_t right = runs->scopes.list.items[*(const uint32_t *)b].name;
+
+    if (left == LAG_NONE || right == LAG_NONE)
+        return LAG_COMPARE(left, right);
+    return strcmp(lag_string(&runs->vocabulary.name_texts, left),
+                  lag_string(&runs->vocabulary.name_texts, right));
+}
+
+static void runs_init(struct runs *runs, const struct lag_study *study)
+{
+    *runs = (struct runs){0};
+    lag_vocabulary_init(&runs->vocabulary, &study->summary, &study->templates);
+    lag_scopes_init(&runs->scopes, &runs->vocabulary);
+
+    for (uint32_t i = 0; i < runs->scopes.list.count; i++) {
+        if (runs->scopes.list.items[i].records)
+            lag_push(&runs->order, i);
+    }
+    lag_sort(&runs->order, compare_scopes, runs);
+}
+
+static void runs_deinit(struct runs *runs)
+{
+    free(runs->order.items);
+    free(runs->inferred);
+    free(runs->diagnoses);
+    lag_scopes_deinit(&runs->scopes);
+    lag_vocabulary_deinit(&runs->vocabulary);
+}
+
+static void infer_one(void *context, size_t index)
+{
+    struct runs *runs = context;
+
+    lag_infer_run(&runs->vocabulary, &runs->scopes, runs->order.items[runs->first + index],
+                  runs->with_marks, &runs->inferred[index]);
+}
+
+void lag_study_each_run(const struct lag_study *study, bool with_marks, lag_run_visitor *visit,
+                        void *context)
+{
+    unsigned threads = study->intake->options->threads;
+    LAG_CLEANUP(runs_deinit) struct runs runs;
+    bool goes_on = true;
+
+    runs_init(&runs, study);
+    runs.with_marks = with_marks;
+    runs.inferred = lag_new_array(struct lag_run, threads);
+
+    for (; goes_on && runs.first < runs.order.count; runs.first += threads) {
+        size_t count = LAG_MIN(runs.order.count - runs.first, (size_t)threads);
+
+        lag_parallel_for(count, threads, infer_one, &runs);
+        for (size_t i = 0; i < count; i++) {
+            goes_on = goes_on && visit(context, &runs.inferred[i]);
+            lag_run_deinit(&runs.inferred[i]);
+        }
+    }
+}
+
+static void diagnose_one(void *context, size_t index)
+{
+    struct runs *runs = context;
+    LAG_CLEANUP(lag_run_deinit) struct lag_run run;
+
+    lag_infer_run(&runs->vocabulary, &runs->scopes, runs->order.items[index], false, &run);
+    lag_diagnose_run(&run, &runs->diagnoses[index]);
+}
+
+static void keep_quote(void *context, size_t index, const struct lag_record *record)
+{
+    struct lag_evidence **evidence = context;
+    struct lag_text headline = lag_text_head(record->headline, LONGEST_EVIDENCE);
+
+    evidence[index]->text = lag_format("%.*s", LAG_TEXT_ARGS(headline));
+}
+
+static void quote_evidence(const struct lag_study *study, struct lag_diagnosis *diagnosis)
+{
+    LAG_AUTO_VECTOR LAG_VECTOR(struct lag_evidence *) all = {0};
+    LAG_AUTO_VECTOR LAG_VECTOR(struct lag_place) places = {0};
+
+    lag_for_each (finding, &diagnosis->findings) {
+        lag_for_each (evidence, &finding->evidence)
+            lag_push(&all, evidence);
+    }
+    lag_for_each (span, &diagnosis->longest)
+        lag_push(&all, &span->evidence);
+
+    lag_for_each (evidence, &all)
+        lag_push(&places, (*evidence)->place);
+    lag_reread(study->intake, &study->summary.sources, places.items, places.count, keep_quote,
+               all.items);
+}
+
+size_t lag_study_diagnose(const struct lag_study *study, size_t most, struct lag_diagnosis *ret)
+{
+    LAG_CLEANUP(runs_deinit) struct runs runs;
+
+    runs_init(&runs, study);
+    runs.diagnoses = lag_new_array(struct lag_diagnosis, runs.order.count);
+    lag_parallel_for(runs.order.count, study->intake->options->threads, diagnose_one, &runs);
+    lag_combine_diagnoses(runs.diagnoses, runs.order.count, ret);
+
+    size_t count = ret->findings.count;
+    while (ret->findings.count > most)
+        lag_finding_deinit(&ret->findings.items[--ret->findings.count]);
+    quote_evidence(study, ret);
+    return count;
+}

@@ -1,0 +1,26 @@
+/* From inputs to models to findings: the one place that joins the layers. */
+#pragma once
+
+#include "infer/objects/scope.h"
+#include "model/finding.h"
+#include "pipeline/intake.h"
+
+/* The scanned inputs and their templates. It must not be moved once it is set up. */
+struct lag_study {
+    struct lag_intake *intake;
+    struct lag_summary summary;
+    struct lag_templates templates;
+};
+
+void lag_study_init(struct lag_study *study, struct lag_intake *intake);
+void lag_study_deinit(struct lag_study *study);
+
+/* Returns whether to go on. The run is borrowed for the call. */
+typedef bool lag_run_visitor(void *context, const struct lag_run *run);
+
+/* Infers the runs a few at a time, and visits them in order on the calling thread. */
+void lag_study_each_run(const struct lag_study *study, bool with_marks, lag_run_visitor *visit,
+                        void *context);
+
+/* Keeps the `most` best findings, and rereads their evidence. Returns how many there were. */
+size_t lag_study_diagnose(const struct lag_study *study, size_t most, struct lag_diagnosis *ret);

@@ -1,0 +1,116 @@
+#include "report/diagnosis.h"
+
+#include "report/json.h"
+
+static void write_evidence(struct lag_output *output, const lag_sources *sources,
+                           const struct lag_evidence *evidence)
+{
+    lag_json_place(output, sources, evidence->place);
+    lag_json_string(output, "text", evidence->text);
+}
+
+static void write_breakdown(struct lag_output *output, const struct lag_breakdown *parts)
+{
+    if (!parts->total) {
+        lag_json_string(output, "breakdown", NULL);
+        return;
+    }
+
+    lag_json_open(output, "breakdown", '{');
+    lag_json_seconds(output, "before_work_s", parts->before_work);
+    lag_json_seconds(output, "working_s", parts->working);
+    lag_json_seconds(output, "between_work_s", parts->between_work);
+    lag_json_seconds(output, "after_work_s", parts->after_work);
+    lag_json_close(output, '}');
+}
+
+static void write_types(struct lag_output *output, const struct lag_diagnosis *diagnosis)
+{
+    lag_json_open(output, "types", '[');
+    lag_for_each (type, &diagnosis->types) {
+        lag_json_open(output, NULL, '{');
+        lag_json_string(output, "type", type->name);
+        lag_json_string(output, "kind", lag_span_kind_name(type->kind));
+        lag_json_count(output, "count", type->count);
+        lag_json_close(output, '}');
+    }
+    lag_json_close(output, ']');
+}
+
+static void write_summary(struct lag_output *output, const struct lag_diagnosis_view *view)
+{
+    const struct lag_diagnosis *diagnosis = view->diagnosis;
+
+    lag_json_open(output, NULL, '{');
+    lag_json_string(output, "kind", "summary");
+    lag_json_count(output, "files", view->sources->count);
+    lag_json_count(output, "records", view->records);
+    lag_json_count(output, "runs", diagnosis->run_count);
+    lag_json_string(output, "run", diagnosis->run_name);
+    lag_json_instant(output, "start", diagnosis->start);
+    lag_json_instant(output, "end", diagnosis->end);
+    lag_json_seconds(output, "duration_s",
+                     diagnosis->start == LAG_NO_TIME ? LAG_NO_TIME
+                                                     : diagnosis->end - diagnosis->start);
+    lag_json_count(output, "findings", view->finding_count);
+    write_types(output, diagnosis);
+    write_breakdown(output, &diagnosis->breakdown);
+
+    lag_json_open(output, "longest", '[');
+    lag_for_each (span, &diagnosis->longest) {
+        lag_json_open(output, NULL, '{');
+        lag_json_string(output, "name", span->name);
+        lag_json_seconds(output, "duration_s", span->duration);
+        write_evidence(output, view->sources, &span->evidence);
+        lag_json_close(output, '}');
+    }
+    lag_json_close(output, ']');
+    lag_json_end_item(output);
+}
+
+static void write_runs(struct lag_output *output, const struct lag_finding *finding)
+{
+    lag_json_open(output, "runs", '[');
+    lag_for_each (loss, &finding->runs) {
+        lag_json_open(output, NULL, '{');
+        lag_json_string(output, "run", loss->run);
+        lag_json_seconds(output, "lost_s", loss->lost);
+        lag_json_close(output, '}');
+    }
+    lag_json_close(output, ']');
+}
+
+static void write_finding(struct lag_output *output, const lag_sources *sources,
+                          const struct lag_finding *finding, size_t rank)
+{
+    lag_json_open(output, NULL, '{');
+    lag_json_count(output, "rank", rank);
+    lag_json_string(output, "kind", finding->kind);
+    lag_json_string(output, "severity", lag_severity_name(finding->severity));
+    lag_json_string(output, "title", finding->title);
+    lag_json_text(output, "detail", lag_buffer_text(&finding->detail));
+    lag_json_string(output, "inferred", finding->inferred);
+    lag_json_seconds(output, "lost_s", finding->lost);
+    lag_json_instant(output, "start", finding->start);
+    lag_json_instant(output, "end", finding->end);
+    lag_json_string(output, "subject", finding->subject);
+    write_runs(output, finding);
+
+    lag_json_open(output, "evidence", '[');
+    lag_for_each (evidence, &finding->evidence) {
+        lag_json_open(output, NULL, '{');
+        write_evidence(output, sources, evidence);
+        lag_json_close(output, '}');
+    }
+    lag_json_close(output, ']');
+    lag_json_end_item(output);
+}
+
+void lag_write_diagnosis_json(struct lag_output *output, const struct lag_diagnosis_view *view)
+{
+    const lag_findings *findings = &view->diagnosis->findings;
+
+    write_summary(output, view);
+    for (size_t i = 0; i < findings->count; i++)
+        write_finding(output, view->sources, &findings->items[i], i + 1);
+}

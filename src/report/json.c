@@ -1,0 +1,162 @@
+#include "report/json.h"
+
+enum {
+    NANOSECOND_DIGITS = 9,
+};
+
+static void begin_value(struct lag_output *output, const char *key)
+{
+    lag_buffer *into = &output->pending;
+
+    if (into->count && !lag_is_one_of(lag_last(into), "{[\n"))
+        lag_append_char(into, ',');
+    if (key) {
+        lag_append_char(into, '"');
+        lag_append_string(into, key);
+        lag_append_string(into, "\":");
+    }
+}
+
+void lag_json_open(struct lag_output *output, const char *key, char bracket)
+{
+    begin_value(output, key);
+    lag_append_char(&output->pending, bracket);
+}
+
+void lag_json_close(struct lag_output *output, char bracket)
+{
+    lag_append_char(&output->pending, bracket);
+}
+
+bool lag_json_end_item(struct lag_output *output)
+{
+    lag_json_close(output, '}');
+    return lag_end_line(output);
+}
+
+static bool needs_no_escape(char c)
+{
+    return (uint8_t)c >= ' ' && (uint8_t)c < 0x7f && c != '"' && c != '\\';
+}
+
+/* Returns how many bytes it took. */
+static size_t append_special(lag_buffer *into, struct lag_text text)
+{
+    size_t length = lag_utf8_length(text);
+    uint8_t first = (uint8_t)text.data[0];
+    bool is_c1_control = length == 2 && first == 0xc2 && (uint8_t)text.data[1] < 0xa0;
+
+    if (first == '"' || first == '\\')
+        lag_append_format(into, "\\%c", first);
+    else if (first == '\n' || first == '\t')
+        lag_append_string(into, first == '\n' ? "\\n" : "\\t");
+    else if (length > 1 && !is_c1_control)
+        lag_append(into, lag_text_head(text, length));
+    else
+        lag_append_format(into, "\\u%04x", (uint8_t)text.data[is_c1_control]);
+    return length ?: 1;
+}
+
+void lag_json_text(struct lag_output *output, const char *key, struct lag_text text)
+{
+    lag_buffer *into = &output->pending;
+
+    begin_value(output, key);
+    lag_append_char(into, '"');
+    while (text.size) {
+        struct lag_text plain = lag_text_between(
+            text.data, lag_skip_while(text.data, lag_text_end(text), needs_no_escape));
+
+        lag_append(into, plain);
+        text = lag_text_skip(text, plain.size);
+        if (text.size)
+            text = lag_text_skip(text, append_special(into, text));
+    }
+    lag_append_char(into, '"');
+}
+
+static void put_null(struct lag_output *output, const char *key)
+{
+    begin_value(output, key);
+    lag_append_string(&output->pending, "null");
+}
+
+void lag_json_string(struct lag_output *output, const char *key, const char *string)
+{
+    if (string)
+        lag_json_text(output, key, lag_text_of(string));
+    else
+        put_null(output, key);
+}
+
+void lag_json_optional_text(struct lag_output *output, const char *key, struct lag_text text)
+{
+    if (text.size)
+        lag_json_text(output, key, text);
+    else
+        put_null(output, key);
+}
+
+void lag_json_instant(struct lag_output *output, const char *key, lag_time instant)
+{
+    if (instant == LAG_NO_TIME) {
+        put_null(output, key);
+        return;
+    }
+
+    lag_json_open(output, key, '"');
+    lag_append_instant(&output->pending, instant);
+    lag_json_close(output, '"');
+}
+
+void lag_json_seconds(struct lag_output *output, const char *key, lag_time duration)
+{
+    lag_buffer *into = &output->pending;
+
+    if (duration == LAG_NO_TIME) {
+        put_null(output, key);
+        return;
+    }
+
+    begin_value(output, key);
+    if (duration < 0)
+        lag_append_char(into, '-');
+    lag_append_number(into, (uint64_t)llabs(duration / LAG_SECOND));
+    if (duration % LAG_SECOND == 0)
+        return;
+
+    lag_append_char(into, '.');
+    lag_append_padded(into, (uint64_t)llabs(duration % LAG_SECOND), NANOSECOND_DIGITS);
+    while (lag_last(into) == '0')
+        into->count--;
+}
+
+void lag_json_count(struct lag_output *output, const char *key, uint64_t count)
+{
+    begin_value(output, key);
+    lag_append_number(&output->pending, count);
+}
+
+void lag_json_list(struct lag_output *output, const char *key, const char *list)
+{
+    struct lag_text rest = lag_text_of(list ?: "");
+
+    lag_json_open(output, key, '[');
+    while (rest.size)
+        lag_json_text(output, NULL, lag_text_trim(lag_text_split(&rest, ',')));
+    lag_json_close(output, ']');
+}
+
+void lag_json_source(struct lag_output *output, const struct lag_source *source)
+{
+    lag_json_string(output, "file", source->file);
+    if (source->member)
+        lag_json_string(output, "member", source->member);
+}
+
+void lag_json_place(struct lag_output *output, const lag_sources *sources, struct lag_place place)
+{
+    lag_json_source(output, &sources->items[place.source]);
+    lag_json_count(output, "line", place.line);
+    lag_json_count(output, "offset", place.offset);
+}

@@ -1,0 +1,33 @@
+/*
+ * Writing JSON Lines. Commas are placed by looking at what was written last. `key` is NULL inside
+ * an array, and for the outermost object.
+ */
+#pragma once
+
+#include "report/output.h"
+
+void lag_json_open(struct lag_output *output, const char *key, char bracket);
+void lag_json_close(struct lag_output *output, char bracket);
+
+/* Closes the outermost object and ends its line. Returns whether writing still works. */
+bool lag_json_end_item(struct lag_output *output);
+
+/* Bytes that are not UTF-8 are taken for Latin-1. */
+void lag_json_text(struct lag_output *output, const char *key, struct lag_text text);
+
+/* These write null for NULL, an empty text and LAG_NO_TIME. */
+void lag_json_string(struct lag_output *output, const char *key, const char *string);
+void lag_json_optional_text(struct lag_output *output, const char *key, struct lag_text text);
+void lag_json_instant(struct lag_output *output, const char *key, lag_time instant);
+void lag_json_seconds(struct lag_output *output, const char *key, lag_time duration);
+
+void lag_json_count(struct lag_output *output, const char *key, uint64_t count);
+
+/* An array of the names in a list parted by commas, which may be NULL. */
+void lag_json_list(struct lag_output *output, const char *key, const char *list);
+
+/* The fields `file` and, inside an archive, `member`. */
+void lag_json_source(struct lag_output *output, const struct lag_source *source);
+
+/* Those, with `line` and `offset`. */
+void lag_json_place(struct lag_output *output, const lag_sources *sources, struct lag_place place);

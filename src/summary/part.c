@@ -1,0 +1,162 @@
+#include "summary/part.h"
+
+#include "base/varint.h"
+
+enum {
+    MOST_HEAD_VARINTS = 6,
+    LONGEST_RECORD = (MOST_HEAD_VARINTS + LAG_MOST_HOLES) * LAG_VARINT_MOST_BYTES,
+    LONGEST_CONTEXT_FIELD = 400,
+};
+
+void lag_part_init(struct lag_part *part)
+{
+    *part = (struct lag_part){
+        .source = {.first = LAG_NO_TIME, .last = LAG_NO_TIME, .tick = LAG_SECOND}};
+}
+
+void lag_part_deinit(struct lag_part *part)
+{
+    lag_source_deinit(&part->source);
+    lag_vector_deinit(&part->stream);
+    lag_vector_deinit(&part->uses);
+    lag_strings_deinit(&part->shapes);
+    lag_strings_deinit(&part->tokens);
+    lag_strings_deinit(&part->contexts);
+}
+
+void lag_part_builder_init(struct lag_part_builder *builder, struct lag_part *part)
+{
+    builder->part = part;
+    builder->last = (struct lag_part_position){.context = LAG_NONE};
+    builder->context = (lag_buffer){0};
+}
+
+void lag_part_builder_deinit(struct lag_part_builder *builder)
+{
+    lag_buffer *stream = &builder->part->stream;
+
+    stream->capacity = stream->count;
+    stream->items = lag_reallocate(stream->items, stream->capacity, 1);
+    lag_vector_deinit(&builder->context);
+}
+
+struct lag_shape_key lag_shape_key_of(struct lag_text interned)
+{
+    struct lag_text logger = {interned.data + 2, (uint8_t)interned.data[1]};
+
+    return (struct lag_shape_key){
+        .level = (uint8_t)interned.data[0],
+        .logger = logger,
+        .text = lag_text_skip(interned, 2 + logger.size),
+    };
+}
+
+static uint32_t intern_shape(struct lag_part_builder *builder, const struct lag_record *record,
+                             struct lag_values *values)
+{
+    struct lag_text logger = lag_text_head(record->logger, LAG_LONGEST_LOGGER);
+    char *at = builder->key;
+
+    *at++ = (char)record->level;
+    *at++ = (char)logger.size;
+    if (logger.size)
+        at = mempcpy(at, logger.data, logger.size);
+    at = lag_shape_text(record->headline, &builder->part->tokens, at, values);
+    return lag_intern(&builder->part->shapes, lag_text_between(builder->key, at));
+}
+
+static uint32_t intern_context(struct lag_part_builder *builder, const struct lag_record *record)
+{
+    struct lag_strings *contexts = &builder->part->contexts;
+    lag_buffer *context = &builder->context;
+    uint32_t last = builder->last.context;
+
+    if (!record->host.size && !record->thread.size && !record->context.size)
+        return LAG_NONE;
+
+    context->count = 0;
+    lag_append(context, lag_text_head(record->host, LONGEST_CONTEXT_FIELD));
+    lag_append_char(context, '\t');
+    lag_append(context, lag_text_head(record->thread, LONGEST_CONTEXT_FIELD));
+    lag_append_char(context, '\t');
+    lag_append(context, lag_text_head(record->context, LONGEST_CONTEXT_FIELD));
+
+    if (last != LAG_NONE &&
+        lag_text_equal(lag_strings_text(contexts, last), lag_buffer_text(context)))
+        return last;
+    return lag_intern(contexts, lag_buffer_text(context));
+}
+
+static unsigned time_mode(lag_time time, lag_time last)
+{
+    if (time == LAG_NO_TIME)
+        return LAG_TIME_ABSENT;
+    if (time == last)
+        return LAG_TIME_SAME;
+    return (time - last) % LAG_MILLISECOND ? LAG_TIME_NANOSECONDS : LAG_TIME_MILLISECONDS;
+}
+
+static void count_time(struct lag_source *source, lag_time time)
+{
+    if (time == LAG_NO_TIME || time == source->last)
+        return;
+
+    if (source->first == LAG_NO_TIME || time < source->first)
+        source->first = time;
+    source->last = LAG_MAX(source->last, time);
+
+    /* Printed decimals say nothing: some logs pad whole seconds with zeros. */
+    while (time % source->tick)
+        source->tick /= 1000;
+}
+
+void lag_part_count(struct lag_part *part, uint32_t shape, const struct lag_part_position *position,
+                    lag_time time, size_t values)
+{
+    if (shape == part->uses.count) {
+        struct lag_shape_use use = {0, position->offset, position->line, values};
+
+        lag_push(&part->uses, use);
+    }
+    part->uses.items[shape].count++;
+    part->source.records++;
+    count_time(&part->source, time);
+}
+
+void lag_part_add(struct lag_part_builder *builder, const struct lag_record *record)
+{
+    struct lag_part *part = builder->part;
+    struct lag_part_position *last = &builder->last;
+    struct lag_values values;
+    uint32_t shape = intern_shape(builder, record, &values);
+    uint32_t context = intern_context(builder, record);
+    unsigned mode = time_mode(record->time, last->time);
+    uint64_t head = (uint64_t)shape << LAG_HEAD_BITS | mode;
+
+    head |= record->line != last->line + 1 ? LAG_HEAD_LINES : 0;
+    head |= context != last->context ? LAG_HEAD_CONTEXT : 0;
+    head |= record->cause.size ? LAG_HEAD_CAUSE : 0;
+
+    lag_reserve(&part->stream, part->stream.count + LONGEST_RECORD);
+    char *at = lag_varint_put(part->stream.items + part->stream.count, head);
+
+    if (head & LAG_HEAD_LINES)
+        at = lag_varint_put(at, record->line - last->line);
+    at = lag_varint_put(at, record->offset - last->offset);
+    if (mode == LAG_TIME_MILLISECONDS)
+        at = lag_varint_put(at, lag_zigzag((record->time - last->time) / LAG_MILLISECOND));
+    if (mode == LAG_TIME_NANOSECONDS)
+        at = lag_varint_put(at, lag_zigzag(record->time - last->time));
+    if (head & LAG_HEAD_CONTEXT)
+        at = lag_varint_put(at, (uint32_t)(context + 1));
+    if (head & LAG_HEAD_CAUSE)
+        at = lag_varint_put(at, lag_intern(&part->tokens, record->cause));
+
+    *last = (struct lag_part_position){mode == LAG_TIME_ABSENT ? last->time : record->time,
+                                       record->offset, record->line, context};
+    lag_part_count(part, shape, last, record->time, (size_t)(at - part->stream.items));
+
+    for (unsigned i = 0; i < values.count; i++)
+        at = lag_varint_put(at, values.items[i]);
+    part->stream.count = (size_t)(at - part->stream.items);
+}

@@ -1,0 +1,230 @@
+#include "summary/shape.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "base/units.h"
+
+enum {
+    VECTOR_SIZE = 16,
+    MOST_DIGITS = 17,
+    MOST_DECIMALS = 15,
+    LONGEST_GLUED_UNIT = 5,
+};
+
+static const bool delimiters[UINT8_MAX + 1] = {
+    [' '] = true, ['\t'] = true, ['\r'] = true, ['\n'] = true, ['='] = true,
+    [','] = true, [';'] = true,  ['('] = true,  [')'] = true,  ['['] = true,
+    [']'] = true, ['{'] = true,  ['}'] = true,  ['<'] = true,  ['>'] = true,
+    ['"'] = true, ['\''] = true, ['|'] = true,  ['#'] = true,
+};
+
+static const uint64_t powers_of_ten[MOST_DECIMALS + 1] = {
+    1,
+    10,
+    100,
+    1000,
+    10000,
+    100000,
+    1000000,
+    10000000,
+    100000000,
+    1000000000,
+    10000000000,
+    100000000000,
+    1000000000000,
+    10000000000000,
+    100000000000000,
+    1000000000000000,
+};
+
+bool lag_is_delimiter(char c)
+{
+    return delimiters[(uint8_t)c];
+}
+
+/* Copies up to the next digit, slash or marker, and perhaps beyond. Returns how far that is. */
+static inline size_t copy_literal(const char *at, size_t most, char *into)
+{
+    size_t size = 0;
+
+#ifdef __SSE2__
+    for (; size < most; size += VECTOR_SIZE) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)(at + size));
+        __m128i from_slash = _mm_sub_epi8(bytes, _mm_set1_epi8('/'));
+        __m128i digits =
+            _mm_cmpeq_epi8(_mm_min_epu8(from_slash, _mm_set1_epi8('9' - '/')), from_slash);
+        __m128i marks =
+            _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(LAG_FIRST_LITERAL - 1)), bytes);
+        unsigned found = (unsigned)_mm_movemask_epi8(_mm_or_si128(digits, marks));
+
+        _mm_storeu_si128((__m128i *)(into + size), bytes);
+        if (found) {
+            size += (size_t)__builtin_ctz(found);
+            break;
+        }
+    }
+#else
+    for (; size < most && !lag_is_digit(at[size]) && at[size] != '/' && !lag_is_mark(at[size]);
+         size++)
+        into[size] = at[size];
+#endif
+    return LAG_MIN(size, most);
+}
+
+static inline const char *read_digits(const char *at, const char *end, uint64_t *sum)
+{
+    while (at < end && lag_is_digit(*at))
+        *sum = *sum * 10 + (uint64_t)(*at++ - '0');
+    return at;
+}
+
+static bool is_closing_punctuation(char c)
+{
+    return c == '.' || c == ':' || c == '!' || c == '?';
+}
+
+static const char *token_end(const char *at, const char *end)
+{
+    const char *start = at;
+
+    while (at < end && !lag_is_delimiter(*at))
+        at++;
+    while (at > start && is_closing_punctuation(at[-1]))
+        at--;
+    return at;
+}
+
+static bool ends_number(const char *at, const char *end)
+{
+    struct lag_text rest = lag_text_between(at, token_end(at, end));
+
+    if (!rest.size)
+        return true;
+    return rest.size <= LONGEST_GLUED_UNIT && (lag_is_letter(*at) || *at == '%') &&
+           lag_unit_find(rest);
+}
+
+/* Only a number that prints back the same way is kept as one. Returns its end, or NULL. */
+static inline const char *read_number(const char *start, const char *end, char *mark, uint64_t *ret)
+{
+    uint64_t digits = 0;
+    const char *at = read_digits(start, end, &digits);
+
+    if (at == start || (*start == '0' && at > start + 1))
+        return NULL;
+
+    *mark = LAG_MARK_INTEGER;
+    if (at + 1 < end && *at == '.' && lag_is_digit(at[1])) {
+        const char *point = at;
+
+        at = read_digits(point + 1, end, &digits);
+        digits = digits << LAG_SCALE_BITS | (uint64_t)(at - point - 1);
+        *mark = LAG_MARK_DECIMAL;
+    }
+
+    *ret = digits;
+    if (at - start > MOST_DIGITS)
+        return NULL;
+    return at == end || lag_is_delimiter(*at) || ends_number(at, end) ? at : NULL;
+}
+
+/* In "cxid:0x68" the key is part of the statement; in "hdfs://host" it is not. */
+static const char *skip_key(const char *start, const char *trigger)
+{
+    const char *at = start;
+
+    while (at < trigger && (lag_is_letter(*at) || *at == '_' || *at == '-'))
+        at++;
+
+    bool is_key = at > start + 1 && at < trigger && *at == ':' && !(at[1] == '/' && at[2] == '/');
+    return is_key ? at + 1 : start;
+}
+
+static struct lag_text within_limit(struct lag_text text)
+{
+    if (text.size <= LAG_LONGEST_SHAPED_TEXT)
+        return text;
+
+    text.size = LAG_LONGEST_SHAPED_TEXT;
+    while (text.size && !lag_is_delimiter(text.data[text.size]))
+        text.size--;
+    return text;
+}
+
+char *lag_shape_text(struct lag_text text, struct lag_strings *tokens, char *into,
+                     struct lag_values *ret)
+{
+    const char *at = text.data;
+    const char *end = lag_text_end(within_limit(text));
+    unsigned count = 0;
+
+    while (count < LAG_MOST_HOLES) {
+        const char *trigger = at + copy_literal(at, (size_t)(end - at), into);
+        const char *start = trigger;
+
+        if (trigger == end) {
+            into += end - at;
+            break;
+        }
+
+        while (start > at && !lag_is_delimiter(start[-1]))
+            start--;
+        if (start < trigger)
+            start = skip_key(start, trigger);
+        into += start - at;
+
+        at = read_number(start, end, into, &ret->items[count]);
+        if (!at) {
+            at = token_end(trigger + 1, end);
+            *into = LAG_MARK_TOKEN;
+            ret->items[count] = lag_intern(tokens, lag_text_between(start, at));
+        }
+        into++;
+        count++;
+    }
+
+    ret->count = count;
+    return into;
+}
+
+uint64_t lag_decimal_whole_part(uint64_t value)
+{
+    return (value >> LAG_SCALE_BITS) / powers_of_ten[lag_decimal_scale(value)];
+}
+
+double lag_hole_number(char mark, uint64_t value)
+{
+    if (mark == LAG_MARK_INTEGER)
+        return (double)value;
+    return (double)(value >> LAG_SCALE_BITS) / (double)powers_of_ten[lag_decimal_scale(value)];
+}
+
+static void append_decimal(lag_buffer *buffer, uint64_t value)
+{
+    unsigned scale = lag_decimal_scale(value);
+
+    lag_append_number(buffer, lag_decimal_whole_part(value));
+    lag_append_char(buffer, '.');
+    lag_append_padded(buffer, (value >> LAG_SCALE_BITS) % powers_of_ten[scale], scale);
+}
+
+void lag_append_unshaped(lag_buffer *buffer, struct lag_text shape, const struct lag_values *values,
+                         const struct lag_strings *tokens)
+{
+    const uint64_t *value = values->items;
+
+    for (size_t i = 0; i < shape.size; i++) {
+        char c = shape.data[i];
+
+        if (c == LAG_MARK_INTEGER)
+            lag_append_number(buffer, *value++);
+        else if (c == LAG_MARK_DECIMAL)
+            append_decimal(buffer, *value++);
+        else if (c == LAG_MARK_TOKEN)
+            lag_append(buffer, lag_strings_text(tokens, (uint32_t)*value++));
+        else
+            lag_append_char(buffer, c);
+    }
+}
