@@ -70,7 +70,7 @@ static void find_cover(const struct lag_ledger *ledger, const struct lag_waste *
     }
 
     lag_for_each (member, &lag_cohort_of(work, wastes[0].span)->members) {
-        if (spans->outcome[*member] == LAG_OUTCOME_OK && !ledger->explained[*member] &&
+        if (work->useful[*member] && !ledger->explained[*member] &&
             lag_map_get(&involved, *member) == LAG_NONE)
             lag_intervals_add(cover, spans->start[*member], spans->end[*member]);
     }

@@ -67,6 +67,35 @@ static void follow_links(struct lag_work *work)
     }
 }
 
+static void find_useful(struct lag_work *work)
+{
+    const struct lag_spans *spans = &work->run->spans;
+
+    for (uint32_t first = 0; first < spans->count; first++) {
+        uint32_t success = LAG_NONE;
+
+        if (work->cohort_of[first] == LAG_NONE || work->previous_try[first] != LAG_NONE)
+            continue;
+        for (uint32_t try = first; try != LAG_NONE; try = work->next_try[try]) {
+            if (spans->outcome[try] == LAG_OUTCOME_OK)
+                success = try;
+        }
+        if (success != LAG_NONE)
+            work->useful[success] = true;
+    }
+}
+
+void lag_find_useful_time(const struct lag_work *work, const bool *except, lag_intervals *ret)
+{
+    const struct lag_spans *spans = &work->run->spans;
+
+    for (uint32_t span = 0; span < spans->count; span++) {
+        if (work->useful[span] && !(except && except[span]))
+            lag_intervals_add(ret, spans->start[span], spans->end[span]);
+    }
+    lag_intervals_tidy(ret);
+}
+
 void lag_work_init(struct lag_work *work, const struct lag_run *run)
 {
     const struct lag_spans *spans = &run->spans;
@@ -80,6 +109,7 @@ void lag_work_init(struct lag_work *work, const struct lag_run *run)
         .resource_of = lag_new_indexes(spans->count),
         .next_try = lag_new_indexes(spans->count),
         .previous_try = lag_new_indexes(spans->count),
+        .useful = lag_new_array(bool, spans->count),
     };
 
     for (uint32_t span = 0; span < spans->count; span++) {
@@ -88,6 +118,7 @@ void lag_work_init(struct lag_work *work, const struct lag_run *run)
     }
     lag_intervals_tidy(&work->busy);
     follow_links(work);
+    find_useful(work);
     lag_for_each (cohort, &work->cohorts)
         measure_cohort(work, cohort);
 }
@@ -102,6 +133,7 @@ void lag_work_deinit(struct lag_work *work)
     free(work->resource_of);
     free(work->next_try);
     free(work->previous_try);
+    free(work->useful);
 }
 
 static int compare_times(const void *a, const void *b, void *context)

@@ -29,6 +29,7 @@ struct lag_work {
     uint32_t *resource_of; /* the first, if it runs on several */
     uint32_t *next_try;
     uint32_t *previous_try;
+    bool *useful; /* it succeeded, and was not done again */
 };
 
 void lag_work_init(struct lag_work *work, const struct lag_run *run);
@@ -43,6 +44,9 @@ static inline struct lag_interval lag_interval_of(const struct lag_run *run, uin
 {
     return (struct lag_interval){run->spans.start[span], run->spans.end[span]};
 }
+
+/* When useful work was running, but for the spans in `except`, which may be NULL. */
+void lag_find_useful_time(const struct lag_work *work, const bool *except, lag_intervals *ret);
 
 /* The most members that ran at once, and at least 1. */
 size_t lag_peak_concurrency(const struct lag_work *work, const struct lag_cohort *cohort);

@@ -6,32 +6,35 @@
 
 enum {
     LEAST_RECORDS = 10,
-    LEAST_USUAL_GAPS_WITHOUT_WORK = 20,
+    LEAST_USUAL_GAPS = 20,
     LEAST_LATER_WORK = 3,
 };
 
 struct death {
     const struct lag_log *log;
     lag_indexes stranded; /* work that it had under way and that came to no good end */
+    bool confirmed;       /* some of that failed or was tried again */
     lag_time resumed;     /* when the last of that was taken up again */
     size_t survivors;     /* its kin that were there with it and went on */
     size_t later_work;    /* that they started afterwards */
     lag_time survived_until;
 };
 
+/* Work whose end is not told counts if it was heard of lately; other work, if it outlived the log.
+ */
 static bool is_stranded(const struct lag_inquiry *inquiry, const struct lag_log *log, uint32_t span)
 {
     const struct lag_run *run = inquiry->run;
-    lag_time slack = LAG_MAX(log->usual_gap, run->tick);
+    lag_time lately =
+        LAG_MAX(LAG_MAX(log->usual_gap, run->tick), lag_cohort_of(inquiry->work, span)->median) * 2;
 
-    if (run->spans.outcome[span] == LAG_OUTCOME_OK || inquiry->ledger->explained[span] ||
+    if (inquiry->work->useful[span] || inquiry->ledger->explained[span] ||
         run->spans.start[span] > log->last + run->tick)
         return false;
     if (run->spans.outcome[span] == LAG_OUTCOME_UNKNOWN)
-        slack = LAG_MAX(slack, lag_cohort_of(inquiry->work, span)->median) * 2;
-    else
-        slack = run->tick >= LAG_SECOND ? 0 : -run->tick;
-    return run->spans.end[span] >= log->last - slack;
+        return run->spans.end[span] >= log->last - lately;
+    return run->spans.end[span] >= log->last &&
+           lag_place_compare(run->spans.closing[span], log->ending) != 0;
 }
 
 static lag_time resumption_of(const struct lag_inquiry *inquiry, uint32_t span, lag_time death)
@@ -54,6 +57,8 @@ static void find_stranded(const struct lag_inquiry *inquiry, const lag_indexes *
     lag_for_each (span, dependents) {
         if (is_stranded(inquiry, death->log, *span)) {
             lag_push(&death->stranded, *span);
+            death->confirmed |= inquiry->run->spans.outcome[*span] == LAG_OUTCOME_FAILED ||
+                                inquiry->work->next_try[*span] != LAG_NONE;
             death->resumed =
                 LAG_MAX(death->resumed, resumption_of(inquiry, *span, death->log->last));
         }
@@ -83,39 +88,26 @@ static void find_survivors(const struct lag_inquiry *inquiry, const lag_dependen
     }
 }
 
-static void find_healthy_time(const struct lag_inquiry *inquiry, lag_intervals *healthy)
-{
-    const struct lag_spans *spans = &inquiry->run->spans;
-
-    for (uint32_t span = 0; span < spans->count; span++) {
-        if (inquiry->work->cohort_of[span] != LAG_NONE && spans->outcome[span] == LAG_OUTCOME_OK)
-            lag_intervals_add(healthy, spans->start[span], spans->end[span]);
-    }
-    lag_intervals_tidy(healthy);
-}
-
 /* The wait until its work was taken up, and then its share of the work that the others did. */
 static void claim_loss(const struct lag_inquiry *inquiry, const struct death *death,
                        struct lag_claim *claim)
 {
     const struct lag_log *log = death->log;
+    lag_time overdue = log->last + LAG_MAX(log->usual_gap, inquiry->run->tick) * LEAST_USUAL_GAPS;
     LAG_AUTO_VECTOR lag_intervals waiting = {0};
-    LAG_AUTO_VECTOR lag_intervals healthy = {0};
-    bool was_missed = death->later_work >= LEAST_LATER_WORK;
+    LAG_AUTO_VECTOR lag_intervals useful = {0};
+
+    /* Unless another log tells that its work was lost, only a long silence means anything. */
+    if (!death->confirmed && LAG_MAX(death->resumed, death->survived_until) < overdue)
+        return;
 
     if (death->stranded.count) {
-        find_healthy_time(inquiry, &healthy);
+        lag_find_useful_time(inquiry->work, NULL, &useful);
         lag_intervals_add(&waiting, log->last, death->resumed);
-        lag_claim_time(inquiry->ledger, claim, &waiting, &healthy);
-    } else if (death->survivors) {
-        bool was_busy =
-            death->survived_until >=
-            log->last + LAG_MAX(log->usual_gap, inquiry->run->tick) * LEAST_USUAL_GAPS_WITHOUT_WORK;
-
-        was_missed = was_busy && (was_missed || !inquiry->work->noun);
+        lag_claim_time(inquiry->ledger, claim, &waiting, &useful);
     }
 
-    if (was_missed) {
+    if (death->later_work >= LEAST_LATER_WORK || (death->survivors && !inquiry->work->noun)) {
         struct lag_interval absence = {log->last, death->survived_until};
 
         lag_claim_share(inquiry->ledger, claim, absence,
@@ -142,8 +134,7 @@ static void describe_stranded(struct lag_inquiry *inquiry, struct lag_finding *f
 
     lag_for_each (span, &death->stranded)
         inquiry->ledger->explained[*span] = true;
-    lag_mention_complaints(inquiry, finding,
-                           (struct lag_interval){death->log->last, death->resumed + run->tick});
+
     lag_cite(finding, run->spans.closing[death->stranded.items[0]]);
 }
 
@@ -162,13 +153,20 @@ static void report(struct lag_inquiry *inquiry, const struct death *death,
     lag_cite(finding, log->ending);
     if (death->stranded.count)
         describe_stranded(inquiry, finding, death);
+
+    lag_time until = death->stranded.count ? death->resumed + run->tick : death->survived_until;
+    bool complained =
+        lag_mention_complaints(inquiry, finding, (struct lag_interval){log->last, until});
     if (death->later_work >= LEAST_LATER_WORK)
         lag_explain(finding, "Without it, %s ran %s more.",
                     lag_say_amount(death->survivors, "peer").text,
                     lag_say_amount(death->later_work, inquiry->work->noun).text);
 
-    finding->inferred =
-        lag_duplicate("A log that was copied while still being written looks the same.");
+    if (!death->confirmed)
+        finding->inferred =
+            lag_duplicate("A log that was copied while still being written looks the same.");
+    if (!death->confirmed && !death->survivors && !complained)
+        finding->severity = LAG_SEVERITY_NOTE;
     if (log->owner != LAG_NONE)
         finding->subject = lag_duplicate(run->spans.name[log->owner]);
 }
@@ -203,7 +201,7 @@ void lag_detect_dead_logs(struct lag_inquiry *inquiry)
         find_stranded(inquiry, &dependents.items[i], &death);
         find_survivors(inquiry, &dependents, &death);
         claim_loss(inquiry, &death, &claim);
-        if (lag_is_worth_alarm(inquiry, &claim))
+        if (lag_is_worth_telling(inquiry, &claim))
             report(inquiry, &death, &claim);
         free(death.stranded.items);
     }

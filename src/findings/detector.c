@@ -5,6 +5,7 @@
 enum {
     MOST_EVIDENCE = 5,
     LONGEST_QUOTE = 110,
+    SHORTEST_NEWS = 12,
 };
 
 struct lag_finding *lag_add_finding(struct lag_inquiry *inquiry, const char *kind,
@@ -13,7 +14,8 @@ struct lag_finding *lag_add_finding(struct lag_inquiry *inquiry, const char *kin
     const char *run_name = inquiry->run->name;
     struct lag_finding finding = {
         .kind = kind,
-        .severity = lag_is_worth_alarm(inquiry, claim) ? LAG_SEVERITY_PROBLEM : LAG_SEVERITY_NOTE,
+        .severity = lag_claim_total(claim) >= inquiry->least_alarming_loss ? LAG_SEVERITY_PROBLEM
+                                                                           : LAG_SEVERITY_NOTE,
         .lost = lag_claim_total(claim),
         .start = claim->time.count ? claim->time.items[0].start : LAG_NO_TIME,
         .end = claim->time.count ? lag_last(&claim->time).end : LAG_NO_TIME,
@@ -52,6 +54,13 @@ void lag_cite(struct lag_finding *finding, struct lag_place place)
     }
     if (place.line && finding->evidence.count < MOST_EVIDENCE)
         lag_push(&finding->evidence, (struct lag_evidence){place, NULL});
+}
+
+void lag_mark_ordinary(struct lag_finding *finding)
+{
+    finding->severity = LAG_SEVERITY_NOTE;
+    finding->ordinary = true;
+    finding->cause = lag_duplicate("");
 }
 
 void lag_mark_explained(struct lag_inquiry *inquiry, const lag_wastes *wastes)
@@ -106,7 +115,23 @@ void lag_dependents_deinit(lag_dependents *by_log)
     lag_vector_deinit(by_log);
 }
 
-char *lag_quote(const struct lag_event *event)
+/* In "Report from ID: Timed out", the words after the span's name are the news. */
+static struct lag_text after_name(struct lag_text text, const char *name)
+{
+    const char *found;
+
+    while ((found = memmem(text.data, text.size, name, strlen(name)))) {
+        struct lag_text rest = lag_text_between(found + strlen(name), lag_text_end(text));
+
+        rest = lag_text_trim(lag_text_skip(rest, lag_text_starts_with(rest, ":")));
+        if (rest.size < SHORTEST_NEWS || !lag_is_upper(rest.data[0]))
+            break;
+        text = rest;
+    }
+    return text;
+}
+
+char *lag_quote(const struct lag_run *run, const struct lag_event *event)
 {
     struct lag_text text = lag_text_of(event->text);
 
@@ -114,6 +139,8 @@ char *lag_quote(const struct lag_event *event)
     if (event->is_exception && lag_text_starts_with(text, event->cause))
         text = lag_text_skip(text, strlen(event->cause) -
                                        lag_text_after_last(lag_text_of(event->cause), '.').size);
+    else if (event->span != LAG_NONE)
+        text = after_name(text, run->spans.name[event->span]);
     if (text.size <= LONGEST_QUOTE)
         return lag_format("%.*s", LAG_TEXT_ARGS(text));
 
@@ -130,7 +157,7 @@ static bool is_complaint_within(const struct lag_event *event, struct lag_interv
     return is_serious && event->time >= interval.start && event->time <= interval.end;
 }
 
-void lag_mention_complaints(struct lag_inquiry *inquiry, struct lag_finding *finding,
+bool lag_mention_complaints(struct lag_inquiry *inquiry, struct lag_finding *finding,
                             struct lag_interval interval)
 {
     const struct lag_run *run = inquiry->run;
@@ -152,7 +179,7 @@ void lag_mention_complaints(struct lag_inquiry *inquiry, struct lag_finding *fin
             continue;
 
         if (!quoted) {
-            LAG_AUTO_FREE char *quote = lag_quote(event);
+            LAG_AUTO_FREE char *quote = lag_quote(run, event);
 
             lag_explain(finding, "Meanwhile the logs said \"%s\" (%s).", quote,
                         lag_say_amount(most, "time").text);
@@ -161,4 +188,5 @@ void lag_mention_complaints(struct lag_inquiry *inquiry, struct lag_finding *fin
         quoted = true;
         inquiry->accounted_events[event - run->events.items] = true;
     }
+    return quoted;
 }

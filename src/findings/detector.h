@@ -7,7 +7,8 @@ struct lag_inquiry {
     const struct lag_run *run;
     const struct lag_work *work;
     struct lag_ledger *ledger;
-    lag_time least_loss;    /* below this, lost time is not worth an alarm */
+    lag_time least_loss; /* that is worth telling of */
+    lag_time least_alarming_loss;
     bool *accounted_events; /* by event: a finding has taken it as its own */
     lag_findings *findings;
 };
@@ -23,14 +24,14 @@ void lag_detect_stragglers(struct lag_inquiry *inquiry);
 void lag_detect_starved_work(struct lag_inquiry *inquiry);
 void lag_detect_stalls(struct lag_inquiry *inquiry);
 
-static inline bool lag_is_worth_alarm(const struct lag_inquiry *inquiry,
-                                      const struct lag_claim *claim)
+static inline bool lag_is_worth_telling(const struct lag_inquiry *inquiry,
+                                        const struct lag_claim *claim)
 {
     return lag_claim_total(claim) >= inquiry->least_loss;
 }
 
 /*
- * Settles the claim and adds a finding: a problem if it is worth an alarm, else a note. The result
+ * Settles the claim and adds a finding: a problem if the loss is alarming, else a note. The result
  * is borrowed until the next one is added.
  */
 struct lag_finding *lag_add_finding(struct lag_inquiry *inquiry, const char *kind,
@@ -42,6 +43,9 @@ void lag_explain(struct lag_finding *finding, const char *format, ...) LAG_PRINT
 
 /* Ignores an absent place, a repeated one, and any past the most that a reader wants. */
 void lag_cite(struct lag_finding *finding, struct lag_place place);
+
+/* Makes it a note that ranks last, and is told once for all runs. */
+void lag_mark_ordinary(struct lag_finding *finding);
 
 void lag_mark_explained(struct lag_inquiry *inquiry, const lag_wastes *wastes);
 
@@ -59,9 +63,9 @@ typedef LAG_VECTOR(lag_indexes) lag_dependents;
 void lag_find_dependents(const struct lag_inquiry *inquiry, lag_dependents *by_log);
 void lag_dependents_deinit(lag_dependents *by_log);
 
-/* Adds the commonest complaint within the interval to the finding, if there is one. */
-void lag_mention_complaints(struct lag_inquiry *inquiry, struct lag_finding *finding,
+/* Adds the commonest complaint within the interval to the finding. False if there is none. */
+bool lag_mention_complaints(struct lag_inquiry *inquiry, struct lag_finding *finding,
                             struct lag_interval interval);
 
 /* An event's text, cut to suit a sentence. To be freed. */
-char *lag_quote(const struct lag_event *event);
+char *lag_quote(const struct lag_run *run, const struct lag_event *event);

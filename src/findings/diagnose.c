@@ -4,6 +4,7 @@
 
 enum {
     LEAST_LOSS_PERCENT = 5,
+    LEAST_ALARMING_PERCENT = 8,
 };
 
 #define LOSS_NEVER_WORTH_ALARM LAG_SECOND
@@ -16,17 +17,25 @@ static void (*const detectors[])(struct lag_inquiry *) = {
     lag_detect_stragglers, lag_detect_starved_work,    lag_detect_stalls,
 };
 
+static lag_time threshold(const struct lag_run *run, int percent)
+{
+    lag_time share = (run->end - run->start) / 100 * percent;
+
+    return LAG_MAX(LOSS_NEVER_WORTH_ALARM, LAG_MIN(share, LOSS_ALWAYS_WORTH_ALARM));
+}
+
 static void run_detectors(const struct lag_work *work, lag_findings *findings)
 {
     const struct lag_run *run = work->run;
-    lag_time share = (run->end - run->start) / 100 * LEAST_LOSS_PERCENT;
+
     LAG_CLEANUP(lag_ledger_deinit) struct lag_ledger ledger;
     LAG_AUTO_FREE bool *accounted_events = lag_new_array(bool, run->events.count);
     struct lag_inquiry inquiry = {
         .run = run,
         .work = work,
         .ledger = &ledger,
-        .least_loss = LAG_MAX(LOSS_NEVER_WORTH_ALARM, LAG_MIN(share, LOSS_ALWAYS_WORTH_ALARM)),
+        .least_loss = threshold(run, LEAST_LOSS_PERCENT),
+        .least_alarming_loss = threshold(run, LEAST_ALARMING_PERCENT),
         .accounted_events = accounted_events,
         .findings = findings,
     };

@@ -27,13 +27,22 @@ struct survey {
     struct lag_map group_of_cause;
 };
 
+static uint32_t last_success(const struct lag_work *work, uint32_t try)
+{
+    while (try != LAG_NONE && !work->useful[try])
+        try = work->next_try[try];
+    return try;
+}
+
 /* A success is undone by what comes after it; anything else by what comes before its end. */
 static bool could_be_cause(const struct lag_inquiry *inquiry, const struct lag_event *event)
 {
     const struct lag_spans *spans = &inquiry->run->spans;
     uint32_t span = event->span;
-    uint32_t next = inquiry->work->next_try[span];
+    uint32_t next = last_success(inquiry->work, inquiry->work->next_try[span]);
 
+    if (!event->is_failure)
+        return false;
     if (spans->outcome[span] == LAG_OUTCOME_OK)
         return next != LAG_NONE && event->time > spans->end[span] &&
                event->time <= spans->start[next];
@@ -126,21 +135,10 @@ static struct lag_interval delay_of(const struct lag_inquiry *inquiry, uint32_t 
     return delay;
 }
 
-static uint32_t last_success(const struct lag_inquiry *inquiry, uint32_t first)
-{
-    uint32_t success = LAG_NONE;
-
-    for (uint32_t try = first; try != LAG_NONE; try = inquiry->work->next_try[try]) {
-        if (inquiry->run->spans.outcome[try] == LAG_OUTCOME_OK)
-            success = try;
-    }
-    return success;
-}
-
 static void survey_chain(struct survey *survey, uint32_t first)
 {
     const struct lag_inquiry *inquiry = survey->inquiry;
-    uint32_t success = last_success(inquiry, first);
+    uint32_t success = last_success(inquiry->work, first);
     uint32_t failed = first;
 
     while (failed != LAG_NONE && !came_to_nothing(survey, failed, success))
@@ -222,12 +220,12 @@ static void report(struct survey *survey, const struct group *group, const struc
     struct lag_inquiry *inquiry = survey->inquiry;
     const char *noun = chain_noun(inquiry, group->worst);
     const char *name = chain_name(inquiry, group->worst);
-    LAG_AUTO_FREE char *quote =
-        group->example ? lag_quote(group->example) : lag_duplicate("the logs give no reason");
+    LAG_AUTO_FREE char *quote = group->example ? lag_quote(inquiry->run, group->example)
+                                               : lag_duplicate("the logs give no reason");
     struct lag_finding *finding;
 
     if (group->lost_for_good) {
-        finding = lag_add_finding(inquiry, "failure", claim, "%s failed for good: %s",
+        finding = lag_add_finding(inquiry, "failure", claim, "%s failed and never succeeded: %s",
                                   lag_say_amount(group->lost_for_good, noun).text, quote);
         finding->severity = LAG_SEVERITY_FAILURE;
     } else {
@@ -274,7 +272,7 @@ static void report_failed_containers(struct survey *survey)
 
         if (!count++) {
             LAG_AUTO_FREE char *quote =
-                survey->cause_of[span] ? lag_quote(survey->cause_of[span]) : NULL;
+                survey->cause_of[span] ? lag_quote(inquiry->run, survey->cause_of[span]) : NULL;
 
             finding = lag_add_finding(inquiry, "failure", &(struct lag_claim){0}, "%s failed%s%s",
                                       spans->name[span], quote ? ": " : "", quote ?: "");
@@ -323,7 +321,7 @@ void lag_detect_failures(struct lag_inquiry *inquiry)
         LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
 
         lag_claim_wastes(inquiry->ledger, &claim, &group->wastes, false);
-        if (group->lost_for_good || lag_is_worth_alarm(inquiry, &claim) ||
+        if (group->lost_for_good || lag_is_worth_telling(inquiry, &claim) ||
             minor++ < MOST_MINOR_CAUSES)
             report(&survey, group, &claim);
         free(group->wastes.items);

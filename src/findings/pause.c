@@ -142,7 +142,7 @@ static void judge(struct lag_inquiry *inquiry, struct pauses *pauses, size_t dep
         lag_claim_time(inquiry->ledger, &claim, &silent, &(lag_intervals){0});
     }
 
-    if (lag_is_worth_alarm(inquiry, &claim))
+    if (lag_is_worth_telling(inquiry, &claim))
         report(inquiry, pauses, &claim);
 }
 

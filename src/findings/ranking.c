@@ -74,6 +74,7 @@ static void raise_slow_start_ups(struct lag_diagnosis *parts, size_t count)
                 finding->lost / LEAST_RATIO_TO_OTHER_RUNS <= LAG_MAX(usual, LAG_SECOND))
                 continue;
             finding->severity = LAG_SEVERITY_PROBLEM;
+            finding->ordinary = false;
             lag_explain(finding, "The other runs needed %s (median).",
                         lag_say_duration(usual).text);
         }
@@ -90,7 +91,7 @@ static int compare_by_rank(const void *a, const void *b, void *context)
     const struct lag_finding *left = a;
     const struct lag_finding *right = b;
 
-    return LAG_COMPARE(left->severity, right->severity) ?: LAG_COMPARE(right->lost, left->lost) ?: lag_place_compare(first_place(left), first_place(right)) ?: strcmp(left->title, right->title);
+    return LAG_COMPARE(left->severity, right->severity) ?: LAG_COMPARE(left->ordinary, right->ordinary) ?: LAG_COMPARE(right->lost, left->lost) ?: lag_place_compare(first_place(left), first_place(right)) ?: strcmp(left->title, right->title);
 }
 
 /* Notes are not added to problems, since what is ordinary in each run stays ordinary in all. */

@@ -82,26 +82,34 @@ static void add_loops(const struct lag_event *const *events, size_t count, lag_t
     }
 }
 
-static void find_healthy_time(const struct lag_inquiry *inquiry, const struct series *series,
-                              lag_intervals *healthy)
+/* Work is in the loop if the lines are about it, or if only a looping log tells of it. */
+static bool *find_looping_work(const struct lag_run *run, const struct series *series)
 {
-    const struct lag_spans *spans = &inquiry->run->spans;
-    LAG_AUTO_MAP struct lag_map looping = {0};
+    bool *looping = lag_new_array(bool, run->spans.count);
+    LAG_AUTO_FREE bool *told_elsewhere = lag_new_array(bool, run->spans.count);
+    LAG_AUTO_MAP struct lag_map by_span = {0};
+    LAG_AUTO_MAP struct lag_map by_log = {0};
 
-    for (size_t i = 0; i < series->count; i++)
-        lag_map_tally(&looping, series->events[i]->span);
-
-    for (uint32_t span = 0; span < spans->count; span++) {
-        if (inquiry->work->cohort_of[span] != LAG_NONE && spans->outcome[span] == LAG_OUTCOME_OK &&
-            lag_map_tally_of(&looping, span) < LEAST_REPEATS)
-            lag_intervals_add(healthy, spans->start[span], spans->end[span]);
+    for (size_t i = 0; i < series->count; i++) {
+        lag_map_tally(&by_span, series->events[i]->span);
+        lag_map_tally(&by_log, series->events[i]->log);
     }
-    lag_intervals_tidy(healthy);
+
+    lag_for_each (witness, &run->witnesses) {
+        bool log_loops = lag_map_tally_of(&by_log, witness->log) >= LEAST_REPEATS &&
+                         run->logs.items[witness->log].owner != LAG_NONE;
+
+        told_elsewhere[witness->span] |= !log_loops;
+        looping[witness->span] = !told_elsewhere[witness->span] ||
+                                 lag_map_tally_of(&by_span, witness->span) >= LEAST_REPEATS;
+    }
+    return looping;
 }
 
 static void claim_loops(const struct lag_inquiry *inquiry, const struct series *series,
                         struct lag_claim *claim)
 {
+    LAG_AUTO_FREE bool *looping = find_looping_work(inquiry->run, series);
     LAG_AUTO_VECTOR lag_intervals loops = {0};
     LAG_AUTO_VECTOR lag_intervals healthy = {0};
 
@@ -111,7 +119,7 @@ static void claim_loops(const struct lag_inquiry *inquiry, const struct series *
             add_loops(&series->events[at], count, inquiry->run->tick, &loops);
     }
     lag_intervals_tidy(&loops);
-    find_healthy_time(inquiry, series, &healthy);
+    lag_find_useful_time(inquiry->work, looping, &healthy);
     lag_claim_time(inquiry->ledger, claim, &loops, &healthy);
 }
 
@@ -121,7 +129,7 @@ static void report(struct lag_inquiry *inquiry, const struct series *series,
     const struct lag_run *run = inquiry->run;
     const struct lag_event *first = series->example;
     const struct lag_event *last = first;
-    LAG_AUTO_FREE char *quote = lag_quote(first);
+    LAG_AUTO_FREE char *quote = lag_quote(run, first);
     struct lag_finding *finding;
 
     for (size_t i = 0; i < series->count; i++)
@@ -177,8 +185,14 @@ void lag_detect_repeated_errors(struct lag_inquiry *inquiry)
     size_t notes = 0;
 
     for (size_t i = 0; i < run->events.count; i++) {
-        if (!inquiry->accounted_events[i])
-            lag_push(&events, &run->events.items[i]);
+        const struct lag_event *event = &run->events.items[i];
+        bool is_parting_word =
+            !event->is_exception &&
+            lag_place_compare(event->place, run->logs.items[event->log].ending) == 0 &&
+            event->time >= run->end - LAG_SECOND;
+
+        if (!inquiry->accounted_events[i] && !is_parting_word)
+            lag_push(&events, event);
     }
     lag_sort(&events, compare_events, NULL);
     for (size_t at = 0; at < events.count; at += lag_last(&all).count)
@@ -190,7 +204,8 @@ void lag_detect_repeated_errors(struct lag_inquiry *inquiry)
 
         if (is_loop(series))
             claim_loops(inquiry, series, &claim);
-        if (lag_is_worth_alarm(inquiry, &claim) || (deserves_note(series) && notes++ < MOST_NOTES))
+        if (lag_is_worth_telling(inquiry, &claim) ||
+            (deserves_note(series) && notes++ < MOST_NOTES))
             report(inquiry, series, &claim);
     }
 }

@@ -62,7 +62,10 @@ static lag_time norm_without(const struct lag_inquiry *inquiry, const uint32_t *
             inquiry->run->spans.outcome[*member] == LAG_OUTCOME_OK)
             lag_push(&others, (double)lag_span_duration(inquiry->run, *member));
     }
-    return others.count >= LEAST_OTHERS ? (lag_time)lag_median(&others) : 0;
+    /* The median of two is no norm, so then it must be slower than both. */
+    if (others.count < LEAST_OTHERS)
+        return 0;
+    return (lag_time)lag_quantile(&others, others.count == LEAST_OTHERS ? 1 : 0.5);
 }
 
 /* Work that never finished says something only once it has run too long. */
@@ -204,7 +207,7 @@ void lag_detect_slow_resources(struct lag_inquiry *inquiry)
 
         if (is_slow(suspect))
             lag_claim_wastes(inquiry->ledger, &claim, &suspect->wastes, true);
-        if (lag_is_worth_alarm(inquiry, &claim)) {
+        if (lag_is_worth_telling(inquiry, &claim)) {
             take_side(sides, suspect, LAG_SIDE_SUSPECT);
             report(inquiry, suspect, &claim, sides);
             take_side(sides, suspect, LAG_SIDE_NEITHER);

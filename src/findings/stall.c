@@ -84,7 +84,7 @@ static void note_edge(struct lag_inquiry *inquiry, struct lag_interval edge, boo
     const struct lag_spans *spans = &inquiry->run->spans;
 
     lag_claim_share(inquiry->ledger, &claim, edge, length_of(edge));
-    if (!lag_is_worth_alarm(inquiry, &claim))
+    if (!lag_is_worth_telling(inquiry, &claim))
         return;
 
     struct lag_finding *finding =
@@ -93,8 +93,7 @@ static void note_edge(struct lag_inquiry *inquiry, struct lag_interval edge, boo
                         at_start ? "before the first" : "after the last", inquiry->work->noun);
     uint32_t neighbour = work_next_to(inquiry, at_start ? edge.end : LAG_END_OF_TIME);
 
-    finding->severity = LAG_SEVERITY_NOTE;
-    finding->cause = lag_duplicate("");
+    lag_mark_ordinary(finding);
     explain_gap(inquiry, finding, edge);
     lag_cite(finding, at_start ? spans->opening[neighbour] : spans->closing[neighbour]);
 }

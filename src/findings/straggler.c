@@ -126,7 +126,7 @@ static void examine(struct lag_inquiry *inquiry, const struct lag_cohort *cohort
     }
 
     lag_claim_wastes(inquiry->ledger, &claim, &wastes, true);
-    if (wastes.count && lag_is_worth_alarm(inquiry, &claim))
+    if (wastes.count && lag_is_worth_telling(inquiry, &claim))
         report(inquiry, cohort, &wastes, &claim);
 }
 

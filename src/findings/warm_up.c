@@ -38,9 +38,10 @@ static bool is_in_first_wave(const struct lag_inquiry *inquiry, const lag_time *
 {
     const struct lag_run *run = inquiry->run;
     lag_time first_end = first_ends[LAG_MIN(inquiry->work->resource_of[span], run->spans.count)];
+    lag_time duration = lag_span_duration(run, span);
 
-    /* It began well before anything there had finished; a coarse clock blurs the edge. */
-    return run->spans.start[span] + LAG_MIN(run->tick, lag_span_duration(run, span) / 2) <
+    /* The next start is often logged just before the end that made room for it. */
+    return run->spans.start[span] + LAG_MAX(LAG_MIN(run->tick, duration / 2), duration / 4) <
            first_end;
 }
 
@@ -84,15 +85,14 @@ static void report(struct lag_inquiry *inquiry, const struct waves *waves, lag_w
 
     lag_claim_wastes(inquiry->ledger, &claim, wastes, true);
     lag_mark_explained(inquiry, wastes);
-    if (!lag_is_worth_alarm(inquiry, &claim))
+    if (!lag_is_worth_telling(inquiry, &claim))
         return;
 
     struct lag_finding *finding =
         lag_add_finding(inquiry, "warm-up", &claim, "The first %s ran slowly, as warm-up does",
                         lag_say_amount(wastes->count, inquiry->work->noun).text);
 
-    finding->severity = LAG_SEVERITY_NOTE;
-    finding->cause = lag_duplicate("");
+    lag_mark_ordinary(finding);
     lag_explain(finding, "They took %s each, and later ones %s (medians).",
                 lag_say_duration(waves->first_median).text,
                 lag_say_duration(waves->later_median).text);

@@ -105,7 +105,8 @@ static struct lag_text find_cause(struct lag_text lines)
         struct lag_text line =
             lag_text_head(without_line_end(lag_text_split(&lines, '\n')), LONGEST_CAUSE);
 
-        if (!line.size || lag_is_blank(line.data[0]))
+        /* A traceback names its exception at its end. */
+        if (!line.size || lag_is_blank(line.data[0]) || lag_text_contains(line, "Traceback"))
             continue;
 
         struct lag_text name = lag_exception_in(line);

@@ -22,6 +22,7 @@ struct lag_run_loss {
 struct lag_finding {
     const char *kind;
     enum lag_severity severity;
+    bool ordinary; /* every run has it, so it ranks last */
     char *title;
     lag_buffer detail;
     char *inferred; /* what rests on a guess, or NULL */

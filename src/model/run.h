@@ -127,6 +127,7 @@ struct lag_event {
     const char *cause; /* the exception class, else the template; one pointer per cause */
     const char *text;
     enum lag_level level;
+    bool is_failure; /* and not only the news of a retry */
     bool is_exception;
     bool is_retry;
 };

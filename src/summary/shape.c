@@ -106,27 +106,26 @@ static bool ends_number(const char *at, const char *end)
            lag_unit_find(rest);
 }
 
-/* Only a number that prints back the same way is kept as one. Returns its end, or NULL. */
+/* Only a number that prints back the same way, to 16 digits, is one. Returns its end, or NULL. */
 static inline const char *read_number(const char *start, const char *end, char *mark, uint64_t *ret)
 {
     uint64_t digits = 0;
     const char *at = read_digits(start, end, &digits);
 
-    if (at == start || (*start == '0' && at > start + 1))
+    if (at == start || at - start > MOST_DIGITS || (*start == '0' && at > start + 1))
         return NULL;
 
     *mark = LAG_MARK_INTEGER;
-    if (at + 1 < end && *at == '.' && lag_is_digit(at[1])) {
+    if (at + 1 < LAG_MIN(end, start + MOST_DIGITS) && *at == '.' && lag_is_digit(at[1])) {
         const char *point = at;
 
-        at = read_digits(point + 1, end, &digits);
+        at = read_digits(point + 1, LAG_MIN(end, start + MOST_DIGITS), &digits);
         digits = digits << LAG_SCALE_BITS | (uint64_t)(at - point - 1);
+        at = lag_skip_while(at, end, lag_is_digit);
         *mark = LAG_MARK_DECIMAL;
     }
 
     *ret = digits;
-    if (at - start > MOST_DIGITS)
-        return NULL;
     return at == end || lag_is_delimiter(*at) || ends_number(at, end) ? at : NULL;
 }
 

@@ -1,7 +1,7 @@
 /*
  * A shape is a line with a marker in place of each token that holds a digit or a slash. Shape and
- * values together give the line back exactly, so nothing is decided here that inference may want
- * to decide otherwise. This is the hot loop of every scan.
+ * values together give the line back (decimals to 16 digits), so nothing is decided here that
+ * inference may want to decide otherwise. This is the hot loop of every scan.
  */
 #pragma once
 

@@ -221,7 +221,9 @@ static void take_word(struct lag_sense *sense, const struct reader *reader)
     struct lag_text word = reader->word;
     enum lag_verb verb = verb_of(word);
 
-    if (lag_text_listed(reader->previous, "no not without if on never")) {
+    if (lag_text_listed(reader->previous, "no not without if never") ||
+        (lag_text_listed(reader->previous, "on") &&
+         lag_text_listed(word, "error exception failure start success"))) {
         sense->trouble |= lag_text_listed(reader->previous, "not") && verb == LAG_VERB_DONE;
         return;
     }

@@ -144,9 +144,18 @@ static struct lag_hole_reading read_hole(struct lag_text before, char mark, stru
         return reading;
 
     struct lag_text noun = take_noun(&before);
-    bool is_file_type = lag_text_ends_with(before, ".");
 
-    if (lag_could_name_object(noun) && !is_file_type) {
+    /* In "Task mail.send[7]" the dotted name says which kind of task it is. */
+    if (lag_text_ends_with(before, ".") && *lag_text_end(noun) == '[') {
+        before.size -= lag_text_after_last(before, ' ').size;
+        noun = take_noun(&before);
+    }
+
+    /* The word is a file's type in "Main.java:21", and a unit in "0.8s: 21". */
+    bool is_suffix = before.size && (before.data[before.size - 1] == '.' ||
+                                     lag_is_mark(before.data[before.size - 1]));
+
+    if (lag_could_name_object(noun) && !is_suffix && !lag_unit_find(noun)) {
         reading.noun = noun;
         reading.preposition = preposition_before(before);
     } else if (lag_text_listed(noun, "on by at")) {

@@ -92,7 +92,8 @@ static bool find_host(struct search *search, struct lag_text piece)
         bool is_source_file =
             lag_text_listed(ending, "c cc cpp cs go h java js kt php py rb rs scala ts");
 
-        if (!lag_is_letter(name.data[0]) || is_source_file || (!has_port && !is_domain))
+        if ((!lag_is_letter(name.data[0]) && !is_domain) || is_source_file ||
+            (!has_port && !is_domain))
             return false;
         host.text = lag_text_split(&name, '.');
     }

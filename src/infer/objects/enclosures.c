@@ -9,6 +9,7 @@
 
 enum {
     LEAST_ENCLOSED_PERCENT = 80,
+    LEAST_USED_PERCENT = 50,
     MOST_OPEN_TRIED = 16,
 };
 
@@ -48,6 +49,21 @@ static bool ends_within(const struct lag_object *object, const struct lag_log_ro
            object->life.closing < log->end;
 }
 
+/* A parent that ends without a word stays open, in the log that first tells of it. */
+static bool lives_within(const struct lag_object *object, const struct lag_log_rows *log)
+{
+    if (object->life.ending)
+        return ends_within(object, log);
+    return object->life.begun && object->first_row >= log->first && object->first_row < log->end;
+}
+
+static uint32_t closing_row(const struct trial *trial, uint32_t object)
+{
+    const struct lag_life *life = &lag_object_at(trial->inference, object)->life;
+
+    return life->ending ? life->closing : UINT32_MAX;
+}
+
 /* The parent that opened last, of those that are still open when the child ends. */
 static uint32_t find_encloser(struct trial *trial, const struct lag_log_rows *log,
                               const struct lag_object *child, uint32_t row)
@@ -55,10 +71,10 @@ static uint32_t find_encloser(struct trial *trial, const struct lag_log_rows *lo
     lag_indexes *open = &trial->open;
     uint32_t end = ends_within(child, log) ? child->life.closing : row;
 
-    while (open->count && lag_object_at(trial->inference, lag_last(open))->life.closing < row)
+    while (open->count && closing_row(trial, lag_last(open)) < row)
         open->count--;
     for (size_t i = open->count; i > 0 && open->count - i < MOST_OPEN_TRIED; i--) {
-        if (lag_object_at(trial->inference, open->items[i - 1])->life.closing >= end)
+        if (closing_row(trial, open->items[i - 1]) >= end)
             return open->items[i - 1];
     }
     return LAG_NONE;
@@ -70,7 +86,7 @@ static void meet(struct trial *trial, uint32_t log_index, uint32_t index, uint32
     const struct lag_object *object = lag_object_at(trial->inference, index);
 
     trial->met_in[index] = log_index;
-    if (object->type == trial->outer && ends_within(object, log))
+    if (object->type == trial->outer && lives_within(object, log))
         lag_push(&trial->open, index);
 
     if (trial->is_candidate[object->type] && trial->encloser[index] == LAG_NONE) {
@@ -95,13 +111,26 @@ static void walk_log(struct trial *trial, uint32_t index)
     }
 }
 
-static bool holds_an_ending(const struct lag_inference *inference, uint32_t type, uint32_t log)
+static bool holds_any(const struct lag_inference *inference, uint32_t type, uint32_t log)
 {
     lag_for_each (member, &lag_type_at(inference, type)->members) {
-        if (ends_within(lag_object_at(inference, *member), &inference->logs.items[log]))
+        if (lives_within(lag_object_at(inference, *member), &inference->logs.items[log]))
             return true;
     }
     return false;
+}
+
+/* Where all parents are open at once, a few of them would get all the children, by chance. */
+static bool is_shared_out(const struct trial *trial, const struct lag_object_type *inner)
+{
+    size_t parents = lag_type_at(trial->inference, trial->outer)->members.count;
+    LAG_AUTO_MAP struct lag_map used = {0};
+
+    lag_for_each (member, &inner->members) {
+        if (trial->encloser[*member] != LAG_NONE)
+            lag_map_tally(&used, trial->encloser[*member]);
+    }
+    return lag_at_least(used.count, parents, LEAST_USED_PERCENT);
 }
 
 static void adopt(struct trial *trial, uint32_t inner)
@@ -110,7 +139,7 @@ static void adopt(struct trial *trial, uint32_t inner)
     struct lag_object_type *type = lag_type_at(inference, inner);
 
     if (!lag_at_least(trial->enclosed[inner], type->members.count, LEAST_ENCLOSED_PERCENT) ||
-        !lag_put_above(inference, trial->outer, inner))
+        !is_shared_out(trial, type) || !lag_put_above(inference, trial->outer, inner))
         return;
 
     type->enclosed_by = trial->outer;
@@ -141,7 +170,7 @@ static void try_outer(struct lag_inference *inference, uint32_t outer, const boo
     struct trial trial = {inference, outer, is_candidate, enclosed, encloser, met_in, {0}};
 
     for (uint32_t log = 0; log < inference->logs.count; log++) {
-        if (holds_an_ending(inference, outer, log))
+        if (holds_any(inference, outer, log))
             walk_log(&trial, log);
     }
     for (uint32_t inner = 0; inner < count; inner++) {

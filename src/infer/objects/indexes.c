@@ -8,17 +8,41 @@
 
 enum {
     LEAST_ACCOMPANIED_PERCENT = 90,
+    OFTEN_ALONE_PERCENT = 30,
 };
+
+/* How many of the index's values are ever printed without the qualifier. */
+static size_t count_printed_alone(const struct lag_inference *inference, uint32_t index,
+                                  uint32_t qualifier)
+{
+    LAG_AUTO_FREE bool *alone = lag_new_array(bool, lag_type_at(inference, index)->members.count);
+    size_t count = 0;
+
+    for (uint32_t row = 0; row < inference->rows.count; row++) {
+        uint32_t value = lag_mention_of_type(inference, row, index);
+
+        if (value != LAG_NONE && lag_mention_of_type(inference, row, qualifier) == LAG_NONE) {
+            count += !alone[lag_object_at(inference, value)->index];
+            alone[lag_object_at(inference, value)->index] = true;
+        }
+    }
+    return count;
+}
 
 static bool could_qualify(const struct lag_inference *inference, uint32_t index, uint32_t qualifier,
                           const uint64_t *records)
 {
     const struct lag_relation *forward = lag_relation_of(inference, index, qualifier);
+    size_t values = lag_type_at(inference, index)->members.count;
 
-    if (!forward->several || !lag_relation_of(inference, qualifier, index)->several)
+    if (!forward->several || !lag_relation_of(inference, qualifier, index)->several ||
+        lag_type_at(inference, qualifier)->form == LAG_ID_HOST)
         return false;
-    return lag_type_at(inference, qualifier)->form != LAG_ID_HOST &&
-           lag_at_least(forward->records, records[index], LEAST_ACCOMPANIED_PERCENT);
+    if (forward->records >= records[index])
+        return true;
+    return lag_at_least(forward->records, records[index], LEAST_ACCOMPANIED_PERCENT) &&
+           !lag_at_least(count_printed_alone(inference, index, qualifier), values,
+                         OFTEN_ALONE_PERCENT);
 }
 
 /* A pair that holds many of some third thing is a crossing of two groups, and no object. */
@@ -125,18 +149,32 @@ static bool is_a_qualifier(const uint32_t *qualifiers, size_t count, uint32_t ty
     return false;
 }
 
+/* Of two types that never part, the one met later is the index: "job 3 task 2". */
+static int compare_by_records(const void *a, const void *b, void *context)
+{
+    const uint64_t *records = context;
+    uint32_t left = *(const uint32_t *)a;
+    uint32_t right = *(const uint32_t *)b;
+
+    return LAG_COMPARE(records[right], records[left]) ?: LAG_COMPARE(right, left);
+}
+
 void lag_key_indexes(struct lag_inference *inference)
 {
     size_t count = inference->types.count;
     LAG_AUTO_FREE uint64_t *records = count_records(inference);
     LAG_AUTO_FREE uint32_t *qualifiers = lag_new_indexes(count);
+    LAG_AUTO_VECTOR lag_indexes order = {0};
     bool changed = false;
 
-    /* Of two types that never part, the one met later is the index: "job 3 task 2". */
+    for (uint32_t type = LAG_RUN_TYPE + 1; type < count; type++)
+        lag_push(&order, type);
+    lag_sort(&order, compare_by_records, records);
+
     lag_relate(inference);
-    for (uint32_t type = (uint32_t)count; type-- > 0;) {
-        if (!is_a_qualifier(qualifiers, count, type))
-            qualifiers[type] = find_qualifier(inference, type, records, qualifiers);
+    lag_for_each (type, &order) {
+        if (!is_a_qualifier(qualifiers, count, *type))
+            qualifiers[*type] = find_qualifier(inference, *type, records, qualifiers);
     }
 
     for (uint32_t type = 0; type < count; type++) {

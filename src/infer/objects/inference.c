@@ -6,6 +6,7 @@ enum {
     ALWAYS_SMALL_KEY = 1024,
     MOST_SLOTS_FOR_AN_OBJECT = 16,
     LEAST_ENDED_PERCENT = 30,
+    LEAST_BEGUN_PERCENT = 80,
 };
 
 uint32_t lag_add_type(struct lag_inference *inference, enum lag_id_form form, uint32_t noun,
@@ -240,9 +241,13 @@ uint32_t lag_partner_of(const struct lag_inference *inference, uint32_t object, 
     return lag_object_in(partners[member->index]);
 }
 
+/* Things that are only ever complained of have no life. Some that have one end without a word. */
 bool lag_has_outcomes(const struct lag_object_type *type)
 {
-    return lag_at_least(type->ended, type->members.count, LEAST_ENDED_PERCENT);
+    if (!type->done && !type->begun)
+        return false;
+    return lag_at_least(type->ended, type->members.count, LEAST_ENDED_PERCENT) ||
+           (type->timed && lag_at_least(type->begun, type->members.count, LEAST_BEGUN_PERCENT));
 }
 
 void lag_inference_deinit(struct lag_inference *inference)

@@ -52,6 +52,8 @@ struct lag_life {
     uint32_t opening;
     uint32_t closing;
     enum lag_verb ending;
+    bool begun;
+    bool measured; /* its start is known, and not merely its first mention */
 };
 
 struct lag_object {
@@ -96,8 +98,11 @@ struct lag_object_type {
     uint32_t nested_in;                       /* a type, or LAG_NONE */
     uint32_t enclosed_by;                     /* likewise */
     uint32_t templates[LAG_ENOUGH_TEMPLATES]; /* the first few that mention it, then LAG_NONE */
+    size_t begun;                             /* members that are said to be queued or started */
+
     size_t ended;
     size_t done;
+    bool timed; /* a member is printed with its duration */
     bool owns_logs;
 
     bool shown;
@@ -257,6 +262,9 @@ void lag_emit_marks(const struct lag_inference *inference, struct lag_run *run);
 /* spans.c: the span of an object, or of the try of it that was under way at that time. */
 uint32_t lag_span_at(const struct lag_inference *inference, uint32_t object, lag_time time);
 
-/* roles.c: the object's container of that type, or LAG_NONE. */
+/* roles.c. The container and the resource are of the given type, or LAG_NONE. */
+bool lag_runs_on(const struct lag_object_type *type, uint32_t resource);
+uint32_t lag_resource_of(const struct lag_inference *inference, uint32_t object,
+                         const struct lag_life *life, uint32_t type);
 uint32_t lag_container_of(const struct lag_inference *inference, uint32_t index,
                           struct lag_container container);

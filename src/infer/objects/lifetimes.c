@@ -253,51 +253,91 @@ static struct lag_life close_life(const struct lag_inference *inference, struct 
     /* In "timed out after 5 s" the time is not how long the work ran. */
     bool trusts_duration = life.ending && has_duration(inference, life.closing) &&
                            (life.ending == LAG_VERB_DONE || !has_start);
+    life.measured = has_start || trusts_duration;
     if (trusts_duration && life.end != LAG_NO_TIME)
         apply_duration(inference, &life);
     return life;
 }
 
-/* An object that fails and then begins again as it first did is being retried under one id. */
+struct story {
+    uint32_t object;
+    struct lag_life life;
+    uint32_t first_row; /* of the current try */
+    uint32_t opener;    /* the template that the object first began with */
+};
+
+static void begin_next_try(struct lag_inference *inference, struct story *story, uint32_t row)
+{
+    struct lag_earlier_try try = {story->object, LAG_NONE,
+                                  close_life(inference, story->life, story->first_row, row)};
+
+    lag_push(&inference->earlier_tries, try);
+    story->life = (struct lag_life){.opening = LAG_NONE, .closing = LAG_NONE, .begun = true};
+    story->first_row = row;
+}
+
+/* An object that fails and then begins again as it did before is being retried under one id. */
+static void take_beginning(struct lag_inference *inference, struct story *story, uint32_t row,
+                           enum lag_verb verb)
+{
+    struct lag_life *life = &story->life;
+    uint32_t template = lag_statement_of(inference, row)->template;
+    bool started_so = life->opening != LAG_NONE &&
+                      template == lag_statement_of(inference, life->opening)->template;
+
+    if (life->ending >= LAG_VERB_CANCELLED && (template == story->opener || started_so))
+        begin_next_try(inference, story, row);
+    if (story->opener == LAG_NONE)
+        story->opener = template;
+
+    /* Within one tick, another log's start may be sorted after the end. */
+    if (life->ending && lag_row_time(inference, row) != lag_row_time(inference, life->closing))
+        return;
+    life->begun = true;
+    if (verb == LAG_VERB_STARTED && life->opening == LAG_NONE)
+        life->opening = row;
+}
+
+/* A failure that announces a retry closes its try, whatever the next sign is. */
+static void take_ending(struct biographer *biographer, struct story *story, uint32_t row,
+                        enum lag_verb verb)
+{
+    struct lag_life *life = &story->life;
+    bool was_retried = life->ending == LAG_VERB_FAILED &&
+                       lag_statement_of(biographer->inference, life->closing)->sense.retry;
+
+    if (was_retried &&
+        (verb == LAG_VERB_DONE || lag_statement_of(biographer->inference, row)->sense.retry))
+        begin_next_try(biographer->inference, story, life->closing);
+    if (is_better_ending(biographer, life, row, verb)) {
+        life->closing = row;
+        life->ending = verb;
+    }
+}
+
 static void write_life(struct biographer *biographer, uint32_t index)
 {
-    const struct lag_life unwritten = {.opening = LAG_NONE, .closing = LAG_NONE};
     struct lag_inference *inference = biographer->inference;
     struct lag_object *object = lag_object_at(inference, index);
+    struct lag_object_type *type = lag_type_at(inference, object->type);
     struct signs signs = signs_of(biographer, index);
-    struct lag_life life = unwritten;
-    uint32_t first_row = object->first_row;
-    uint32_t opener = LAG_NONE;
+    struct story story = {
+        index, {.opening = LAG_NONE, .closing = LAG_NONE}, object->first_row, LAG_NONE};
 
-    for (size_t i = 0; i < signs.count; i++) {
-        uint32_t row = signs.rows[i];
-        uint32_t template = lag_statement_of(inference, row)->template;
-        enum lag_verb verb = heeded_verb(biographer, object, row);
+    for (size_t i = 0; i < signs.count && type->form != LAG_ID_HOST; i++) {
+        enum lag_verb verb = heeded_verb(biographer, object, signs.rows[i]);
 
-        if (lag_verb_ends(verb) && is_better_ending(biographer, &life, row, verb)) {
-            life.closing = row;
-            life.ending = verb;
-        }
-        if (!verb || lag_verb_ends(verb))
-            continue;
-
-        bool begins_again =
-            template == opener || (life.opening != LAG_NONE &&
-                                   template == lag_statement_of(inference, life.opening)->template);
-        if (life.ending >= LAG_VERB_CANCELLED && begins_again) {
-            lag_push(&inference->earlier_tries,
-                     (struct lag_earlier_try){index, LAG_NONE,
-                                              close_life(inference, life, first_row, row)});
-            life = unwritten;
-            first_row = row;
-        }
-
-        opener = opener == LAG_NONE ? template : opener;
-        if (verb == LAG_VERB_STARTED && life.opening == LAG_NONE &&
-            (!life.ending || lag_row_time(inference, row) == lag_row_time(inference, life.closing)))
-            life.opening = row;
+        if (lag_verb_ends(verb))
+            take_ending(biographer, &story, signs.rows[i], verb);
+        else if (verb)
+            take_beginning(inference, &story, signs.rows[i], verb);
     }
-    object->life = close_life(inference, life, first_row, object->last_row);
+
+    object->life = close_life(inference, story.life, story.first_row, object->last_row);
+    type->begun += object->life.begun;
+
+    type->ended += object->life.ending != LAG_VERB_NONE;
+    type->done += object->life.ending == LAG_VERB_DONE;
 }
 
 void lag_find_lifetimes(struct lag_inference *inference)
@@ -317,13 +357,8 @@ void lag_find_lifetimes(struct lag_inference *inference)
     }
 
     for (uint32_t index = LAG_RUN_OBJECT + 1; index < inference->objects.count; index++) {
-        const struct lag_object *object = lag_object_at(inference, index);
-
-        if (object->same != index)
-            continue;
-        write_life(&biographer, index);
-        lag_type_at(inference, object->type)->ended += object->life.ending != LAG_VERB_NONE;
-        lag_type_at(inference, object->type)->done += object->life.ending == LAG_VERB_DONE;
+        if (lag_object_at(inference, index)->same == index)
+            write_life(&biographer, index);
     }
 
     free(biographer.signs);

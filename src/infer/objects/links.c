@@ -7,6 +7,7 @@
 enum {
     COORDINATOR_PERCENT = 95,
     LEAST_WORK_FOR_A_LOG = 2,
+    SHORTEST_WORD = 3,
 };
 
 static void add_link(struct lag_run *run, uint32_t from, uint32_t to, enum lag_link_kind kind,
@@ -22,17 +23,12 @@ static void add_type_link(struct lag_run *run, uint32_t upper, uint32_t lower,
     lag_push(&run->type_links, (struct lag_type_link){upper, lower, kind, basis});
 }
 
-/* What the start or end of this very try names goes before what the id is first seen with. */
 static void link_resource(const struct lag_inference *inference, struct lag_run *run,
                           uint32_t object, const struct lag_life *life, uint32_t span,
                           uint32_t type)
 {
-    uint32_t resource = lag_mention_of_type(inference, life->opening, type);
+    uint32_t resource = lag_resource_of(inference, object, life, type);
 
-    if (resource == LAG_NONE && lag_type_at(inference, type)->form != LAG_ID_HOST)
-        resource = lag_mention_of_type(inference, life->closing, type);
-    if (resource == LAG_NONE)
-        resource = lag_partner_of(inference, object, type);
     if (resource != LAG_NONE)
         add_link(run, span, lag_object_at(inference, resource)->span, LAG_LINK_RUNS_ON,
                  LAG_BASIS_SHARED_RECORD);
@@ -173,6 +169,46 @@ static void keep_those_with_kin(const struct lag_run *run, lag_indexes *logs)
     logs->count = kept;
 }
 
+/* The type of the spans that own all these logs, if there are several; else LAG_NONE. */
+static uint32_t type_of_owners(const struct lag_run *run, const lag_indexes *logs)
+{
+    uint32_t first = run->logs.items[logs->items[0]].owner;
+    bool several = false;
+
+    lag_for_each (log, logs) {
+        uint32_t owner = run->logs.items[*log].owner;
+
+        if (owner == LAG_NONE || run->spans.kind[owner] < LAG_SPAN_RESOURCE ||
+            run->spans.type[owner] != run->spans.type[first])
+            return LAG_NONE;
+        several |= owner != first;
+    }
+    return several ? run->spans.type[first] : LAG_NONE;
+}
+
+/* Returns the workers' type. */
+static uint32_t appoint_workers(const struct lag_inference *inference, struct lag_run *run,
+                                const lag_indexes *logs, uint32_t *workers)
+{
+    uint32_t type = type_of_owners(run, logs);
+    bool has_owners = type != LAG_NONE;
+
+    if (!has_owners) {
+        type = (uint32_t)run->types.count;
+        lag_push(&run->types, (struct lag_type){.name = "log"});
+    }
+
+    if (strlen(run->types.items[type].name) < SHORTEST_WORD)
+        run->types.items[type].name = "worker";
+    run->types.items[type].kind = LAG_SPAN_RESOURCE;
+    lag_for_each (log, logs) {
+        workers[*log] =
+            has_owners ? run->logs.items[*log].owner : add_log_span(inference, run, *log);
+        run->spans.kind[workers[*log]] = LAG_SPAN_RESOURCE;
+    }
+    return type;
+}
+
 /* Where no id says what ran the work, the logs that share it out among them are the workers. */
 static void use_logs_as_resources(const struct lag_inference *inference, struct lag_run *run,
                                   const struct lag_object_type *work)
@@ -192,11 +228,8 @@ static void use_logs_as_resources(const struct lag_inference *inference, struct 
     if (!peers.count || work->owns_logs)
         return;
 
-    lag_push(&run->types, (struct lag_type){.name = "log", .kind = LAG_SPAN_RESOURCE});
-    add_type_link(run, (uint32_t)run->types.count - 1, work->in_run, LAG_LINK_RUNS_ON,
-                  LAG_BASIS_PATH);
-    lag_for_each (log, &peers)
-        workers[*log] = add_log_span(inference, run, *log);
+    add_type_link(run, appoint_workers(inference, run, &peers, workers), work->in_run,
+                  LAG_LINK_RUNS_ON, LAG_BASIS_PATH);
 
     lag_for_each (member, &work->members) {
         const struct lag_object *object = lag_object_at(inference, *member);

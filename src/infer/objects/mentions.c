@@ -11,6 +11,7 @@ struct collector {
     uint32_t *type_of_spelling;
     uint32_t row;
     const struct lag_statement *statement;
+    bool has_named; /* the row's message has named an object */
 
     /* An opaque id is typed by the noun that most statements put before it. */
     struct lag_map voted;
@@ -52,9 +53,11 @@ static inline void mention(struct collector *collector, uint32_t index, bool asi
         object->template = statement->template;
         object->first_row = collector->row;
         object->last_row = collector->row;
-        object->recurs = statement->duration_hole >= 0 && !row->mention_count;
+        object->recurs = statement->duration_hole >= 0 && !collector->has_named;
     }
     object->recurs |= object->template != statement->template;
+    type->timed |= statement->duration_hole >= 0 && !aside && !collector->has_named;
+    collector->has_named |= !aside;
     lag_extend_object(inference, object, collector->row);
 
     type->mentions++;
@@ -153,6 +156,7 @@ static void collect_segment(struct collector *collector, const struct lag_segmen
 
     for (uint64_t i = 0; i < segment->records && lag_replay_next(&replay, &entry, &values); i++) {
         collector->row = (uint32_t)inference->rows.count++;
+        collector->has_named = false;
         collector->statement = &collector->vocabulary->statements[entry.shape];
         inference->rows.items[collector->row] = (struct lag_row){
             .time = entry.time == LAG_NO_TIME ? source->first : entry.time,

@@ -6,6 +6,7 @@ enum {
     MOST_QUOTES_OF_A_TEMPLATE = 1000,
     LONGEST_QUOTE = 240,
     TEMPLATE_BITS = 32,
+    SHORTEST_TELLING_OPENING = 16,
 };
 
 /* Work that has started on one thread of the current log. */
@@ -121,6 +122,10 @@ static void add_attributes(struct observer *observer, uint32_t row, uint32_t obj
         const struct lag_measure *measure =
             &inference->vocabulary->measures.items[statement->measures.first + i];
 
+        /* A count in a line without ids is as likely a running total. */
+        if (guessed && measure->meaning != LAG_MEANING_BYTES)
+            continue;
+
         attribute.key = attribute_key(observer, statement->template, i, measure);
         attribute.value =
             lag_hole_number(marks[measure->hole], values.items[measure->hole]) * measure->scale;
@@ -157,21 +162,34 @@ static struct lag_text complaint_in(struct observer *observer, uint32_t row)
     return exception.size ? lag_text_between(exception.data, lag_text_end(message)) : message;
 }
 
+/* One loop of retries prints several templates, which part ways after their first value. */
+static struct lag_text cause_in(const struct lag_inference *inference,
+                                const struct lag_statement *statement)
+{
+    struct lag_text template =
+        lag_text_of(inference->vocabulary->templates->list.items[statement->template].text);
+    struct lag_text rest = template;
+    struct lag_text opening = lag_text_split(&rest, '<');
+
+    return statement->sense.retry && opening.size >= SHORTEST_TELLING_OPENING ? opening : template;
+}
+
 static void add_event(struct observer *observer, uint32_t row, uint32_t object)
 {
     const struct lag_inference *inference = observer->inference;
     const struct lag_statement *statement = lag_statement_of(inference, row);
     struct lag_text complaint = complaint_in(observer, row);
     struct lag_text exception = lag_exception_in(complaint);
-    const char *template = inference->vocabulary->templates->list.items[statement->template].text;
+
     struct lag_event event = {
         .time = lag_row_time(inference, row),
         .place = lag_place_of(inference, row),
         .log = (uint32_t)(observer->log - inference->logs.items),
-        .cause = keep_cause(observer, exception.size ? exception : lag_text_of(template)),
+        .cause = keep_cause(observer, exception.size ? exception : cause_in(inference, statement)),
         .level = inference->summary->shapes.items[inference->rows.items[row].shape].key.level,
         .is_exception = exception.size > 0,
         .is_retry = statement->sense.retry,
+        .is_failure = statement->sense.trouble || exception.size,
     };
 
     event.span = object == LAG_NONE ? LAG_NONE : lag_span_at(inference, object, event.time);

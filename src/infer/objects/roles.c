@@ -11,8 +11,12 @@ enum {
     LEAST_DONE_PERCENT = 50,
     LEAST_SHARE_OF_INNER_WORK_PERCENT = 30,
     LEAST_SINGLE_SUCCESS_PERCENT = 80,
-    MOST_TRIES_ON_AVERAGE = 4,
+    MOST_TRIES_ON_AVERAGE = 3,
+    LEAST_FAMILY = 5,
 };
+
+/* From first mention to end is mostly waiting, so it says little about where the time went. */
+#define WEIGHT_OF_GUESSED_START 0.01
 
 static double mentioned_for(const struct lag_inference *inference, const struct lag_object *object)
 {
@@ -96,8 +100,8 @@ static void choose_containers(struct lag_inference *inference, uint32_t index, l
     lag_sort(parents, compare_containers, inference);
     lag_for_each (upper, parents) {
         const struct lag_object_type *candidate = lag_type_at(inference, *upper);
-        bool divides =
-            candidate->members.count > 1 && candidate->members.count * 2 <= type->members.count;
+        bool divides = candidate->members.count > 1 &&
+                       candidate->members.count * LEAST_FAMILY <= type->members.count;
 
         if (!type->container_count && (is_substantial(candidate) || divides))
             add_container(type, *upper, LAG_BASIS_SHARED_RECORD);
@@ -168,8 +172,9 @@ static double total_duration(const struct lag_inference *inference,
     lag_for_each (member, &type->members) {
         const struct lag_life *life = &lag_object_at(inference, *member)->life;
 
-        if (life->ending && life->start != LAG_NO_TIME)
-            total += (double)(life->end - life->start);
+        if (life->start != LAG_NO_TIME)
+            total +=
+                (double)(life->end - life->start) * (life->measured ? 1 : WEIGHT_OF_GUESSED_START);
     }
     return total;
 }
@@ -226,6 +231,8 @@ static bool holds_tries(const struct lag_inference *inference, const struct lag_
     if (work->containers[0].basis == LAG_BASIS_ORDER ||
         work->members.count > upper->members.count * MOST_TRIES_ON_AVERAGE)
         return false;
+    if (upper->form == LAG_ID_INDEX || work->containers[0].basis == LAG_BASIS_NESTED_ID)
+        return true;
 
     lag_for_each (member, &work->members) {
         uint32_t parent = lag_container_of(inference, *member, work->containers[0]);
@@ -237,10 +244,7 @@ static bool holds_tries(const struct lag_inference *inference, const struct lag_
         holders += count == 1;
         crowded += count == 2;
     }
-    return upper->form == LAG_ID_INDEX ||
-           lag_at_least(holders - crowded, holders,
-                        work->nested_in != LAG_NONE ? LEAST_DONE_PERCENT
-                                                    : LEAST_SINGLE_SUCCESS_PERCENT);
+    return lag_at_least(holders - crowded, holders, LEAST_SINGLE_SUCCESS_PERCENT);
 }
 
 static void mark_work(struct lag_inference *inference)
@@ -258,13 +262,24 @@ static void mark_work(struct lag_inference *inference)
     }
 }
 
-static bool runs_on(const struct lag_object_type *type, uint32_t resource)
+bool lag_runs_on(const struct lag_object_type *type, uint32_t resource)
 {
     lag_for_each (own, &type->resources) {
         if (*own == resource)
             return true;
     }
     return false;
+}
+
+/* What the start or end of this very try names goes before what the id is first seen with. */
+uint32_t lag_resource_of(const struct lag_inference *inference, uint32_t object,
+                         const struct lag_life *life, uint32_t type)
+{
+    uint32_t resource = lag_mention_of_type(inference, life->opening, type);
+
+    if (resource == LAG_NONE && lag_type_at(inference, type)->form != LAG_ID_HOST)
+        resource = lag_mention_of_type(inference, life->closing, type);
+    return resource == LAG_NONE ? lag_partner_of(inference, object, type) : resource;
 }
 
 /* A retry may move, so a resource belongs to the finest type only. */
@@ -279,8 +294,8 @@ static void keep_finest_resources(struct lag_inference *inference, uint32_t uppe
         for (uint32_t lower = 0; lower < inference->types.count; lower++) {
             const struct lag_object_type *type = lag_type_at(inference, lower);
 
-            has_finer |=
-                type->shown && lag_is_above(inference, upper, lower) && runs_on(type, *resource);
+            has_finer |= type->shown && lag_is_above(inference, upper, lower) &&
+                         lag_runs_on(type, *resource);
         }
         if (!has_finer || upper == inference->work_type)
             resources->items[kept++] = *resource;

@@ -41,8 +41,9 @@ static struct census take_census(struct lag_inference *inference, uint32_t type)
     return census;
 }
 
-static bool is_id(enum lag_id_form form, const struct census *census)
+static bool is_id(const struct lag_object_type *type, const struct census *census)
 {
+    enum lag_id_form form = type->form;
     /* Hosts are judged later, by whether anything runs on them. */
     if (form == LAG_ID_HOST)
         return census->members;
@@ -55,6 +56,8 @@ static bool is_id(enum lag_id_form form, const struct census *census)
 
     bool dense = form == LAG_ID_NAME || census->members * (100 / LEAST_DENSITY_PERCENT) >
                                             census->greatest_key - census->least_key;
+    if (dense && type->timed)
+        return census->recurring;
     return lag_at_least(census->recurring, census->members,
                         dense ? LEAST_RECURRING_PERCENT_OF_DENSE
                               : LEAST_RECURRING_PERCENT_OF_SPARSE);
@@ -77,7 +80,7 @@ void lag_drop_non_ids(struct lag_inference *inference)
     for (uint32_t type = LAG_RUN_TYPE + 1; type < inference->types.count; type++) {
         struct census census = take_census(inference, type);
 
-        if (is_id(lag_type_at(inference, type)->form, &census))
+        if (is_id(lag_type_at(inference, type), &census))
             lag_push(&kept, type);
         else
             drop_own_members(inference, type);

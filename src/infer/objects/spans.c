@@ -181,11 +181,49 @@ static void emit_object(struct emitter *emitter, uint32_t index)
     object->span = lag_run_add_span(emitter->run, &span);
 }
 
+/* Hosts that are only talked to would swamp those that ran something. */
+static void drop_idle_hosts(struct lag_inference *inference, uint32_t hosts)
+{
+    lag_indexes *members = &lag_type_at(inference, hosts)->members;
+    LAG_AUTO_FREE bool *used = lag_new_array(bool, members->count);
+    size_t kept = 0;
+
+    lag_for_each (type, &inference->types) {
+        if (!type->shown || !lag_runs_on(type, hosts))
+            continue;
+        lag_for_each (member, &type->members) {
+            uint32_t host = lag_resource_of(inference, *member,
+                                            &lag_object_at(inference, *member)->life, hosts);
+
+            if (host != LAG_NONE)
+                used[lag_object_at(inference, host)->index] = true;
+        }
+    }
+
+    for (size_t i = 0; i < members->count; i++) {
+        if (used[i])
+            members->items[kept++] = members->items[i];
+    }
+    members->count = kept;
+}
+
+/* "93 task attempts" reads better than "93 TIDs". */
+static const char *label_of(struct emitter *emitter, const struct lag_object_type *type)
+{
+    const struct lag_object_type *upper =
+        type->container_count ? lag_type_at(emitter->inference, type->containers[0].type) : NULL;
+
+    if (upper && upper->kind == LAG_SPAN_UNIT && lag_is_upper(type->label[0]))
+        lag_append_format(&emitter->text, "%s attempt", upper->label);
+    else
+        lag_append_string(&emitter->text, type->label);
+    return keep_text(emitter);
+}
+
 static void emit_type(struct emitter *emitter, uint32_t index)
 {
     struct lag_object_type *type = lag_type_at(emitter->inference, index);
-    struct lag_type shown = {.name = lag_run_keep(emitter->run, lag_text_of(type->label)),
-                             .kind = type->kind};
+    struct lag_type shown = {.name = label_of(emitter, type), .kind = type->kind};
 
     lag_for_each (label, &type->other_labels) {
         start_item(emitter);
@@ -195,6 +233,8 @@ static void emit_type(struct emitter *emitter, uint32_t index)
     type->in_run = (uint32_t)emitter->run->types.count;
     lag_push(&emitter->run->types, shown);
 
+    if (type->kind == LAG_SPAN_HOST)
+        drop_idle_hosts(emitter->inference, index);
     lag_for_each (member, &type->members)
         emit_object(emitter, *member);
 }

@@ -79,7 +79,8 @@ static struct lag_statement read_statement(struct lag_vocabulary *vocabulary, ui
         .slots.first = (uint32_t)vocabulary->slots.count,
         .measures.first = (uint32_t)vocabulary->measures.count,
         .duration_hole = -1,
-        .names_exception = lag_exception_in(shape->key.text).size > 0,
+        .names_exception = lag_exception_in(shape->key.text).size &&
+                           !lag_text_contains(shape->key.text, "Traceback"),
     };
 
     lag_read_holes(shape->key.text, readings);
