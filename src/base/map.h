@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 
+#include "base/bytes.h"
 #include "base/vector.h"
 
 struct lag_map_slot {
@@ -26,9 +27,9 @@ void lag_map_grow(struct lag_map *map);
 
 static inline struct lag_map_slot *lag_map_probe(const struct lag_map *map, uint64_t key)
 {
-    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+
     size_t mask = map->slot_count - 1;
-    size_t at = ((key ^ key >> 32) * golden_ratio >> 32) & mask;
+    size_t at = lag_mix(key) & mask;
 
     while (map->slots[at].used && map->slots[at].key != key)
         at = (at + 1) & mask;

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/bytes.h"
+
 enum {
     FIRST_BLOCK_SIZE = 1024,
     LARGEST_BLOCK_SIZE = 256 * 1024,
@@ -70,7 +72,7 @@ static void add_block(struct lag_arena *arena, size_t needed)
         size = LAG_MIN(arena->newest->size * 2, (size_t)LARGEST_BLOCK_SIZE);
     size = LAG_MAX(size, needed);
 
-    struct lag_arena_block *block = lag_reallocate(NULL, 1, sizeof(*block) + size);
+    struct lag_arena_block *block = lag_reallocate(NULL, 1, sizeof(*block) + size + LAG_STRIDE);
     block->older = arena->newest;
     block->size = size;
     arena->newest = block;

@@ -44,6 +44,6 @@ struct lag_arena {
     size_t used;
 };
 
-/* Returns a terminated copy that lives as long as the arena. */
+/* Returns a terminated copy that lives as long as the arena, padded for base/bytes.h. */
 char *lag_arena_copy(struct lag_arena *arena, const char *data, size_t size);
 void lag_arena_deinit(struct lag_arena *arena);

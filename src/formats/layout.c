@@ -51,12 +51,7 @@ struct lag_text lag_next_field(const char **at, bool piped)
     const char *start = skip_blanks(*at);
     const char *end = *start == '[' ? skip_brackets(start) : NULL;
 
-    if (end) {
-        end += *end == ':';
-    } else {
-        for (end = start; (uint8_t)*end > ' '; end++)
-            continue;
-    }
+    end = end ? end + (*end == ':') : lag_find_blank(start);
     *at = end;
     return lag_text_between(start, end);
 }
@@ -128,24 +123,32 @@ const char *lag_skip_to_dash(const char *at)
     return NULL;
 }
 
+static bool is_unindented(const char *line)
+{
+    return !lag_is_blank(*line) && !ends_line(*line) &&
+           strncmp(line, "Caused by: ", strlen("Caused by: ")) != 0;
+}
+
+static __attribute__((noinline)) const char *skip_fields(const char *at, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        lag_next_field(&at, false);
+    return at;
+}
+
 bool lag_layout_starts_record(struct lag_layout *layout, const char *line,
                               struct lag_line_stamp *ret)
 {
-    const char *at = line;
+    const char *at =
+        skip_blanks(layout->stamp_column ? skip_fields(line, layout->stamp_column) : line);
 
-    *ret = (struct lag_line_stamp){.time = LAG_NO_TIME};
-    if (!layout->stamp.form)
-        return !lag_is_blank(*line) && !ends_line(*line) &&
-               strncmp(line, "Caused by: ", strlen("Caused by: ")) != 0;
-
-    for (unsigned i = 0; i < layout->stamp_column; i++)
-        lag_next_field(&at, false);
-    at = skip_blanks(at);
     at += *at == '[';
 
-    const char *end = lag_stamp_read(&layout->stamp, at, &ret->time);
-    if (!end)
-        return false;
+    const char *end = layout->stamp.form ? lag_stamp_read(&layout->stamp, at, &ret->time) : NULL;
+    if (!end) {
+        *ret = (struct lag_line_stamp){.time = LAG_NO_TIME};
+        return !layout->stamp.form && is_unindented(line);
+    }
 
     end += *end == ']';
     end += *end == ':' || *end == ',';
@@ -154,31 +157,14 @@ bool lag_layout_starts_record(struct lag_layout *layout, const char *line,
     return true;
 }
 
-static bool read_level(struct lag_layout *layout, struct lag_text field, struct lag_record *record)
+static bool read_level(struct lag_text field, struct lag_record *record)
 {
-    uint64_t spelling = 0;
     struct lag_text thread;
 
-    for (size_t i = 0; i < field.size && field.size <= sizeof(spelling); i++)
-        spelling = spelling << 8 | (uint8_t)field.data[i];
-
-    __auto_type known = &layout->known_levels[spelling % (LAG_LEVEL_CACHE_SIZE - 1)];
-    if (spelling && known->spelling == spelling) {
-        record->level = known->level;
-        return true;
-    }
-
     record->level = level_in(field, &thread);
-    if (record->level == LAG_LEVEL_NONE)
-        return false;
-
-    if (thread.size) {
+    if (record->level != LAG_LEVEL_NONE && thread.size)
         record->thread = thread;
-    } else {
-        known->spelling = spelling;
-        known->level = record->level;
-    }
-    return true;
+    return record->level != LAG_LEVEL_NONE;
 }
 
 /* A syslog tag carries the process: "sshd[19939]". */
@@ -237,8 +223,8 @@ static bool fits(enum lag_field_kind kind, struct lag_text field)
 }
 
 /* Returns the position after the column, or NULL when the line does not have it. */
-static const char *read_column(struct lag_layout *layout, struct lag_column column, const char *at,
-                               bool piped, struct lag_record *record)
+static const char *read_column(struct lag_column column, const char *at, bool piped,
+                               struct lag_record *record)
 {
     if (column.kind == LAG_FIELD_UP_TO_DASH) {
         const char *end = lag_skip_to_dash(at);
@@ -250,7 +236,7 @@ static const char *read_column(struct lag_layout *layout, struct lag_column colu
 
     struct lag_text field = lag_next_field(&at, piped);
     if (column.kind == LAG_FIELD_LEVEL)
-        return read_level(layout, field, record) ? at : NULL;
+        return read_level(field, record) ? at : NULL;
     if (!piped && !fits(column.kind, field))
         return NULL;
 
@@ -258,30 +244,95 @@ static const char *read_column(struct lag_layout *layout, struct lag_column colu
     return at;
 }
 
-const char *lag_layout_read_header(struct lag_layout *layout, const char *line,
-                                   const struct lag_line_stamp *stamp, struct lag_record *record)
+/* Returns the end of the header. `is_whole` says whether it has every column. */
+static const char *read_columns(const struct lag_layout *layout, const char *line,
+                                const char *stamp_end, struct lag_record *record, bool *is_whole)
 {
     const char *at = line;
 
+    *is_whole = true;
+    record->level = LAG_LEVEL_NONE;
+    record->host = record->thread = record->context = record->logger =
+        (struct lag_text){stamp_end, 0};
+
     for (unsigned i = 0; i < layout->column_count; i++) {
         struct lag_column column = layout->columns[i];
-
-        if (column.kind == LAG_FIELD_STAMP) {
-            if (layout->stamp.form->pattern[0] == 'L')
-                read_level(layout, (struct lag_text){line + stamp->start, 1}, record);
-            at = line + stamp->end;
-            continue;
-        }
-
         bool after_stamp = !layout->stamp.form || i > layout->stamp_column;
-        const char *next = read_column(layout, column, at, layout->piped && after_stamp, record);
+        const char *next = column.kind == LAG_FIELD_STAMP
+                               ? stamp_end
+                               : read_column(column, at, layout->piped && after_stamp, record);
 
+        *is_whole &= next != NULL;
         if (next)
             at = next;
         else if (after_stamp && column.kind != LAG_FIELD_BRACKET)
             break;
     }
-    return skip_blanks(at);
+    return at;
+}
+
+static struct lag_known_header *known_header_for(struct lag_layout *layout, const char *header)
+{
+
+    uint64_t words[2];
+
+    memcpy(words, header, sizeof(words));
+    return &layout->known[lag_mix(words[0] + lag_mix(words[1])) % LAG_KNOWN_HEADERS];
+}
+
+static struct lag_header_field field_within(const char *header, struct lag_text text)
+{
+    return (struct lag_header_field){(uint8_t)(text.size ? text.data - header : 0),
+                                     (uint8_t)text.size};
+}
+
+static void remember(struct lag_known_header *known, struct lag_text header,
+                     const struct lag_record *record)
+{
+    memcpy(known->text, header.data, header.size);
+    known->size = (uint8_t)header.size;
+    known->level = (uint8_t)record->level;
+    known->host = field_within(header.data, record->host);
+    known->thread = field_within(header.data, record->thread);
+    known->context = field_within(header.data, record->context);
+    known->logger = field_within(header.data, record->logger);
+}
+
+static void recall(const struct lag_known_header *known, const char *header,
+                   struct lag_record *record)
+{
+    record->level = known->level;
+    record->host = (struct lag_text){header + known->host.start, known->host.size};
+    record->thread = (struct lag_text){header + known->thread.start, known->thread.size};
+    record->context = (struct lag_text){header + known->context.start, known->context.size};
+    record->logger = (struct lag_text){header + known->logger.start, known->logger.size};
+}
+
+static const char *read_new_header(struct lag_layout *layout, const char *line, size_t stamp_start,
+                                   const char *header, struct lag_record *record)
+{
+    bool has_letter = layout->stamp.form && layout->stamp.form->pattern[0] == 'L';
+    bool is_whole;
+    const char *end = read_columns(layout, line, header, record, &is_whole);
+
+    if (has_letter)
+        read_level((struct lag_text){line + stamp_start, 1}, record);
+    else if (is_whole && !layout->stamp_column && end - header < LAG_LONGEST_KNOWN_HEADER &&
+             lag_is_blank(*end))
+        remember(known_header_for(layout, header), lag_text_between(header, end + 1), record);
+    return skip_blanks(end);
+}
+
+const char *lag_layout_read_header(struct lag_layout *layout, const char *line, size_t stamp_start,
+                                   size_t stamp_end, struct lag_record *record)
+{
+    const char *header = line + stamp_end;
+    const struct lag_known_header *known = known_header_for(layout, header);
+
+    if (!known->size || !lag_same_bytes(header, known->text, known->size))
+        return read_new_header(layout, line, stamp_start, header, record);
+    recall(known, header, record);
+    return skip_blanks(header + known->size);
 }
 
 static const char *column_name(const struct lag_layout *layout, struct lag_column column)

@@ -11,7 +11,8 @@
 
 enum {
     LAG_MOST_COLUMNS = 16,
-    LAG_LEVEL_CACHE_SIZE = 8,
+    LAG_KNOWN_HEADERS = 32,
+    LAG_LONGEST_KNOWN_HEADER = 128,
 };
 
 /* What a field looks like. */
@@ -46,6 +47,23 @@ struct lag_layout_hints {
     enum lag_date_order date_order;
 };
 
+/* A stretch of a known header. */
+struct lag_header_field {
+    uint8_t start;
+    uint8_t size;
+};
+
+/* What follows the stamp repeats from line to line, so its reading is remembered. */
+struct lag_known_header {
+    char text[LAG_LONGEST_KNOWN_HEADER];
+    uint8_t size; /* with the byte that ends its last field */
+    uint8_t level;
+    struct lag_header_field host;
+    struct lag_header_field thread;
+    struct lag_header_field context;
+    struct lag_header_field logger;
+};
+
 struct lag_layout {
     struct lag_stamp_reader stamp; /* its form is NULL when lines have no stamps */
     unsigned stamp_column;
@@ -54,10 +72,7 @@ struct lag_layout {
     struct lag_column columns[LAG_MOST_COLUMNS];
     unsigned column_count;
 
-    struct {
-        uint64_t spelling;
-        enum lag_level level;
-    } known_levels[LAG_LEVEL_CACHE_SIZE];
+    struct lag_known_header known[LAG_KNOWN_HEADERS];
 };
 
 /* The stamp of one line. Positions count from the start of the line. */
@@ -78,8 +93,8 @@ bool lag_layout_starts_record(struct lag_layout *layout, const char *line,
                               struct lag_line_stamp *ret);
 
 /* Fills in the header fields, and returns where the message starts. */
-const char *lag_layout_read_header(struct lag_layout *layout, const char *line,
-                                   const struct lag_line_stamp *stamp, struct lag_record *record);
+const char *lag_layout_read_header(struct lag_layout *layout, const char *line, size_t stamp_start,
+                                   size_t stamp_end, struct lag_record *record);
 
 /* The field at or after `*at`, which moves past it. Empty at the end of the line. */
 struct lag_text lag_next_field(const char **at, bool piped);

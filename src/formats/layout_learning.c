@@ -1,10 +1,10 @@
-/* Finds a layout by letting the first lines of a file vote, one column at a time. */
+/* Finds a layout by letting lines from the head of a file vote, one column at a time. */
 #include "formats/layout.h"
 
 #include "base/statistics.h"
 
 enum {
-    MOST_SAMPLE_LINES = 1000,
+    MOST_SAMPLE_LINES = 200,
     MOST_STAMP_SAMPLES = 48,
     MOST_FIELDS_BEFORE_STAMP = 6,
     AGREEMENT_PERCENT = 90,
@@ -30,26 +30,42 @@ struct column_vote {
     size_t dotted_inside;
 };
 
+/* The i-th of `count` picks among `total`. Even steps could fall in time with a repeating pattern.
+ */
+static size_t scattered(size_t i, size_t count, size_t total)
+{
+    size_t first = i * total / count;
+
+    return first + lag_mix(i) % ((i + 1) * total / count - first);
+}
+
+/* Lines from all over the head, since the first few are often a preamble. */
 static void sample_lines(struct lag_text head, positions *lines)
 {
-    while (head.size && lines->count < MOST_SAMPLE_LINES) {
+    while (head.size) {
         struct lag_text line = lag_text_split(&head, '\n');
 
         if (lag_text_trim(line).size && line.data[0] != '\t')
             lag_push(lines, line.data);
     }
+
+    size_t count = LAG_MIN(lines->count, (size_t)MOST_SAMPLE_LINES);
+    for (size_t i = 0; i < count; i++)
+        lines->items[i] = lines->items[scattered(i, count, lines->count)];
+    lines->count = count;
 }
 
-static void count_stamps(struct lag_layout *layout, const positions *lines, size_t stride,
+static void count_stamps(struct lag_layout *layout, const positions *lines, size_t sampled,
                          struct stamp_vote *vote)
 {
     lag_time earliest = LAG_END_OF_TIME;
     lag_time latest = LAG_NO_TIME;
 
-    for (size_t i = 0; i < lines->count; i += stride) {
+    for (size_t i = 0; i < sampled; i++) {
         struct lag_line_stamp stamp;
 
-        if (!lag_layout_starts_record(layout, lines->items[i], &stamp))
+        if (!lag_layout_starts_record(layout, lines->items[scattered(i, sampled, lines->count)],
+                                      &stamp))
             continue;
         vote->lines++;
         earliest = LAG_MIN(earliest, stamp.time);
@@ -87,14 +103,15 @@ static bool is_common_enough(const struct stamp_vote *vote, size_t sampled)
 static void learn_stamp(struct lag_layout *layout, const positions *lines,
                         const struct lag_layout_hints *hints, lag_time modified)
 {
-    size_t stride = lines->count / MOST_STAMP_SAMPLES + 1;
-    size_t sampled = (lines->count + stride - 1) / stride;
+    size_t sampled = LAG_MIN(lines->count, (size_t)MOST_STAMP_SAMPLES);
     struct stamp_vote best = {0};
 
     for (size_t i = 0; i < lag_stamp_form_count; i++) {
         const struct lag_stamp_form *form = &lag_stamp_forms[i];
+        bool is_settled = lag_at_least(best.lines, sampled, AGREEMENT_PERCENT) &&
+                          !(best.form->order && form->order);
 
-        if (!is_allowed(form, hints->date_order))
+        if (is_settled || !is_allowed(form, hints->date_order))
             continue;
 
         lag_stamp_reader_init(&layout->stamp, form, hints->zone, modified);
@@ -102,7 +119,7 @@ static void learn_stamp(struct lag_layout *layout, const positions *lines,
             struct stamp_vote vote = {.form = form, .column = column};
 
             layout->stamp_column = column;
-            count_stamps(layout, lines, stride, &vote);
+            count_stamps(layout, lines, sampled, &vote);
             if (!is_common_enough(&vote, sampled))
                 continue;
 

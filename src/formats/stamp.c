@@ -81,10 +81,15 @@ static const char *read_name(const char *at, const char *names, int *ret)
     return NULL;
 }
 
-static const char *add_decimals(const char *at, lag_time *sum)
+static inline const char *add_decimals(const char *at, lag_time *sum)
 {
-    for (lag_time weight = LAG_SECOND / 10; lag_is_digit(*at); weight /= 10)
-        *sum += (*at++ - '0') * weight;
+    static const lag_time weights[] = {100000000, 10000000, 1000000, 100000, 10000,
+                                       1000,      100,      10,      1};
+    lag_time fraction = 0;
+
+    for (size_t place = 0; lag_is_digit(*at); at++, place++)
+        fraction += place < LAG_COUNT_OF(weights) ? (*at - '0') * weights[place] : 0;
+    *sum += fraction;
     return at;
 }
 
@@ -100,7 +105,7 @@ static const char *read_half_day(const char *at, int *hour)
     return letters + 2;
 }
 
-static const char *read_seconds(const char *at, struct lag_stamp_fields *fields)
+static inline const char *read_seconds(const char *at, lag_time *ret)
 {
     int seconds;
 
@@ -108,10 +113,10 @@ static const char *read_seconds(const char *at, struct lag_stamp_fields *fields)
     if (!at || seconds > LEAP_SECOND)
         return NULL;
 
-    fields->within_minute = seconds * LAG_SECOND;
+    *ret = seconds * LAG_SECOND;
     if ((*at == '.' || *at == ',' || *at == ':') && lag_is_digit(at[1]))
-        at = add_decimals(at + 1, &fields->within_minute);
-    return read_half_day(at, &fields->hour);
+        at = add_decimals(at + 1, ret);
+    return at;
 }
 
 static const char *read_offset(const char *at, bool needs_minutes, lag_time *ret)
@@ -142,9 +147,7 @@ static const char *read_zone_name(const char *at, lag_time *ret)
         {"EST", -5}, {"EDT", -4}, {"CDT", -5}, {"MST", -7}, {"MDT", -6}, {"PST", -8}, {"PDT", -7},
     };
 
-    /* This runs on the word after every stamp, which is mostly a level. */
-    if (!lag_is_upper(at[0]) || !lag_is_upper(at[1]) ||
-        (at[2] != 'C' && at[2] != 'T' && at[2] != 'S'))
+    if (!lag_is_upper(at[0]))
         return NULL;
 
     struct lag_text word = read_word(at);
@@ -215,8 +218,7 @@ static const char *read_step(char step, const char *at, struct lag_stamp_fields 
         return read_number(at, step == 'H' ? 1 : 2, 2, &fields->hour);
     case 'M':
         return read_number(at, 2, 2, &fields->minute);
-    case 'S':
-        return read_seconds(at, fields);
+
     case 'z':
         return read_zone(at, &fields->zone);
     case 'b':
@@ -300,20 +302,17 @@ static bool read_prefix(struct lag_stamp_reader *reader, const char *start)
     memcpy(reader->prefix, start, reader->prefix_size);
     reader->prefix_step = step;
     reader->prefix_fields = fields;
+    reader->prefix_minute = fields.date.year < 0 ? LAG_NO_TIME : instant_of(reader, &fields);
     return true;
 }
 
-const char *lag_stamp_read(struct lag_stamp_reader *reader, const char *at, lag_time *ret)
+static const char *read_rest(const struct lag_stamp_reader *reader, const char *at, lag_time *ret)
 {
-    if (reader->form->pattern[0] == 'E')
-        return read_epoch(at, ret);
-
-    bool same_minute = reader->prefix_size && memcmp(at, reader->prefix, reader->prefix_size) == 0;
-    if (!same_minute && !read_prefix(reader, at))
-        return NULL;
-
     struct lag_stamp_fields fields = reader->prefix_fields;
-    at = read_seconds(at + reader->prefix_size, &fields);
+
+    at = read_seconds(at, &fields.within_minute);
+    if (at)
+        at = read_half_day(at, &fields.hour);
     for (const char *step = reader->prefix_step + 1; at && *step; step++)
         at = read_step(*step, at, &fields);
     if (!at || lag_is_digit(*at))
@@ -321,6 +320,39 @@ const char *lag_stamp_read(struct lag_stamp_reader *reader, const char *at, lag_
 
     *ret = instant_of(reader, &fields);
     return *ret == LAG_NO_TIME ? NULL : at;
+}
+
+/* Whether what follows the seconds is surely neither a zone nor AM or PM. */
+static bool ends_plainly(const char *at)
+{
+    if (*at != ' ')
+        return *at == ']' || *at == ':' || *at == '\t';
+    return at[1] == '[' || (lag_is_upper(at[1]) && lag_is_upper(at[2]) && lag_is_upper(at[3]) &&
+                            at[3] != 'C' && at[3] != 'T' && at[3] != 'S');
+}
+
+const char *lag_stamp_read_new(struct lag_stamp_reader *reader, const char *at, lag_time *ret)
+{
+    bool same_minute =
+        reader->prefix_size && lag_same_bytes(at, reader->prefix, reader->prefix_size);
+
+    if (!same_minute && reader->form->pattern[0] == 'E')
+        return read_epoch(at, ret);
+    if (!same_minute && !read_prefix(reader, at))
+        return NULL;
+
+    lag_time seconds;
+    const char *end = read_seconds(at + reader->prefix_size, &seconds);
+
+    if (!end || reader->prefix_minute == LAG_NO_TIME || !ends_plainly(end))
+        return read_rest(reader, at + reader->prefix_size, ret);
+    *ret = reader->prefix_minute + seconds;
+    if (end - at + LAG_STAMP_LOOKAHEAD <= LAG_STAMP_PREFIX_SIZE) {
+        memcpy(reader->last, at, sizeof(reader->last));
+        reader->last_size = (size_t)(end - at);
+        reader->last_time = *ret;
+    }
+    return end;
 }
 
 bool lag_parse_zone(const char *text, lag_time *ret)

@@ -6,7 +6,7 @@ enum {
 };
 
 /* Reads on, keeping no more of the current record than the limit. */
-static bool refill(struct lag_text_log *log)
+static __attribute__((noinline)) bool refill(struct lag_text_log *log)
 {
     struct lag_window *window = log->window;
     size_t keep = log->start + log->record_limit + 1;
@@ -28,7 +28,7 @@ static bool refill(struct lag_text_log *log)
     return lag_window_advance(window, done);
 }
 
-static void pass_line(struct lag_text_log *log)
+static inline void pass_line(struct lag_text_log *log)
 {
     struct lag_window *window = log->window;
 
@@ -46,7 +46,7 @@ static void pass_line(struct lag_text_log *log)
 }
 
 /* Looks at the line at the current position. False when there is none. */
-static bool peek_line(struct lag_text_log *log)
+static inline bool peek_line(struct lag_text_log *log)
 {
     struct lag_window *window = log->window;
 
@@ -116,31 +116,41 @@ static struct lag_text find_cause(struct lag_text lines)
     return lines;
 }
 
-static void split_message(struct lag_record *record)
+static void split_message(struct lag_record *record, struct lag_text message)
 {
-    struct lag_text rest = record->message;
-
-    record->headline = record->message;
+    record->message = message;
+    record->headline = message;
     if (record->lines == 1)
         return;
 
-    record->headline = without_line_end(lag_text_split(&rest, '\n'));
-    record->cause = find_cause(rest);
+    record->headline = without_line_end(lag_text_split(&message, '\n'));
+    record->cause = find_cause(message);
+}
+
+static const char *clear_header(struct lag_record *record, const char *line)
+{
+    record->level = LAG_LEVEL_NONE;
+    record->host = record->thread = record->context = record->logger = (struct lag_text){line, 0};
+    return line;
 }
 
 static void read_record(struct lag_text_log *log, struct lag_record *record)
 {
-    struct lag_line_stamp stamp = log->next_stamp;
+    size_t stamp_start = log->next_stamp.start;
+    size_t stamp_end = log->next_stamp.end;
     bool has_header = log->next_has_header;
-    uint32_t lines_before = log->lines;
 
-    *record =
-        (struct lag_record){.time = stamp.time, .offset = log->next_offset, .line = log->lines + 1};
+    /* Field by field, since clearing the whole costs a tenth of the scan. */
+    record->time = log->next_stamp.time;
+    record->cause = lag_text_of("");
+    record->offset = log->next_offset;
+    record->line = log->lines + 1;
+
     log->start = log->at;
     do
         pass_line(log);
     while (peek_line(log) && !log->next_has_header);
-    record->lines = log->lines - lines_before;
+    record->lines = log->lines + 1 - record->line;
 
     struct lag_text text = {log->window->data + log->start, log->at - log->start};
     if (text.size > log->record_limit) {
@@ -151,9 +161,10 @@ static void read_record(struct lag_text_log *log, struct lag_record *record)
 
     text = without_line_end(text);
     const char *message =
-        has_header ? lag_layout_read_header(&log->layout, text.data, &stamp, record) : text.data;
-    record->message = lag_text_between(LAG_MIN(message, lag_text_end(text)), lag_text_end(text));
-    split_message(record);
+        has_header ? lag_layout_read_header(&log->layout, text.data, stamp_start, stamp_end, record)
+                   : clear_header(record, text.data);
+    split_message(record,
+                  lag_text_between(LAG_MIN(message, lag_text_end(text)), lag_text_end(text)));
 }
 
 bool lag_text_log_next(struct lag_text_log *log, uint64_t end, struct lag_record *ret)

@@ -172,8 +172,6 @@ struct lag_run {
     lag_time start;   /* LAG_NO_TIME when nothing has a time */
     lag_time end;
     lag_time tick; /* the resolution of the clock in its largest log */
-    struct lag_place opening;
-
     struct lag_spans spans;
     LAG_VECTOR(struct lag_link) links;
     LAG_VECTOR(struct lag_type) types;

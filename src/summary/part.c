@@ -1,8 +1,10 @@
 #include "summary/part.h"
 
+#include "base/bytes.h"
 #include "base/varint.h"
 
 enum {
+    MISSES_FOR_A_CHANGE = 7,
     MOST_HEAD_VARINTS = 6,
     LONGEST_RECORD = (MOST_HEAD_VARINTS + LAG_MOST_HOLES) * LAG_VARINT_MOST_BYTES,
     LONGEST_CONTEXT_FIELD = 400,
@@ -29,6 +31,8 @@ void lag_part_builder_init(struct lag_part_builder *builder, struct lag_part *pa
     builder->part = part;
     builder->last = (struct lag_part_position){.context = LAG_NONE};
     builder->context = (lag_buffer){0};
+    builder->misses = 0;
+    memset(builder->likely, 0, sizeof(builder->likely));
 }
 
 void lag_part_builder_deinit(struct lag_part_builder *builder)
@@ -60,9 +64,58 @@ static uint32_t intern_shape(struct lag_part_builder *builder, const struct lag_
     *at++ = (char)record->level;
     *at++ = (char)logger.size;
     if (logger.size)
-        at = mempcpy(at, logger.data, logger.size);
+        at = lag_copy_strides(at, logger.data, logger.size);
     at = lag_shape_text(record->headline, &builder->part->tokens, at, values);
     return lag_intern(&builder->part->shapes, lag_text_between(builder->key, at));
+}
+
+static void remember(struct lag_likely_shape *likely, const struct lag_part *part, uint32_t shape)
+{
+    *likely =
+        (struct lag_likely_shape){lag_shape_key_of(lag_strings_text(&part->shapes, shape)), shape};
+    for (size_t i = 0; i < likely->key.text.size; i++) {
+        if (lag_is_mark(likely->key.text.data[i]))
+            likely->holes++;
+        else
+            likely->literals[likely->holes]++;
+    }
+}
+
+static bool fits(struct lag_part *part, const struct lag_likely_shape *likely,
+                 const struct lag_record *record, struct lag_values *values)
+{
+    const struct lag_shape_key *key = &likely->key;
+
+    if (!key->text.data || key->level != record->level || key->logger.size != record->logger.size)
+        return false;
+    return lag_same_bytes(key->logger.data, record->logger.data, key->logger.size) &&
+           lag_match_shape(record->headline, key->text.data, likely->literals, likely->holes,
+                           &part->tokens, values);
+}
+
+static uint32_t find_shape(struct lag_part_builder *builder, const struct lag_record *record,
+                           struct lag_values *values)
+{
+    uint64_t opening;
+
+    if (record->headline.size < sizeof(opening) || record->headline.size > LAG_LONGEST_SHAPED_TEXT)
+        return intern_shape(builder, record, values);
+    memcpy(&opening, record->headline.data, sizeof(opening));
+
+    struct lag_likely_shape *likely =
+        builder->likely[lag_mix(opening + record->logger.size) % LAG_LIKELY_OPENINGS];
+    for (unsigned way = 0; way < LAG_SHAPES_FOR_AN_OPENING; way++) {
+        if (fits(builder->part, &likely[way], record, values))
+            return likely[way].shape;
+    }
+
+    /* Remembering costs as much as shaping, so lines that defy prediction do it seldom. */
+    uint32_t shape = intern_shape(builder, record, values);
+    if (values->count <= LAG_MOST_LIKELY_HOLES && builder->misses++ % MISSES_FOR_A_CHANGE == 0) {
+        memmove(likely + 1, likely, (LAG_SHAPES_FOR_AN_OPENING - 1) * sizeof(*likely));
+        remember(likely, builder->part, shape);
+    }
+    return shape;
 }
 
 static uint32_t intern_context(struct lag_part_builder *builder, const struct lag_record *record)
@@ -110,8 +163,8 @@ static void count_time(struct lag_source *source, lag_time time)
         source->tick /= 1000;
 }
 
-void lag_part_count(struct lag_part *part, uint32_t shape, const struct lag_part_position *position,
-                    lag_time time, size_t values)
+inline void lag_part_count(struct lag_part *part, uint32_t shape,
+                           const struct lag_part_position *position, lag_time time, size_t values)
 {
     if (shape == part->uses.count) {
         struct lag_shape_use use = {0, position->offset, position->line, values};
@@ -128,7 +181,7 @@ void lag_part_add(struct lag_part_builder *builder, const struct lag_record *rec
     struct lag_part *part = builder->part;
     struct lag_part_position *last = &builder->last;
     struct lag_values values;
-    uint32_t shape = intern_shape(builder, record, &values);
+    uint32_t shape = find_shape(builder, record, &values);
     uint32_t context = intern_context(builder, record);
     unsigned mode = time_mode(record->time, last->time);
     uint64_t head = (uint64_t)shape << LAG_HEAD_BITS | mode;

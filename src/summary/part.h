@@ -30,6 +30,9 @@ enum {
     LAG_HEAD_BITS = 5,
 
     LAG_LONGEST_LOGGER = 255,
+    LAG_LIKELY_OPENINGS = 128,
+    LAG_SHAPES_FOR_AN_OPENING = 2,
+    LAG_MOST_LIKELY_HOLES = 23,
 };
 
 /* A shape is interned as its level, the size of its logger, the logger and the shaped headline. */
@@ -66,17 +69,27 @@ struct lag_part_position {
     uint32_t context;
 };
 
+/* A shape that a line with the same first bytes had, and the next such line will probably have. */
+struct lag_likely_shape {
+    struct lag_shape_key key; /* its text is NULL until there is one */
+    uint32_t shape;
+    unsigned holes;
+    uint16_t literals[LAG_MOST_LIKELY_HOLES + 1];
+};
+
 struct lag_part_builder {
     struct lag_part *part;
     struct lag_part_position last;
     lag_buffer context;
+    struct lag_likely_shape likely[LAG_LIKELY_OPENINGS][LAG_SHAPES_FOR_AN_OPENING];
+    unsigned misses;
     char key[2 + LAG_LONGEST_LOGGER + LAG_SHAPE_ROOM];
 };
 
 void lag_part_builder_init(struct lag_part_builder *builder, struct lag_part *part);
 void lag_part_builder_deinit(struct lag_part_builder *builder);
 
-/* Records come in order of place. LAG_SHAPE_PADDING bytes after the headline must be readable. */
+/* Records come in order of place. Their texts must be padded as those in a window are. */
 void lag_part_add(struct lag_part_builder *builder, const struct lag_record *record);
 
 /* Counts a record in the part's totals. `values` is where its values lie in the stream. */

@@ -1,13 +1,10 @@
 #include "summary/shape.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
+#include "base/bytes.h"
 #include "base/units.h"
 
 enum {
-    VECTOR_SIZE = 16,
+
     MOST_DIGITS = 17,
     MOST_DECIMALS = 15,
     LONGEST_GLUED_UNIT = 5,
@@ -47,30 +44,15 @@ bool lag_is_delimiter(char c)
 /* Copies up to the next digit, slash or marker, and perhaps beyond. Returns how far that is. */
 static inline size_t copy_literal(const char *at, size_t most, char *into)
 {
-    size_t size = 0;
+    for (size_t size = 0; size < most; size += LAG_STRIDE) {
+        lag_bytes bytes = lag_load_bytes(at + size);
+        unsigned found = lag_match_bits((bytes - '/' <= '9' - '/') | (bytes < LAG_FIRST_LITERAL));
 
-#ifdef __SSE2__
-    for (; size < most; size += VECTOR_SIZE) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)(at + size));
-        __m128i from_slash = _mm_sub_epi8(bytes, _mm_set1_epi8('/'));
-        __m128i digits =
-            _mm_cmpeq_epi8(_mm_min_epu8(from_slash, _mm_set1_epi8('9' - '/')), from_slash);
-        __m128i marks =
-            _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(LAG_FIRST_LITERAL - 1)), bytes);
-        unsigned found = (unsigned)_mm_movemask_epi8(_mm_or_si128(digits, marks));
-
-        _mm_storeu_si128((__m128i *)(into + size), bytes);
-        if (found) {
-            size += (size_t)__builtin_ctz(found);
-            break;
-        }
+        memcpy(into + size, &bytes, sizeof(bytes));
+        if (found)
+            return LAG_MIN(size + (size_t)__builtin_ctz(found), most);
     }
-#else
-    for (; size < most && !lag_is_digit(at[size]) && at[size] != '/' && !lag_is_mark(at[size]);
-         size++)
-        into[size] = at[size];
-#endif
-    return LAG_MIN(size, most);
+    return most;
 }
 
 static inline const char *read_digits(const char *at, const char *end, uint64_t *sum)
@@ -106,27 +88,35 @@ static bool ends_number(const char *at, const char *end)
            lag_unit_find(rest);
 }
 
+/* The digits of a decimal go on from `at`, its point, as far as they fit. */
+static inline const char *read_fraction(const char *start, const char *point, const char *end,
+                                        uint64_t *digits)
+{
+    const char *at = read_digits(point + 1, LAG_MIN(end, start + MOST_DIGITS), digits);
+
+    *digits = *digits << LAG_SCALE_BITS | (uint64_t)(at - point - 1);
+    return lag_skip_while(at, end, lag_is_digit);
+}
+
 /* Only a number that prints back the same way, to 16 digits, is one. Returns its end, or NULL. */
-static inline const char *read_number(const char *start, const char *end, char *mark, uint64_t *ret)
+static inline __attribute__((always_inline)) const char *
+read_number(const char *start, const char *end, char *mark, uint64_t *ret)
 {
     uint64_t digits = 0;
     const char *at = read_digits(start, end, &digits);
+    size_t size = (size_t)(at - start);
 
-    if (at == start || at - start > MOST_DIGITS || (*start == '0' && at > start + 1))
+    if (size != 1 && (!size || size > MOST_DIGITS || *start == '0'))
         return NULL;
 
     *mark = LAG_MARK_INTEGER;
-    if (at + 1 < LAG_MIN(end, start + MOST_DIGITS) && *at == '.' && lag_is_digit(at[1])) {
-        const char *point = at;
-
-        at = read_digits(point + 1, LAG_MIN(end, start + MOST_DIGITS), &digits);
-        digits = digits << LAG_SCALE_BITS | (uint64_t)(at - point - 1);
-        at = lag_skip_while(at, end, lag_is_digit);
+    if (*at == '.' && at + 1 < end && size + 1 < MOST_DIGITS && lag_is_digit(at[1])) {
+        at = read_fraction(start, at, end, &digits);
         *mark = LAG_MARK_DECIMAL;
     }
 
     *ret = digits;
-    return at == end || lag_is_delimiter(*at) || ends_number(at, end) ? at : NULL;
+    return lag_is_delimiter(*at) || ends_number(at, end) ? at : NULL;
 }
 
 /* In "cxid:0x68" the key is part of the statement; in "hdfs://host" it is not. */
@@ -186,6 +176,52 @@ char *lag_shape_text(struct lag_text text, struct lag_strings *tokens, char *int
 
     ret->count = count;
     return into;
+}
+
+static const char *match_token(const char *start, const char *end, struct lag_strings *tokens,
+                               uint64_t *ret)
+{
+    const char *trigger = start;
+
+    while (trigger < end && !lag_is_delimiter(*trigger) && !lag_is_digit(*trigger) &&
+           *trigger != '/')
+        trigger++;
+    if (trigger == end || lag_is_delimiter(*trigger) || skip_key(start, trigger) != start ||
+        lag_text_starts_with(lag_text_between(start, end), "//"))
+        return NULL;
+
+    const char *next = token_end(trigger + 1, end);
+    *ret = lag_intern(tokens, lag_text_between(start, next));
+    return next;
+}
+
+bool lag_match_shape(struct lag_text text, const char *shape, const uint16_t *literals,
+                     unsigned holes, struct lag_strings *tokens, struct lag_values *ret)
+{
+    const char *at = text.data;
+    const char *end = lag_text_end(text);
+
+    for (unsigned i = 0; i < holes; i++) {
+        char mark = LAG_MARK_TOKEN;
+
+        if (end - at <= literals[i] || !lag_same_bytes(at, shape, literals[i]))
+            return false;
+        at += literals[i];
+        shape += literals[i];
+
+        const char *next = read_number(at, end, &mark, &ret->items[i]);
+        if (!next && *shape == LAG_MARK_TOKEN)
+            next = match_token(at, end, tokens, &ret->items[i]);
+        else if (mark != *shape)
+            return false;
+        if (!next)
+            return false;
+        at = next;
+        shape++;
+    }
+
+    ret->count = holes;
+    return end - at == literals[holes] && lag_same_bytes(at, shape, literals[holes]);
 }
 
 uint64_t lag_decimal_whole_part(uint64_t value)

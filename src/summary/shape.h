@@ -42,7 +42,15 @@ bool lag_is_delimiter(char c);
 char *lag_shape_text(struct lag_text text, struct lag_strings *tokens, char *into,
                      struct lag_values *ret);
 
-/* The reverse: the text that had this shape and these values. */
+/*
+ * Whether lag_shape_text() would give the text this shape; if so, also its values. It is several
+ * times quicker, and may say no when in doubt. `literals` has the size of the text before each
+ * marker, and of that after the last. The shape must be padded like the text.
+ */
+bool lag_match_shape(struct lag_text text, const char *shape, const uint16_t *literals,
+                     unsigned holes, struct lag_strings *tokens, struct lag_values *ret);
+
+/* The reverse of shaping: the text that had this shape and these values. */
 void lag_append_unshaped(lag_buffer *buffer, struct lag_text shape, const struct lag_values *values,
                          const struct lag_strings *tokens);
 

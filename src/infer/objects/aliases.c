@@ -139,6 +139,6 @@ void lag_merge_aliases(struct lag_inference *inference)
 
     if (changed) {
         lag_regroup(inference);
-        lag_relate(inference);
+        lag_relate(inference, 1);
     }
 }

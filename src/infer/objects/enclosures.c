@@ -43,33 +43,32 @@ static bool is_orphan(const struct lag_inference *inference, uint32_t index)
     return true;
 }
 
-static bool ends_within(const struct lag_object *object, const struct lag_log_rows *log)
+static bool ends_within(const struct lag_life *life, const struct lag_log_rows *log)
 {
-    return object->life.ending && object->life.closing >= log->first &&
-           object->life.closing < log->end;
+    return life->ending && life->closing >= log->first && life->closing < log->end;
 }
 
 /* A parent that ends without a word stays open, in the log that first tells of it. */
-static bool lives_within(const struct lag_object *object, const struct lag_log_rows *log)
+static bool lives_within(const struct lag_life *life, const struct lag_log_rows *log)
 {
-    if (object->life.ending)
-        return ends_within(object, log);
-    return object->life.begun && object->first_row >= log->first && object->first_row < log->end;
+    if (life->ending)
+        return ends_within(life, log);
+    return life->begun && life->opening >= log->first && life->opening < log->end;
 }
 
 static uint32_t closing_row(const struct trial *trial, uint32_t object)
 {
-    const struct lag_life *life = &lag_object_at(trial->inference, object)->life;
+    const struct lag_life *life = lag_life_of(trial->inference, object);
 
     return life->ending ? life->closing : UINT32_MAX;
 }
 
 /* The parent that opened last, of those that are still open when the child ends. */
 static uint32_t find_encloser(struct trial *trial, const struct lag_log_rows *log,
-                              const struct lag_object *child, uint32_t row)
+                              const struct lag_life *child, uint32_t row)
 {
     lag_indexes *open = &trial->open;
-    uint32_t end = ends_within(child, log) ? child->life.closing : row;
+    uint32_t end = ends_within(child, log) ? child->closing : row;
 
     while (open->count && closing_row(trial, lag_last(open)) < row)
         open->count--;
@@ -86,11 +85,12 @@ static void meet(struct trial *trial, uint32_t log_index, uint32_t index, uint32
     const struct lag_object *object = lag_object_at(trial->inference, index);
 
     trial->met_in[index] = log_index;
-    if (object->type == trial->outer && lives_within(object, log))
+    if (object->type == trial->outer && lives_within(lag_life_of(trial->inference, index), log))
         lag_push(&trial->open, index);
 
     if (trial->is_candidate[object->type] && trial->encloser[index] == LAG_NONE) {
-        trial->encloser[index] = find_encloser(trial, log, object, row);
+        trial->encloser[index] =
+            find_encloser(trial, log, lag_life_of(trial->inference, index), row);
         trial->enclosed[object->type] += trial->encloser[index] != LAG_NONE;
     }
 }
@@ -114,7 +114,7 @@ static void walk_log(struct trial *trial, uint32_t index)
 static bool holds_any(const struct lag_inference *inference, uint32_t type, uint32_t log)
 {
     lag_for_each (member, &lag_type_at(inference, type)->members) {
-        if (lives_within(lag_object_at(inference, *member), &inference->logs.items[log]))
+        if (lives_within(lag_life_of(inference, *member), &inference->logs.items[log]))
             return true;
     }
     return false;

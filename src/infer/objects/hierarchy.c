@@ -6,6 +6,7 @@ enum {
     SIGNS_OF_OWN_LOG = 3,
     SIGNS_OF_WORDS = 2,
     RARE_PREPOSITION = 4,
+    ROWS_NOTED_OF_A_SHAPE = 100,
 };
 
 int lag_resource_signs(const struct lag_object_type *type)
@@ -125,8 +126,16 @@ static void note_templates(struct lag_inference *inference, uint32_t index)
 
 void lag_find_subjects(struct lag_inference *inference)
 {
-    lag_for_each (type, &inference->types)
+    LAG_AUTO_FREE uint8_t *noted = lag_new_array(uint8_t, inference->summary->shapes.count);
+
+    inference->biographies =
+        lag_reallocate(NULL, inference->objects.count, sizeof(struct lag_biography));
+    lag_for_each (type, &inference->types) {
         memset(type->templates, UINT8_MAX, sizeof(type->templates));
+        lag_for_each (member, &type->members)
+            inference->biographies[*member] =
+                (struct lag_biography){.witnesses = {LAG_NONE, LAG_NONE, LAG_NONE}};
+    }
 
     for (uint32_t log = 0; log < inference->logs.count; log++) {
         for (uint32_t index = inference->logs.items[log].first;
@@ -136,9 +145,12 @@ void lag_find_subjects(struct lag_inference *inference)
             if (!row->mention_count)
                 continue;
             row->subject = find_subject(inference, row);
-            note_templates(inference, index);
+            if (noted[row->shape] < ROWS_NOTED_OF_A_SHAPE) {
+                noted[row->shape]++;
+                note_templates(inference, index);
+            }
             if (lag_statement_of(inference, index)->sense.verb)
-                add_distinct(lag_object_at(inference, lag_object_in(row->subject))->witnesses,
+                add_distinct(inference->biographies[lag_object_in(row->subject)].witnesses,
                              LAG_MOST_WITNESSES, log);
         }
     }

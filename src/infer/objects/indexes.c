@@ -9,6 +9,7 @@
 enum {
     LEAST_ACCOMPANIED_PERCENT = 90,
     OFTEN_ALONE_PERCENT = 30,
+    ROWS_THAT_SHOW_AN_INDEX = 10000,
 };
 
 /* How many of the index's values are ever printed without the qualifier. */
@@ -52,7 +53,9 @@ static bool is_finest(const struct lag_inference *inference, uint32_t index, uin
                    lag_type_at(inference, qualifier)->members.count;
 
     for (uint32_t other = 0; other < inference->types.count; other++) {
-        if (lag_relation_of(inference, other, index)->linked > 2 * pairs)
+        if (lag_relation_of(inference, other, index)->records * 2 >
+                lag_relation_of(inference, index, qualifier)->records &&
+            lag_type_at(inference, other)->members.count > 2 * pairs)
             return false;
     }
     return true;
@@ -88,13 +91,15 @@ static uint32_t find_qualifier(const struct lag_inference *inference, uint32_t i
     return best;
 }
 
-static uint64_t *count_records(const struct lag_inference *inference)
+static uint64_t *count_records(const struct lag_inference *inference, size_t one_in)
 {
     uint64_t *records = lag_new_array(uint64_t, inference->types.count);
 
     lag_for_each (row, &inference->rows) {
         const uint32_t *mentions = lag_mentions_of(inference, row);
 
+        if (!lag_is_sampled((size_t)(row - inference->rows.items), one_in))
+            continue;
         for (unsigned i = 0; i < row->mention_count; i++)
             records[lag_object_at(inference, lag_object_in(mentions[i]))->type]++;
     }
@@ -162,7 +167,8 @@ static int compare_by_records(const void *a, const void *b, void *context)
 void lag_key_indexes(struct lag_inference *inference)
 {
     size_t count = inference->types.count;
-    LAG_AUTO_FREE uint64_t *records = count_records(inference);
+    size_t one_in = inference->rows.count / ROWS_THAT_SHOW_AN_INDEX + 1;
+    LAG_AUTO_FREE uint64_t *records = count_records(inference, one_in);
     LAG_AUTO_FREE uint32_t *qualifiers = lag_new_indexes(count);
     LAG_AUTO_VECTOR lag_indexes order = {0};
     bool changed = false;
@@ -171,7 +177,7 @@ void lag_key_indexes(struct lag_inference *inference)
         lag_push(&order, type);
     lag_sort(&order, compare_by_records, records);
 
-    lag_relate(inference);
+    lag_relate(inference, one_in);
     lag_for_each (type, &order) {
         if (!is_a_qualifier(qualifiers, count, *type))
             qualifiers[*type] = find_qualifier(inference, *type, records, qualifiers);
@@ -183,8 +189,8 @@ void lag_key_indexes(struct lag_inference *inference)
             changed = true;
         }
     }
-    if (changed) {
+    if (changed)
         lag_regroup(inference);
-        lag_relate(inference);
-    }
+    if (changed || one_in > 1)
+        lag_relate(inference, 1);
 }

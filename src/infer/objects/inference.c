@@ -3,6 +3,7 @@
 #include "base/statistics.h"
 
 enum {
+    FILTER_BITS = 64,
     ALWAYS_SMALL_KEY = 1024,
     MOST_SLOTS_FOR_AN_OBJECT = 16,
     LEAST_ENDED_PERCENT = 30,
@@ -66,11 +67,11 @@ uint32_t lag_add_object(struct lag_inference *inference, uint32_t type, uint64_t
         .next_alias = LAG_NONE,
         .first_row = row,
         .last_row = row,
-        .template = LAG_NONE,
+        .family = LAG_NONE,
         .nested_in = LAG_NONE,
         .enclosed_by = LAG_NONE,
         .span = LAG_NONE,
-        .witnesses = {LAG_NONE, LAG_NONE, LAG_NONE},
+
     };
 
     lag_push(&inference->objects, object);
@@ -85,7 +86,7 @@ void lag_merge_objects(struct lag_inference *inference, uint32_t kept, uint32_t 
 
     lag_extend_object(inference, into, from->first_row);
     lag_extend_object(inference, into, from->last_row);
-    into->recurs |= from->recurs || from->template != into->template;
+    into->recurs |= from->recurs || from->family != into->family;
     into->in_prose |= from->in_prose;
     from->same = kept;
 }
@@ -114,28 +115,31 @@ static uint32_t *find_survivors(const struct lag_inference *inference)
     return survivors;
 }
 
-static void rewrite_row(struct lag_inference *inference, struct lag_row *row,
-                        const uint32_t *survivors)
+/* A row keeps each object once. The filter spares most mentions the search for a twin. */
+static void rewrite_row(uint32_t *mentions, struct lag_row *row, const uint32_t *survivors)
 {
-    uint32_t *mentions = lag_mentions_of(inference, row);
-    uint8_t kept = 0;
+    unsigned count = row->mention_count;
+    unsigned kept = 0;
+    uint64_t filter = 0;
 
-    for (unsigned i = 0; i < row->mention_count; i++) {
+    for (unsigned i = 0; i < count; i++) {
         uint32_t object = survivors[lag_object_in(mentions[i])];
         uint32_t mention = object | (mentions[i] & LAG_ASIDE);
-        unsigned twin = 0;
+        uint64_t bit = UINT64_C(1) << object % FILTER_BITS;
+        unsigned twin = filter & bit ? 0 : kept;
 
         if (object == LAG_NONE)
             continue;
         while (twin < kept && lag_object_in(mentions[twin]) != object)
             twin++;
 
+        filter |= bit;
         if (twin < kept)
             mentions[twin] &= mention;
         else
             mentions[kept++] = mention;
     }
-    row->mention_count = kept;
+    row->mention_count = (uint8_t)kept;
 }
 
 static void keep_standing_members(struct lag_inference *inference, uint32_t index)
@@ -187,7 +191,7 @@ void lag_regroup(struct lag_inference *inference)
     LAG_AUTO_FREE uint32_t *survivors = find_survivors(inference);
 
     lag_for_each (row, &inference->rows)
-        rewrite_row(inference, row, survivors);
+        rewrite_row(lag_mentions_of(inference, row), row, survivors);
     lag_for_each (object, &inference->objects) {
         if (object->nested_in != LAG_NONE)
             object->nested_in = survivors[object->nested_in];
@@ -258,6 +262,7 @@ void lag_inference_deinit(struct lag_inference *inference)
         type_deinit(type);
     free(inference->relations);
     free(inference->above);
+    free(inference->biographies);
     free(inference->rows.items);
     free(inference->mentions.items);
     free(inference->logs.items);

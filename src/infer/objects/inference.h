@@ -66,12 +66,16 @@ struct lag_object {
     uint32_t index;      /* among the members of its type */
     uint32_t first_row;  /* in time */
     uint32_t last_row;
-    uint32_t template; /* the first to mention it */
+    uint32_t family; /* of the first statement to mention it */
     uint32_t nested_in;
     uint32_t enclosed_by;
     uint32_t span;
-    bool recurs;   /* a second template mentions it, or it is printed with its duration */
+    bool recurs;   /* a second family mentions it, or it is printed with its duration */
     bool in_prose; /* a message mentions it, and not only a thread's name */
+};
+
+/* Kept apart from the object, which the passes over all mentions should find in the cache. */
+struct lag_biography {
     struct lag_life life;
     uint32_t witnesses[LAG_MOST_WITNESSES]; /* logs in which it is a subject */
 };
@@ -149,6 +153,8 @@ struct lag_inference {
     LAG_VECTOR(struct lag_object) objects;
     LAG_VECTOR(struct lag_object_type) types;
 
+    struct lag_biography *biographies; /* by object, once they are settled */
+
     struct lag_relation *relations; /* square, by type */
     size_t relation_count;
     bool *above; /* square, by type, and transitive */
@@ -160,6 +166,11 @@ static inline struct lag_object *lag_object_at(const struct lag_inference *infer
                                                uint32_t object)
 {
     return &inference->objects.items[object];
+}
+
+static inline struct lag_life *lag_life_of(const struct lag_inference *inference, uint32_t object)
+{
+    return &inference->biographies[object].life;
 }
 
 static inline struct lag_object_type *lag_type_at(const struct lag_inference *inference,
@@ -218,6 +229,11 @@ uint32_t lag_partner_of(const struct lag_inference *inference, uint32_t object, 
 bool lag_has_outcomes(const struct lag_object_type *type);
 void lag_inference_deinit(struct lag_inference *inference);
 
+static inline bool lag_is_sampled(size_t row, size_t one_in)
+{
+    return one_in == 1 || lag_mix(row) % (uint32_t)one_in == 0;
+}
+
 /* Stretches an object over one more of its records. Records without a time give way. */
 static inline void lag_extend_object(const struct lag_inference *inference,
                                      struct lag_object *object, uint32_t row)
@@ -233,7 +249,8 @@ static inline void lag_extend_object(const struct lag_inference *inference,
 }
 
 /* relations.c and hierarchy.c: used by later steps too. */
-void lag_relate(struct lag_inference *inference);
+/* Counts one row in so many. */
+void lag_relate(struct lag_inference *inference, size_t one_in);
 bool lag_is_parent_by_records(const struct lag_inference *inference, uint32_t upper,
                               uint32_t lower);
 /* False, and no change, if that would close a circle. */

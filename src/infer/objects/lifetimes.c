@@ -333,11 +333,11 @@ static void write_life(struct biographer *biographer, uint32_t index)
             take_beginning(inference, &story, signs.rows[i], verb);
     }
 
-    object->life = close_life(inference, story.life, story.first_row, object->last_row);
-    type->begun += object->life.begun;
-
-    type->ended += object->life.ending != LAG_VERB_NONE;
-    type->done += object->life.ending == LAG_VERB_DONE;
+    *lag_life_of(inference, index) =
+        close_life(inference, story.life, story.first_row, object->last_row);
+    type->begun += story.life.begun;
+    type->ended += story.life.ending != LAG_VERB_NONE;
+    type->done += story.life.ending == LAG_VERB_DONE;
 }
 
 void lag_find_lifetimes(struct lag_inference *inference)

@@ -48,11 +48,9 @@ static void link_type(const struct lag_inference *inference, struct lag_run *run
     lag_for_each (resource, &type->resources) {
         add_type_link(run, lag_type_at(inference, *resource)->in_run, type->in_run,
                       LAG_LINK_RUNS_ON, LAG_BASIS_SHARED_RECORD);
-        lag_for_each (member, &type->members) {
-            const struct lag_object *object = lag_object_at(inference, *member);
-
-            link_resource(inference, run, *member, &object->life, object->span, *resource);
-        }
+        lag_for_each (member, &type->members)
+            link_resource(inference, run, *member, lag_life_of(inference, *member),
+                          lag_object_at(inference, *member)->span, *resource);
     }
 }
 
@@ -118,17 +116,17 @@ static uint32_t log_of_row(const struct lag_inference *inference, uint32_t row)
     return (uint32_t)low;
 }
 
-static void link_to_log(const struct lag_inference *inference, struct lag_run *run,
-                        const struct lag_object *object, const struct lag_life *life, uint32_t span,
-                        const uint32_t *workers)
+static void link_to_log(const struct lag_inference *inference, struct lag_run *run, uint32_t object,
+                        const struct lag_life *life, uint32_t span, const uint32_t *workers)
 {
+    const uint32_t *witnesses = inference->biographies[object].witnesses;
     uint32_t worker = workers[log_of_row(inference, life->closing)];
 
     if (worker == LAG_NONE)
         worker = workers[log_of_row(inference, life->opening)];
-    for (unsigned i = 0;
-         i < LAG_MOST_WITNESSES && worker == LAG_NONE && object->witnesses[i] != LAG_NONE; i++)
-        worker = workers[object->witnesses[i]];
+    for (unsigned i = 0; i < LAG_MOST_WITNESSES && worker == LAG_NONE && witnesses[i] != LAG_NONE;
+         i++)
+        worker = workers[witnesses[i]];
     add_link(run, span, worker, LAG_LINK_RUNS_ON, LAG_BASIS_PATH);
 }
 
@@ -231,24 +229,22 @@ static void use_logs_as_resources(const struct lag_inference *inference, struct 
     add_type_link(run, appoint_workers(inference, run, &peers, workers), work->in_run,
                   LAG_LINK_RUNS_ON, LAG_BASIS_PATH);
 
-    lag_for_each (member, &work->members) {
-        const struct lag_object *object = lag_object_at(inference, *member);
-
-        link_to_log(inference, run, object, &object->life, object->span, workers);
-    }
+    lag_for_each (member, &work->members)
+        link_to_log(inference, run, *member, lag_life_of(inference, *member),
+                    lag_object_at(inference, *member)->span, workers);
     lag_for_each (try, &inference->earlier_tries)
-        link_to_log(inference, run, lag_object_at(inference, try->object), &try->life, try->span,
-                    workers);
+        link_to_log(inference, run, try->object, &try->life, try->span, workers);
 }
 
 static void add_witnesses(const struct lag_inference *inference, struct lag_run *run,
                           const struct lag_object_type *work)
 {
     lag_for_each (member, &work->members) {
-        const struct lag_object *object = lag_object_at(inference, *member);
+        const uint32_t *witnesses = inference->biographies[*member].witnesses;
 
-        for (unsigned i = 0; i < LAG_MOST_WITNESSES && object->witnesses[i] != LAG_NONE; i++)
-            lag_push(&run->witnesses, (struct lag_witness){object->span, object->witnesses[i]});
+        for (unsigned i = 0; i < LAG_MOST_WITNESSES && witnesses[i] != LAG_NONE; i++)
+            lag_push(&run->witnesses,
+                     (struct lag_witness){lag_object_at(inference, *member)->span, witnesses[i]});
     }
 }
 

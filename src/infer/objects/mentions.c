@@ -3,6 +3,7 @@
 
 enum {
     EXPECTED_MENTIONS = 3,
+    RECORDS_FOR_AN_OBJECT = 2,
 };
 
 struct collector {
@@ -40,8 +41,8 @@ static inline uint32_t object_for(struct collector *collector, uint32_t spelling
     return object;
 }
 
-static inline void mention(struct collector *collector, uint32_t index, bool aside,
-                           enum lag_preposition preposition)
+static inline __attribute__((always_inline)) void
+mention(struct collector *collector, uint32_t index, bool aside, enum lag_preposition preposition)
 {
     struct lag_inference *inference = collector->inference;
     struct lag_object *object = lag_object_at(inference, index);
@@ -49,13 +50,13 @@ static inline void mention(struct collector *collector, uint32_t index, bool asi
     struct lag_row *row = &inference->rows.items[collector->row];
     const struct lag_statement *statement = collector->statement;
 
-    if (object->template == LAG_NONE) {
-        object->template = statement->template;
+    if (object->family == LAG_NONE) {
+        object->family = statement->family;
         object->first_row = collector->row;
         object->last_row = collector->row;
         object->recurs = statement->duration_hole >= 0 && !collector->has_named;
     }
-    object->recurs |= object->template != statement->template;
+    object->recurs |= object->family != statement->family;
     type->timed |= statement->duration_hole >= 0 && !aside && !collector->has_named;
     collector->has_named |= !aside;
     lag_extend_object(inference, object, collector->row);
@@ -111,7 +112,7 @@ static void mention_terms(struct collector *collector, struct lag_range range,
         const struct lag_object_type *type = lag_type_at(collector->inference, object->type);
         uint32_t noun = term->hint == LAG_NONE && slot && !term->embedded ? slot->noun : term->hint;
 
-        if (object->template == LAG_NONE)
+        if (object->family == LAG_NONE)
             object->text = term->text;
         object->in_prose |= slot || term->keyed || type->form > LAG_ID_NAME;
         if (type->noun == LAG_NONE && noun != LAG_NONE)
@@ -288,6 +289,7 @@ void lag_collect_mentions(struct lag_inference *inference)
 
     lag_reserve(&inference->rows, scope->records);
     lag_reserve(&inference->mentions, scope->records * EXPECTED_MENTIONS);
+    lag_reserve(&inference->objects, scope->records / RECORDS_FOR_AN_OBJECT);
     add_run_object(inference);
     lag_for_each (segment, &scope->segments) {
         uint32_t first_row = (uint32_t)inference->rows.count;

@@ -15,46 +15,67 @@ enum {
     LEAST_FAITHFUL_PERCENT_TO_HOST = 60,
 };
 
-static inline void note_partner(struct lag_inference *inference, const struct lag_object *object,
-                                uint32_t partner, uint32_t partner_type)
+/* One mention, with what the inner loop needs of it. */
+struct party {
+    uint32_t object;
+    uint32_t type;
+    uint32_t index;
+    struct lag_relation *relations; /* from its type */
+};
+
+static inline void note_partner(const struct lag_inference *inference, const struct party *own,
+                                const struct party *other)
 {
-    struct lag_relation *relation = lag_relation_of(inference, object->type, partner_type);
+    struct lag_relation *relation = &own->relations[other->type];
 
-    if (!relation->partners)
-        relation->partners = lag_new_indexes(lag_type_at(inference, object->type)->members.count);
+    if (__builtin_expect(!relation->records++, false))
+        relation->partners = lag_new_indexes(lag_type_at(inference, own->type)->members.count);
 
-    uint32_t *known = &relation->partners[object->index];
-    relation->records++;
-    if (*known == LAG_NONE) {
-        *known = partner;
-        relation->linked++;
-    } else if (*known != partner && !(*known & LAG_SEVERAL)) {
+    uint32_t *known = &relation->partners[own->index];
+    if (*known == LAG_NONE)
+        *known = other->object;
+    else if (*known != other->object)
         *known |= LAG_SEVERAL;
-        relation->several++;
-    }
 }
 
-static void relate_row(struct lag_inference *inference, const struct lag_row *row)
+static void relate_row(const struct lag_inference *inference, const struct lag_row *row)
 {
     const uint32_t *mentions = lag_mentions_of(inference, row);
+    struct party parties[LAG_MOST_MENTIONS];
+    struct party *end = parties;
 
-    for (unsigned i = 1; i < row->mention_count; i++) {
-        uint32_t a = lag_object_in(mentions[i]);
-        const struct lag_object *left = lag_object_at(inference, a);
+    for (unsigned i = 0; i < row->mention_count; i++) {
+        uint32_t index = lag_object_in(mentions[i]);
+        const struct lag_object *object = lag_object_at(inference, index);
+        struct party party = {index, object->type, object->index,
+                              lag_relation_of(inference, object->type, 0)};
 
-        for (unsigned j = 0; j < i; j++) {
-            uint32_t b = lag_object_in(mentions[j]);
-            const struct lag_object *right = lag_object_at(inference, b);
-
-            if (left->type == right->type || a == LAG_RUN_OBJECT || b == LAG_RUN_OBJECT)
-                continue;
-            note_partner(inference, left, b, right->type);
-            note_partner(inference, right, a, left->type);
+        if (index == LAG_RUN_OBJECT)
+            continue;
+        for (const struct party *other = parties; other < end; other++) {
+            if (other->type != party.type) {
+                note_partner(inference, &party, other);
+                note_partner(inference, other, &party);
+            }
         }
+        *end++ = party;
     }
 }
 
-void lag_relate(struct lag_inference *inference)
+static void count_partners(struct lag_relation *relation, size_t members)
+{
+    size_t linked = 0;
+    size_t flagged = 0;
+
+    for (size_t i = 0; i < members; i++) {
+        linked += relation->partners[i] != LAG_NONE;
+        flagged += relation->partners[i] >= LAG_SEVERAL;
+    }
+    relation->linked = linked;
+    relation->several = flagged - (members - linked);
+}
+
+void lag_relate(struct lag_inference *inference, size_t one_in)
 {
     for (size_t i = 0; i < inference->relation_count; i++)
         free(inference->relations[i].partners);
@@ -62,8 +83,16 @@ void lag_relate(struct lag_inference *inference)
 
     inference->relation_count = inference->types.count * inference->types.count;
     inference->relations = lag_new_array(struct lag_relation, inference->relation_count);
-    lag_for_each (row, &inference->rows)
-        relate_row(inference, row);
+    for (size_t row = 0; row < inference->rows.count; row++) {
+        if (inference->rows.items[row].mention_count > 1 && lag_is_sampled(row, one_in))
+            relate_row(inference, &inference->rows.items[row]);
+    }
+
+    for (size_t i = 0; i < inference->relation_count; i++) {
+        if (inference->relations[i].partners)
+            count_partners(&inference->relations[i],
+                           lag_type_at(inference, i / inference->types.count)->members.count);
+    }
 }
 
 bool lag_is_parent_by_records(const struct lag_inference *inference, uint32_t upper, uint32_t lower)

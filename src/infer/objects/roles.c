@@ -35,7 +35,7 @@ static bool are_all_present(const struct lag_inference *inference,
     double presence = 0;
 
     lag_for_each (member, &lower->members) {
-        const struct lag_life *life = &lag_object_at(inference, *member)->life;
+        const struct lag_life *life = lag_life_of(inference, *member);
 
         if (life->start != LAG_NO_TIME)
             first = LAG_MIN(first, life->start);
@@ -170,7 +170,7 @@ static double total_duration(const struct lag_inference *inference,
         return 0;
 
     lag_for_each (member, &type->members) {
-        const struct lag_life *life = &lag_object_at(inference, *member)->life;
+        const struct lag_life *life = lag_life_of(inference, *member);
 
         if (life->start != LAG_NO_TIME)
             total +=
@@ -237,7 +237,7 @@ static bool holds_tries(const struct lag_inference *inference, const struct lag_
     lag_for_each (member, &work->members) {
         uint32_t parent = lag_container_of(inference, *member, work->containers[0]);
 
-        if (parent == LAG_NONE || lag_object_at(inference, *member)->life.ending != LAG_VERB_DONE)
+        if (parent == LAG_NONE || lag_life_of(inference, *member)->ending != LAG_VERB_DONE)
             continue;
 
         uint32_t count = ++successes[lag_object_at(inference, parent)->index];

@@ -170,7 +170,7 @@ static void emit_object(struct emitter *emitter, uint32_t index)
     append_name(emitter, object);
     span.name = keep_text(emitter);
     span.aliases = aliases_of(emitter, object);
-    set_life(inference, &span, &object->life);
+    set_life(inference, &span, lag_life_of(inference, index));
     if (index != LAG_RUN_OBJECT) {
         span.operation = operation_of(inference, object);
         set_parent(inference, index, &span);
@@ -192,8 +192,8 @@ static void drop_idle_hosts(struct lag_inference *inference, uint32_t hosts)
         if (!type->shown || !lag_runs_on(type, hosts))
             continue;
         lag_for_each (member, &type->members) {
-            uint32_t host = lag_resource_of(inference, *member,
-                                            &lag_object_at(inference, *member)->life, hosts);
+            uint32_t host =
+                lag_resource_of(inference, *member, lag_life_of(inference, *member), hosts);
 
             if (host != LAG_NONE)
                 used[lag_object_at(inference, host)->index] = true;
@@ -266,17 +266,18 @@ static void find_extent(struct lag_inference *inference)
     } else if (inference->work_type != LAG_NONE) {
         lag_for_each (member, &lag_type_at(inference, inference->work_type)->members) {
             lag_extend_object(inference, object, lag_object_at(inference, *member)->first_row);
-            lag_extend_object(inference, object, lag_object_at(inference, *member)->life.closing);
+            lag_extend_object(inference, object, lag_life_of(inference, *member)->closing);
         }
     }
 
     lag_time start = lag_row_time(inference, object->first_row);
-    object->life = (struct lag_life){start,
-                                     start,
-                                     lag_row_time(inference, object->last_row),
-                                     object->first_row,
-                                     object->last_row,
-                                     LAG_VERB_NONE};
+    *lag_life_of(inference, LAG_RUN_OBJECT) =
+        (struct lag_life){start,
+                          start,
+                          lag_row_time(inference, object->last_row),
+                          object->first_row,
+                          object->last_row,
+                          LAG_VERB_NONE};
 }
 
 /* A container that has no end of its own lasts as long as its children. */
@@ -302,9 +303,8 @@ static void set_extent(const struct lag_inference *inference, struct lag_run *ru
     const struct lag_object *object = lag_object_at(inference, LAG_RUN_OBJECT);
 
     run->name = object->span == LAG_NONE ? NULL : run->spans.name[object->span];
-    run->start = object->life.start;
-    run->end = object->life.end;
-    run->opening = lag_place_of(inference, object->life.opening);
+    run->start = lag_life_of(inference, LAG_RUN_OBJECT)->start;
+    run->end = lag_life_of(inference, LAG_RUN_OBJECT)->end;
     run->tick = inference->tick;
 
     for (uint32_t span = 0; span < run->spans.count; span++) {

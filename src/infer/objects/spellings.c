@@ -9,6 +9,7 @@
 enum {
     LEAST_CONTAINED_PERCENT = 90,
     LEAST_COVERED_PERCENT = 30,
+    LEAST_ALIGNED_PERCENT = 70,
     LEAST_KEYS_OF_OTHER_NOUNS = 4,
     SHORTEST_ABBREVIATION = 3,
 };
@@ -16,7 +17,7 @@ enum {
 struct match {
     uint32_t kept;
     uint32_t merged;
-    double coverage;
+    double likeness;
 };
 
 struct joiner {
@@ -112,28 +113,48 @@ static bool overlap_in_time(const struct lag_inference *inference, const struct 
     return earlier_end == LAG_NO_TIME || later_start <= earlier_end + LAG_SECOND;
 }
 
-/* The share of the larger type that the smaller one matches, or 0 if they differ. */
-static double coverage_of(const struct lag_inference *inference, const struct lag_object_type *a,
+static bool are_close(const struct lag_inference *inference, uint32_t a, uint32_t b)
+{
+    lag_time left = lag_row_time(inference, a);
+    lag_time right = lag_row_time(inference, b);
+
+    return left == LAG_NO_TIME || right == LAG_NO_TIME || llabs(left - right) <= LAG_SECOND;
+}
+
+/*
+ * From 0, when they differ, to 1. A long-lived number overlaps everything, so it counts for more
+ * when two objects also appear or vanish together. Other nouns need that.
+ */
+static double likeness_of(const struct lag_inference *inference, const struct lag_object_type *a,
                           const struct lag_object_type *b)
 {
     const struct lag_object_type *smaller = a->members.count <= b->members.count ? a : b;
     const struct lag_object_type *larger = smaller == a ? b : a;
-    size_t matched = 0;
+    size_t overlapping = 0;
+    size_t aligned = 0;
 
     if (!lag_at_least(smaller->members.count, larger->members.count, LEAST_COVERED_PERCENT))
         return 0;
 
     lag_for_each (member, &smaller->members) {
         const struct lag_object *object = lag_object_at(inference, *member);
-        uint32_t twin = lag_find_object(larger, object->key);
+        uint32_t index = lag_find_object(larger, object->key);
+        const struct lag_object *twin = index == LAG_NONE ? NULL : lag_object_at(inference, index);
 
-        matched +=
-            twin != LAG_NONE && overlap_in_time(inference, object, lag_object_at(inference, twin));
+        if (!twin || !overlap_in_time(inference, object, twin))
+            continue;
+        overlapping++;
+        aligned += are_close(inference, object->first_row, twin->first_row) ||
+                   are_close(inference, object->last_row, twin->last_row);
     }
 
-    if (!lag_at_least(matched, smaller->members.count, LEAST_CONTAINED_PERCENT))
+    if (!lag_at_least(overlapping, smaller->members.count, LEAST_CONTAINED_PERCENT))
         return 0;
-    return (double)matched / (double)larger->members.count;
+    if (a->noun != b->noun && !lag_at_least(aligned, overlapping, LEAST_ALIGNED_PERCENT))
+        return 0;
+    /* Only a nearly perfect match under another noun beats a fair one under the same. */
+    double likeness = (double)(overlapping + aligned) / (double)(2 * larger->members.count);
+    return a->noun == b->noun ? likeness : likeness * likeness;
 }
 
 static int compare_matches(const void *a, const void *b, void *context)
@@ -141,7 +162,7 @@ static int compare_matches(const void *a, const void *b, void *context)
     const struct match *left = a;
     const struct match *right = b;
 
-    return LAG_COMPARE(right->coverage, left->coverage) ?: LAG_COMPARE(left->kept, right->kept) ?: LAG_COMPARE(left->merged, right->merged);
+    return LAG_COMPARE(right->likeness, left->likeness) ?: LAG_COMPARE(left->kept, right->kept) ?: LAG_COMPARE(left->merged, right->merged);
 }
 
 static void join_types(struct lag_inference *inference, uint32_t kept, uint32_t merged)
@@ -218,8 +239,8 @@ void lag_join_spellings(struct lag_inference *inference)
                 continue;
 
             struct match match = {a, b,
-                                  coverage_of(inference, type_at(&joiner, a), type_at(&joiner, b))};
-            if (match.coverage > 0)
+                                  likeness_of(inference, type_at(&joiner, a), type_at(&joiner, b))};
+            if (match.likeness > 0)
                 lag_push(&matches, match);
         }
     }

@@ -5,6 +5,7 @@
 
 enum {
     MOST_MEASURES = 3,
+    FAMILY_PREFIX = 64,
     LONGEST_DOTTED_SUFFIX = 2,
 };
 
@@ -68,6 +69,13 @@ static void add_measurement(struct lag_vocabulary *vocabulary, struct lag_statem
     }
 }
 
+static uint32_t family_of(struct lag_vocabulary *vocabulary, uint32_t template)
+{
+    struct lag_text text = lag_text_of(vocabulary->templates->list.items[template].text);
+
+    return lag_intern(&vocabulary->phrases, lag_text_head(text, FAMILY_PREFIX));
+}
+
 static struct lag_statement read_statement(struct lag_vocabulary *vocabulary, uint32_t index)
 {
     const struct lag_shape *shape = &vocabulary->summary->shapes.items[index];
@@ -75,6 +83,7 @@ static struct lag_statement read_statement(struct lag_vocabulary *vocabulary, ui
     struct lag_values example;
     struct lag_statement statement = {
         .template = vocabulary->templates->of_shape[index],
+        .family = family_of(vocabulary, vocabulary->templates->of_shape[index]),
         .sense = lag_sense_of(shape->key.text, shape->key.level),
         .slots.first = (uint32_t)vocabulary->slots.count,
         .measures.first = (uint32_t)vocabulary->measures.count,

@@ -63,6 +63,7 @@ struct lag_measure {
 
 struct lag_statement {
     uint32_t template;
+    uint32_t family; /* equal for templates that differ only late, as in a flag */
     struct lag_sense sense;
     struct lag_range slots;
     struct lag_range measures;
@@ -83,7 +84,7 @@ struct lag_vocabulary {
     LAG_VECTOR(struct lag_name) names;
     struct lag_strings fields;  /* a fielded id without its word and padding */
     lag_indexes shorter_fields; /* for each of those, the same less its last field */
-    struct lag_strings phrases; /* operations, and the texts of numbers */
+    struct lag_strings phrases; /* operations, families, and the texts of numbers */
     struct lag_map noun_after;  /* what the number in "ID/7" is, by the spelling of ID */
 
     LAG_VECTOR(struct lag_term) terms;
