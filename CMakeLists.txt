@@ -32,6 +32,16 @@ target_link_libraries(lag PUBLIC PkgConfig::archive Threads::Threads m)
 add_executable(lagstitch ${program_sources})
 target_link_libraries(lagstitch PRIVATE lag)
 
+# The manual page and the completion scripts come from the program's own option tables.
+function(generate file)
+    add_custom_command(OUTPUT ${file} COMMAND lagstitch ${ARGN} > ${file} DEPENDS lagstitch)
+endfunction()
+generate(lagstitch.1 manual)
+generate(lagstitch.bash completion bash)
+generate(lagstitch.zsh completion zsh)
+generate(lagstitch.fish completion fish)
+add_custom_target(documentation ALL DEPENDS lagstitch.1 lagstitch.bash lagstitch.zsh lagstitch.fish)
+
 if(LAG_TESTS)
     enable_testing()
     add_subdirectory(tests)

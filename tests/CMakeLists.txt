@@ -1,0 +1,19 @@
+pkg_check_modules(test_libraries REQUIRED IMPORTED_TARGET cmocka jansson)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC lag PkgConfig::test_libraries)
+target_compile_definitions(test_support PUBLIC
+    PROJECT_ROOT="${PROJECT_SOURCE_DIR}" PROGRAM_FOLDER="${PROJECT_BINARY_DIR}")
+
+# Each file is one cmocka program.
+file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*.c property/*.c cli/*.c)
+foreach(source ${test_sources})
+    string(REGEX REPLACE "(.*)/(.*)\\.c" "\\1_\\2" name ${source})
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE test_support)
+    add_dependencies(${name} lagstitch)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endforeach()

@@ -4,11 +4,14 @@ enum {
     FIRST_SLOT_COUNT = 16,
 };
 
-void lag_map_grow(struct lag_map *map)
+void lag_map_reserve(struct lag_map *map, size_t count)
 {
-    struct lag_map grown = {.count = map->count};
+    struct lag_map grown = {.slot_count = FIRST_SLOT_COUNT, .count = map->count};
 
-    grown.slot_count = map->slot_count ? map->slot_count * 2 : FIRST_SLOT_COUNT;
+    if (map->slot_count >= count * 2)
+        return;
+    while (grown.slot_count < count * 2)
+        grown.slot_count *= 2;
     grown.slots = lag_new_array(struct lag_map_slot, grown.slot_count);
     for (size_t i = 0; i < map->slot_count; i++) {
         if (map->slots[i].used)

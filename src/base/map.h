@@ -23,7 +23,8 @@ static inline uint64_t lag_pair(uint32_t high, uint32_t low)
     return (uint64_t)high << 32 | low;
 }
 
-void lag_map_grow(struct lag_map *map);
+/* Makes room for that many keys in all. */
+void lag_map_reserve(struct lag_map *map, size_t count);
 
 static inline struct lag_map_slot *lag_map_probe(const struct lag_map *map, uint64_t key)
 {
@@ -40,7 +41,7 @@ static inline struct lag_map_slot *lag_map_probe(const struct lag_map *map, uint
 static inline uint32_t *lag_map_at(struct lag_map *map, uint64_t key, uint32_t initial)
 {
     if (map->count * 2 >= map->slot_count)
-        lag_map_grow(map);
+        lag_map_reserve(map, map->count + 1);
 
     struct lag_map_slot *slot = lag_map_probe(map, key);
     if (!slot->used) {

@@ -226,7 +226,11 @@ bool lag_match_shape(struct lag_text text, const char *shape, const uint16_t *li
 
 uint64_t lag_decimal_whole_part(uint64_t value)
 {
-    return (value >> LAG_SCALE_BITS) / powers_of_ten[lag_decimal_scale(value)];
+    uint64_t digits = value >> LAG_SCALE_BITS;
+
+    /* Dotted ids mostly have one decimal, and dividing by a constant is much cheaper. */
+    return lag_decimal_scale(value) == 1 ? digits / 10
+                                         : digits / powers_of_ten[lag_decimal_scale(value)];
 }
 
 double lag_hole_number(char mark, uint64_t value)

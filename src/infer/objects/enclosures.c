@@ -144,7 +144,7 @@ static void adopt(struct trial *trial, uint32_t inner)
 
     type->enclosed_by = trial->outer;
     lag_for_each (member, &type->members)
-        lag_object_at(inference, *member)->enclosed_by = trial->encloser[*member];
+        inference->biographies[*member].enclosed_by = trial->encloser[*member];
 }
 
 static void try_outer(struct lag_inference *inference, uint32_t outer, const bool *orphans)

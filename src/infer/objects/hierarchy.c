@@ -133,8 +133,8 @@ void lag_find_subjects(struct lag_inference *inference)
     lag_for_each (type, &inference->types) {
         memset(type->templates, UINT8_MAX, sizeof(type->templates));
         lag_for_each (member, &type->members)
-            inference->biographies[*member] =
-                (struct lag_biography){.witnesses = {LAG_NONE, LAG_NONE, LAG_NONE}};
+            inference->biographies[*member] = (struct lag_biography){
+                .enclosed_by = LAG_NONE, .witnesses = {LAG_NONE, LAG_NONE, LAG_NONE}};
     }
 
     for (uint32_t log = 0; log < inference->logs.count; log++) {

@@ -9,6 +9,7 @@
 enum {
     LEAST_ACCOMPANIED_PERCENT = 90,
     OFTEN_ALONE_PERCENT = 30,
+    RECORDS_FOR_A_PAIR = 4,
     ROWS_THAT_SHOW_AN_INDEX = 10000,
 };
 
@@ -127,6 +128,7 @@ static void rekey(struct lag_inference *inference, uint32_t type, uint32_t quali
     rekeyed->form = LAG_ID_INDEX;
     rekeyed->by_small_key.count = 0;
     lag_map_deinit(&rekeyed->by_key);
+    lag_map_reserve(&rekeyed->by_key, rekeyed->mentions / RECORDS_FOR_A_PAIR);
 
     for (uint32_t row = 0; row < inference->rows.count; row++) {
         uint32_t *mentions = lag_mentions_of(inference, &inference->rows.items[row]);

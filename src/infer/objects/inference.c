@@ -60,6 +60,8 @@ uint32_t lag_add_object(struct lag_inference *inference, uint32_t type, uint64_t
     uint32_t index = (uint32_t)inference->objects.count;
     struct lag_object object = {
         .key = key,
+        .first_time = LAG_NO_TIME,
+        .last_time = LAG_NO_TIME,
         .spelling = spelling,
         .text = LAG_NONE,
         .type = type,
@@ -69,7 +71,6 @@ uint32_t lag_add_object(struct lag_inference *inference, uint32_t type, uint64_t
         .last_row = row,
         .family = LAG_NONE,
         .nested_in = LAG_NONE,
-        .enclosed_by = LAG_NONE,
         .span = LAG_NONE,
 
     };
@@ -84,8 +85,8 @@ void lag_merge_objects(struct lag_inference *inference, uint32_t kept, uint32_t 
     struct lag_object *into = lag_object_at(inference, kept);
     struct lag_object *from = lag_object_at(inference, merged);
 
-    lag_extend_object(inference, into, from->first_row);
-    lag_extend_object(inference, into, from->last_row);
+    lag_extend_object_to(into, from->first_row, from->first_time);
+    lag_extend_object_to(into, from->last_row, from->last_time);
     into->recurs |= from->recurs || from->family != into->family;
     into->in_prose |= from->in_prose;
     from->same = kept;

@@ -58,6 +58,8 @@ struct lag_life {
 
 struct lag_object {
     uint64_t key; /* a number, a name, or the pair of objects that make an index */
+    lag_time first_time;
+    lag_time last_time;
     uint32_t spelling;
     uint32_t text; /* the phrase that a number was written as, or LAG_NONE */
     uint32_t type;
@@ -68,7 +70,6 @@ struct lag_object {
     uint32_t last_row;
     uint32_t family; /* of the first statement to mention it */
     uint32_t nested_in;
-    uint32_t enclosed_by;
     uint32_t span;
     bool recurs;   /* a second family mentions it, or it is printed with its duration */
     bool in_prose; /* a message mentions it, and not only a thread's name */
@@ -77,6 +78,7 @@ struct lag_object {
 /* Kept apart from the object, which the passes over all mentions should find in the cache. */
 struct lag_biography {
     struct lag_life life;
+    uint32_t enclosed_by;
     uint32_t witnesses[LAG_MOST_WITNESSES]; /* logs in which it is a subject */
 };
 
@@ -235,17 +237,25 @@ static inline bool lag_is_sampled(size_t row, size_t one_in)
 }
 
 /* Stretches an object over one more of its records. Records without a time give way. */
+static inline void lag_extend_object_to(struct lag_object *object, uint32_t row, lag_time time)
+{
+    bool is_earlier =
+        time < object->first_time || (time == object->first_time && row < object->first_row);
+
+    if (time != LAG_NO_TIME && (is_earlier || object->first_time == LAG_NO_TIME)) {
+        object->first_row = row;
+        object->first_time = time;
+    }
+    if (time >= object->last_time) {
+        object->last_row = row;
+        object->last_time = time;
+    }
+}
+
 static inline void lag_extend_object(const struct lag_inference *inference,
                                      struct lag_object *object, uint32_t row)
 {
-    lag_time time = lag_row_time(inference, row);
-    lag_time first = lag_row_time(inference, object->first_row);
-
-    if (time != LAG_NO_TIME &&
-        (time < first || first == LAG_NO_TIME || (time == first && row < object->first_row)))
-        object->first_row = row;
-    if (time >= lag_row_time(inference, object->last_row))
-        object->last_row = row;
+    lag_extend_object_to(object, row, lag_row_time(inference, row));
 }
 
 /* relations.c and hierarchy.c: used by later steps too. */

@@ -151,8 +151,7 @@ static enum lag_verb heeded_verb(const struct biographer *biographer,
     enum lag_verb verb = verb_of(inference, row);
     unsigned repeats = verb == LAG_VERB_FAILED ? REPEATS_OF_COMPLAINT : REPEATS_OF_PROGRESS;
 
-    if (lag_row_time(inference, row) == LAG_NO_TIME &&
-        lag_row_time(inference, object->last_row) != LAG_NO_TIME)
+    if (lag_row_time(inference, row) == LAG_NO_TIME && object->last_time != LAG_NO_TIME)
         return LAG_VERB_NONE;
     if (lag_verb_ends(verb) && habit->records >= (uint64_t)habit->objects * repeats)
         return LAG_VERB_NONE;

@@ -52,14 +52,13 @@ mention(struct collector *collector, uint32_t index, bool aside, enum lag_prepos
 
     if (object->family == LAG_NONE) {
         object->family = statement->family;
-        object->first_row = collector->row;
-        object->last_row = collector->row;
+
         object->recurs = statement->duration_hole >= 0 && !collector->has_named;
     }
     object->recurs |= object->family != statement->family;
     type->timed |= statement->duration_hole >= 0 && !aside && !collector->has_named;
     collector->has_named |= !aside;
-    lag_extend_object(inference, object, collector->row);
+    lag_extend_object_to(object, collector->row, row->time);
 
     type->mentions++;
     type->after_on += preposition == LAG_PREPOSITION_ON;

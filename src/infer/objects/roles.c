@@ -18,11 +18,9 @@ enum {
 /* From first mention to end is mostly waiting, so it says little about where the time went. */
 #define WEIGHT_OF_GUESSED_START 0.01
 
-static double mentioned_for(const struct lag_inference *inference, const struct lag_object *object)
+static double mentioned_for(const struct lag_object *object)
 {
-    lag_time first = lag_row_time(inference, object->first_row);
-
-    return first == LAG_NO_TIME ? 0 : (double)(lag_row_time(inference, object->last_row) - first);
+    return object->first_time == LAG_NO_TIME ? 0 : (double)(object->last_time - object->first_time);
 }
 
 /* Containers take turns, while resources are all there for most of the time. */
@@ -45,7 +43,7 @@ static bool are_all_present(const struct lag_inference *inference,
         return false;
 
     lag_for_each (member, &upper->members)
-        presence += mentioned_for(inference, lag_object_at(inference, *member));
+        presence += mentioned_for(lag_object_at(inference, *member));
     return presence * 100 >=
            (double)(last - first) * (double)upper->members.count * LEAST_PRESENCE_PERCENT;
 }
@@ -213,7 +211,7 @@ uint32_t lag_container_of(const struct lag_inference *inference, uint32_t index,
     if (container.basis == LAG_BASIS_NESTED_ID)
         found = object->nested_in;
     else if (container.basis == LAG_BASIS_ORDER)
-        found = object->enclosed_by;
+        found = inference->biographies[index].enclosed_by;
     else
         found = lag_partner_of(inference, index, container.type);
     return found != LAG_NONE && lag_object_at(inference, found)->type == container.type ? found

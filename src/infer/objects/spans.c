@@ -270,14 +270,13 @@ static void find_extent(struct lag_inference *inference)
         }
     }
 
-    lag_time start = lag_row_time(inference, object->first_row);
-    *lag_life_of(inference, LAG_RUN_OBJECT) =
-        (struct lag_life){start,
-                          start,
-                          lag_row_time(inference, object->last_row),
-                          object->first_row,
-                          object->last_row,
-                          LAG_VERB_NONE};
+    *lag_life_of(inference, LAG_RUN_OBJECT) = (struct lag_life){
+        .ready = object->first_time,
+        .start = object->first_time,
+        .end = object->last_time,
+        .opening = object->first_row,
+        .closing = object->last_row,
+    };
 }
 
 /* A container that has no end of its own lasts as long as its children. */

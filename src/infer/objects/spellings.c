@@ -102,23 +102,17 @@ static bool words_agree(const struct joiner *joiner, size_t a, size_t b)
     return borrows_noun(joiner, a, b) || borrows_noun(joiner, b, a);
 }
 
-static bool overlap_in_time(const struct lag_inference *inference, const struct lag_object *a,
-                            const struct lag_object *b)
+static bool overlap_in_time(const struct lag_object *a, const struct lag_object *b)
 {
-    lag_time later_start =
-        LAG_MAX(lag_row_time(inference, a->first_row), lag_row_time(inference, b->first_row));
-    lag_time earlier_end =
-        LAG_MIN(lag_row_time(inference, a->last_row), lag_row_time(inference, b->last_row));
+    lag_time earlier_end = LAG_MIN(a->last_time, b->last_time);
 
-    return earlier_end == LAG_NO_TIME || later_start <= earlier_end + LAG_SECOND;
+    return earlier_end == LAG_NO_TIME ||
+           LAG_MAX(a->first_time, b->first_time) <= earlier_end + LAG_SECOND;
 }
 
-static bool are_close(const struct lag_inference *inference, uint32_t a, uint32_t b)
+static bool are_close(lag_time a, lag_time b)
 {
-    lag_time left = lag_row_time(inference, a);
-    lag_time right = lag_row_time(inference, b);
-
-    return left == LAG_NO_TIME || right == LAG_NO_TIME || llabs(left - right) <= LAG_SECOND;
+    return a == LAG_NO_TIME || b == LAG_NO_TIME || llabs(a - b) <= LAG_SECOND;
 }
 
 /*
@@ -141,11 +135,11 @@ static double likeness_of(const struct lag_inference *inference, const struct la
         uint32_t index = lag_find_object(larger, object->key);
         const struct lag_object *twin = index == LAG_NONE ? NULL : lag_object_at(inference, index);
 
-        if (!twin || !overlap_in_time(inference, object, twin))
+        if (!twin || !overlap_in_time(object, twin))
             continue;
         overlapping++;
-        aligned += are_close(inference, object->first_row, twin->first_row) ||
-                   are_close(inference, object->last_row, twin->last_row);
+        aligned += are_close(object->first_time, twin->first_time) ||
+                   are_close(object->last_time, twin->last_time);
     }
 
     if (!lag_at_least(overlapping, smaller->members.count, LEAST_CONTAINED_PERCENT))

@@ -1,0 +1,35 @@
+# The front door. CMakePresets.json says how things are built.
+
+.PHONY: all demo test sanitize lint bench clean
+
+all:
+	@scripts/install-packages build
+	@test -f build/build.ninja || cmake --preset release
+	@cmake --build --preset release --target lagstitch documentation
+
+demo: all
+	build/lagstitch diagnose examples/spark-skew
+
+test:
+	@scripts/install-packages build test
+	cmake --preset release -DLAG_TESTS=ON
+	cmake --build --preset release
+	ctest --preset release -j "$$(nproc)"
+
+sanitize:
+	@scripts/install-packages build test
+	cmake --preset sanitize
+	cmake --build --preset sanitize
+	ctest --preset sanitize -j "$$(nproc)"
+
+lint:
+	@scripts/install-packages build test lint
+	cmake --preset sanitize
+	scripts/lint build-sanitize
+
+bench: all
+	@scripts/install-packages bench
+	bench/logs.py build/lagstitch
+
+clean:
+	rm -rf build build-sanitize
