@@ -3,7 +3,7 @@
 #include "report/diagnosis.h"
 
 enum {
-    FINDINGS_FOR_PEOPLE = 8,
+    FINDINGS_FOR_PEOPLE = 6,
 };
 
 static enum exit_status run(struct session *session)

@@ -134,8 +134,6 @@ static void describe_stranded(struct lag_inquiry *inquiry, struct lag_finding *f
 
     lag_for_each (span, &death->stranded)
         inquiry->ledger->explained[*span] = true;
-
-    lag_cite(finding, run->spans.closing[death->stranded.items[0]]);
 }
 
 static void report(struct lag_inquiry *inquiry, const struct death *death,
@@ -157,6 +155,8 @@ static void report(struct lag_inquiry *inquiry, const struct death *death,
     lag_time until = death->stranded.count ? death->resumed + run->tick : death->survived_until;
     bool complained =
         lag_mention_complaints(inquiry, finding, (struct lag_interval){log->last, until});
+    if (death->stranded.count)
+        lag_cite(finding, run->spans.closing[death->stranded.items[0]]);
     if (death->later_work >= LEAST_LATER_WORK)
         lag_explain(finding, "Without it, %s ran %s more.",
                     lag_say_amount(death->survivors, "peer").text,
@@ -167,8 +167,10 @@ static void report(struct lag_inquiry *inquiry, const struct death *death,
             lag_duplicate("A log that was copied while still being written looks the same.");
     if (!death->confirmed && !death->survivors && !complained)
         finding->severity = LAG_SEVERITY_NOTE;
-    if (log->owner != LAG_NONE)
+    if (log->owner != LAG_NONE) {
         finding->subject = lag_duplicate(run->spans.name[log->owner]);
+        finding->cause = lag_duplicate(lag_span_type_name(run, log->owner));
+    }
 }
 
 /* The log of one piece of work ends with that work, and is judged by its outcome. */

@@ -4,7 +4,9 @@
 
 enum {
     MOST_EVIDENCE = 5,
-    LONGEST_QUOTE = 110,
+    LONGEST_QUOTE = 120,
+    SHORTEST_SENTENCE = 32,
+    LONGEST_NAME_QUOTED = 24,
     SHORTEST_NEWS = 12,
 };
 
@@ -131,23 +133,51 @@ static struct lag_text after_name(struct lag_text text, const char *name)
     return text;
 }
 
+/* The first sentence, unless it is too short to say anything. */
+static struct lag_text first_sentence(struct lag_text text)
+{
+    struct lag_text rest = lag_text_skip(text, LAG_MIN(text.size, (size_t)SHORTEST_SENTENCE));
+    const char *stop = memmem(rest.data, rest.size, ". ", strlen(". "));
+
+    return stop ? lag_text_between(text.data, stop) : text;
+}
+
+/* The finding names the span already, and a long id would crowd out the reason. */
+static void append_without_name(lag_buffer *quote, struct lag_text text, const char *name)
+{
+    const char *found = strlen(name) > LONGEST_NAME_QUOTED
+                            ? memmem(text.data, text.size, name, strlen(name))
+                            : NULL;
+
+    if (found) {
+        lag_append(quote, lag_text_between(text.data, found));
+        lag_append_string(quote, "...");
+        text = lag_text_between(found + strlen(name), lag_text_end(text));
+    }
+    lag_append(quote, text);
+}
+
 char *lag_quote(const struct lag_run *run, const struct lag_event *event)
 {
+    const char *name = event->span == LAG_NONE ? "" : run->spans.name[event->span];
     struct lag_text text = lag_text_of(event->text);
+    struct lag_text exception = lag_exception_in(text);
+    lag_buffer quote = {0};
 
     /* The package adds length and no meaning. */
-    if (event->is_exception && lag_text_starts_with(text, event->cause))
-        text = lag_text_skip(text, strlen(event->cause) -
-                                       lag_text_after_last(lag_text_of(event->cause), '.').size);
-    else if (event->span != LAG_NONE)
-        text = after_name(text, run->spans.name[event->span]);
-    if (text.size <= LONGEST_QUOTE)
-        return lag_format("%.*s", LAG_TEXT_ARGS(text));
+    if (exception.size)
+        text = lag_text_between(lag_text_after_last(exception, '.').data, lag_text_end(text));
+    else if (*name)
+        text = after_name(text, name);
+    append_without_name(&quote, first_sentence(text), name);
 
-    text.size = LONGEST_QUOTE;
-    while (text.size > LONGEST_QUOTE / 2 && text.data[text.size] != ' ')
-        text.size--;
-    return lag_format("%.*s ...", LAG_TEXT_ARGS(text));
+    if (quote.count > LONGEST_QUOTE) {
+        quote.count = LONGEST_QUOTE;
+        while (quote.count > LONGEST_QUOTE / 2 && quote.items[quote.count] != ' ')
+            quote.count--;
+        lag_append_string(&quote, " ...");
+    }
+    return lag_buffer_take(&quote);
 }
 
 static bool is_complaint_within(const struct lag_event *event, struct lag_interval interval)

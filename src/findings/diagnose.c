@@ -45,7 +45,7 @@ static void run_detectors(const struct lag_work *work, lag_findings *findings)
         detectors[i](&inquiry);
 }
 
-/* A container or host that is only mentioned, and holds nothing, took no part. */
+/* A container or resource that is only mentioned, and holds nothing, took no part. */
 static void count_types(const struct lag_run *run, struct lag_diagnosis *diagnosis)
 {
     const struct lag_spans *spans = &run->spans;
@@ -53,13 +53,16 @@ static void count_types(const struct lag_run *run, struct lag_diagnosis *diagnos
     LAG_AUTO_FREE uint64_t *counts = lag_new_array(uint64_t, run->types.count);
 
     lag_for_each (link, &run->links)
-        holds_any[link->to] |= link->kind == LAG_LINK_RUNS_ON;
+        holds_any[link->to] |=
+            link->kind == LAG_LINK_RUNS_ON && spans->kind[link->from] == LAG_SPAN_WORK;
     for (uint32_t span = spans->count; span-- > 0;) {
-        bool is_holder = spans->kind[span] == LAG_SPAN_GROUP || spans->kind[span] == LAG_SPAN_HOST;
+        enum lag_span_kind kind = run->types.items[spans->type[span]].kind;
+        bool is_holder =
+            kind == LAG_SPAN_GROUP || kind == LAG_SPAN_RESOURCE || kind == LAG_SPAN_HOST;
 
         if (spans->parent[span] != LAG_NONE)
             holds_any[spans->parent[span]] = true;
-        counts[spans->type[span]] += !is_holder || holds_any[span];
+        counts[spans->type[span]] += spans->kind[span] == kind && (!is_holder || holds_any[span]);
     }
 
     for (size_t i = 0; i < run->types.count; i++) {

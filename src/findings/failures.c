@@ -195,7 +195,8 @@ static void explain_common_resource(const struct lag_inquiry *inquiry, struct la
             return;
     }
     if (resource != LAG_NONE)
-        lag_explain(finding, "%s on %s.", group->tries.count > 1 ? "All of them ran" : "It ran",
+        lag_explain(finding, "%s on %s.",
+                    group->tries.count > 1 ? "All the wasted tries ran" : "That try ran",
                     inquiry->run->spans.name[resource]);
 }
 
@@ -204,15 +205,20 @@ static void cite_tries(const struct survey *survey, struct lag_finding *finding,
 {
     const struct lag_inquiry *inquiry = survey->inquiry;
     const struct lag_spans *spans = &inquiry->run->spans;
+    uint32_t success = last_success(inquiry->work, group->worst);
 
-    for (uint32_t try = group->worst; try != LAG_NONE; try = inquiry->work->next_try[try])
-        lag_cite(finding,
-                 survey->cause_of[try] ? survey->cause_of[try]->place : spans->closing[try]);
+    for (uint32_t try = group->worst; try != LAG_NONE; try = inquiry->work->next_try[try]) {
+        if (came_to_nothing(survey, try, success))
+            lag_cite(finding,
+                     survey->cause_of[try] ? survey->cause_of[try]->place : spans->closing[try]);
+    }
     lag_for_each (try, &group->tries) {
         lag_cite(finding,
                  survey->cause_of[*try] ? survey->cause_of[*try]->place : spans->closing[*try]);
         inquiry->ledger->explained[*try] = true;
     }
+    if (success != LAG_NONE)
+        lag_cite(finding, spans->closing[success]);
 }
 
 static void report(struct survey *survey, const struct group *group, const struct lag_claim *claim)
@@ -233,12 +239,12 @@ static void report(struct survey *survey, const struct group *group, const struc
                                   lag_say_amount(group->wastes.count, noun).text, quote);
     }
 
-    lag_explain(finding, "%s failed or %s lost.", lag_say_amount(group->tries.count, "try").text,
-                group->tries.count > 1 ? "were" : "was");
+    if (group->wastes.count > 1)
+        lag_explain(finding, "%s were wasted in all.",
+                    lag_say_amount(group->tries.count, "try").text);
+    lag_explain(finding, "%s lost %s to %s.", name, lag_say_duration(group->worst_delay).text,
+                lag_say_amount(group->worst_tries, "wasted try").text);
     explain_common_resource(inquiry, finding, group);
-    lag_explain(finding, "Worst hit was %s, which lost %s to %s.", name,
-                lag_say_duration(group->worst_delay).text,
-                lag_say_amount(group->worst_tries, "failed try").text);
     cite_tries(survey, finding, group);
     finding->subject = lag_duplicate(name);
     finding->cause = group->example ? lag_duplicate(group->example->cause) : NULL;

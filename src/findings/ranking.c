@@ -13,6 +13,8 @@ static void add_types(struct lag_diagnosis *total, const struct lag_diagnosis *p
     lag_for_each (type, &part->types) {
         size_t at = 0;
 
+        if (!type->count)
+            continue;
         while (at < total->types.count && (total->types.items[at].kind != type->kind ||
                                            strcmp(total->types.items[at].name, type->name) != 0))
             at++;

@@ -139,12 +139,14 @@ static void report(struct lag_inquiry *inquiry, const struct series *series,
         finding =
             lag_add_finding(inquiry, "retry loop", claim, "Stuck in a loop of retries: %s", quote);
     else
-        finding = lag_add_finding(inquiry, "error", claim,
-                                  "An error with no cost that can be measured: %s", quote);
+        finding = lag_add_finding(inquiry, "error", claim, "An error of unknown cost: %s", quote);
 
-    lag_explain(finding, "It was logged %s in %s.", lag_say_amount(series->count, "time").text,
-                lag_say_amount(series->logs, "log").text);
-    if (last->time > first->time)
+    if (series->count == 1)
+        lag_explain(finding, "It was logged once, at %s.", lag_say_time_of_day(first->time).text);
+    else
+        lag_explain(finding, "It was logged %s in %s.", lag_say_amount(series->count, "time").text,
+                    lag_say_amount(series->logs, "log").text);
+    if (last->time >= first->time + LAG_SECOND)
         lag_explain(finding, "In %s it goes on from %s to %s.", run->logs.items[first->log].name,
                     lag_say_time_of_day(first->time).text, lag_say_time_of_day(last->time).text);
     lag_cite(finding, first->place);

@@ -124,7 +124,7 @@ struct lag_event {
     struct lag_place place;
     uint32_t log;
     uint32_t span;     /* or LAG_NONE */
-    const char *cause; /* the exception class, else the template; one pointer per cause */
+    const char *cause; /* a key, and one pointer for all events of one cause */
     const char *text;
     enum lag_level level;
     bool is_failure; /* and not only the news of a retry */

@@ -5,9 +5,10 @@ enum {
     EVIDENCE_INDENT = INDENT + 2,
     NOTE_INDENT = 6,
     MOST_EVIDENCE_SHOWN = 3,
+    FINDINGS_THAT_FILL_A_SCREEN = 6,
     MOST_TYPES_SHOWN = 7,
     MOST_ARGUMENTS_SHOWN = 12,
-    LEAST_QUOTE_COLUMNS = 36,
+    LEAST_QUOTE_COLUMNS = 60,
     GAP = 2,
 };
 
@@ -52,7 +53,7 @@ static void write_heading(struct writer *writer)
         lag_for_each (type, &diagnosis->types) {
             bool is_repeat = kind == LAG_SPAN_HOST && diagnosis->run_count > 1;
 
-            if (type->kind == kind && type->count && !is_repeat && shown < MOST_TYPES_SHOWN)
+            if (type->kind == kind && !is_repeat && shown < MOST_TYPES_SHOWN)
                 lag_append_format(text, "%s %s", shown++ ? "," : ":",
                                   lag_say_amount(type->count, type->name).text);
         }
@@ -74,14 +75,17 @@ static void write_evidence(struct writer *writer, const struct lag_evidence *evi
 {
     struct lag_output *output = writer->output;
     size_t widest = 0;
+    size_t longest = 0;
 
     for (size_t i = 0; i < count; i++) {
         LAG_AUTO_FREE char *label = lag_place_label(&writer->places, evidence[i].place);
 
         widest = LAG_MAX(widest, strlen(label));
+        longest = LAG_MAX(longest, strlen(evidence[i].text ?: ""));
     }
 
-    bool side_by_side = indent + widest + GAP + LEAST_QUOTE_COLUMNS <= output->width;
+    bool side_by_side =
+        indent + widest + GAP + LAG_MIN(longest, (size_t)LEAST_QUOTE_COLUMNS) <= output->width;
     size_t column = indent + GAP + (side_by_side ? widest : 0);
 
     for (size_t i = 0; i < count; i++) {
@@ -151,6 +155,8 @@ static void write_alarm(struct writer *writer, const struct lag_finding *finding
 {
     struct lag_output *output = writer->output;
     bool is_failure = finding->severity == LAG_SEVERITY_FAILURE;
+    size_t shown =
+        writer->view->finding_count > FINDINGS_THAT_FILL_A_SCREEN ? 1 : MOST_EVIDENCE_SHOWN;
 
     lag_end_line(output);
     lag_put(output, "%2zu. ", rank);
@@ -164,8 +170,8 @@ static void write_alarm(struct writer *writer, const struct lag_finding *finding
     lag_put_blanks(output, INDENT);
     append_detail(writer, finding);
     put_text(writer, INDENT, INDENT);
-    write_evidence(writer, finding->evidence.items,
-                   LAG_MIN(finding->evidence.count, (size_t)MOST_EVIDENCE_SHOWN), EVIDENCE_INDENT);
+    write_evidence(writer, finding->evidence.items, LAG_MIN(finding->evidence.count, shown),
+                   EVIDENCE_INDENT);
     if (finding->subject || finding->start != LAG_NO_TIME)
         write_command(writer, finding);
 }

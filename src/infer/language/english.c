@@ -1,6 +1,7 @@
 #include "infer/language/english.h"
 
 enum {
+    MOST_KEYS_IN_PROSE = 10,
     SHORTEST_PLURAL = 4,
     SHORTEST_PARTICIPLE = 5,
 };
@@ -122,7 +123,8 @@ bool lag_is_resource_noun(struct lag_text noun)
         noun, "agent broker host machine node peer pod replica server slot thread worker");
 }
 
-/* The words of a message, as prose: not the parts of dotted names, and not the keys of values. */
+/* The words of a message, as prose: not the parts of names from code, and not the keys of values.
+ */
 struct reader {
     struct lag_text text;
     const char *at;
@@ -131,11 +133,15 @@ struct reader {
     bool in_first_sentence;
 };
 
-static bool is_in_dotted_name(const struct reader *reader)
+static bool is_in_code_name(const struct reader *reader)
 {
     const char *start = reader->word.data;
     const char *end = lag_text_end(reader->word);
+    bool has_underscore = (start > reader->text.data && start[-1] == '_') ||
+                          (end < lag_text_end(reader->text) && *end == '_');
 
+    if (has_underscore && lag_is_lower(*start))
+        return true;
     if (start - reader->text.data >= 2 && start[-1] == '.' && lag_is_letter(start[-2]))
         return true;
     return lag_text_end(reader->text) - end >= 2 && end[0] == '.' && lag_is_letter(end[1]);
@@ -167,7 +173,7 @@ static bool next_word(struct reader *reader)
 
         reader->word = lag_text_between(reader->at, lag_skip_while(reader->at, end, lag_is_letter));
         reader->at = lag_text_end(reader->word);
-        if (!is_in_dotted_name(reader) && !is_key(reader))
+        if (!is_in_code_name(reader) && !is_key(reader))
             return true;
     }
     return false;
@@ -239,16 +245,29 @@ static void take_word(struct lag_sense *sense, const struct reader *reader)
         "bye exit exiting goodbye shutdown shutting signal sigterm stopped stopping terminating");
 }
 
+struct lag_text lag_prose_of(struct lag_text shape)
+{
+    size_t signs = 0;
+    size_t first = 0;
+
+    for (size_t i = 0; i < shape.size; i++) {
+        if (shape.data[i] == '=' || shape.data[i] == '{' ||
+            (shape.data[i] == ':' && i && lag_is_one_of(shape.data[i - 1], "'\"")))
+            first = signs++ ? first : i;
+    }
+    return signs > MOST_KEYS_IN_PROSE ? lag_text_head(shape, first) : shape;
+}
+
 struct lag_sense lag_sense_of(struct lag_text shape, enum lag_level level)
 {
-    struct lag_text text = new_state_in(shape);
+    struct lag_text text = new_state_in(lag_prose_of(shape));
     struct reader reader = {.text = text, .at = text.data, .in_first_sentence = true};
     struct lag_sense sense = {0};
 
     while (next_word(&reader))
         take_word(&sense, &reader);
 
-    if (lag_exception_in(shape).size ||
+    if (lag_exception_in(level >= LAG_LEVEL_WARN ? shape : lag_prose_of(shape)).size ||
         (level >= LAG_LEVEL_ERROR && !sense.verb && !sense.farewell)) {
         sense.verb = LAG_VERB_FAILED;
         sense.trouble = true;

@@ -26,6 +26,9 @@ static inline bool lag_verb_ends(enum lag_verb verb)
     return verb >= LAG_VERB_DONE;
 }
 
+/* A long message that goes on as a dump of data is prose only up to there. */
+struct lag_text lag_prose_of(struct lag_text shape);
+
 /* `shape` is a message with markers for its values. */
 struct lag_sense lag_sense_of(struct lag_text shape, enum lag_level level);
 

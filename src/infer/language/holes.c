@@ -155,23 +155,35 @@ static struct lag_hole_reading read_hole(struct lag_text before, char mark, stru
     bool is_suffix = before.size && (before.data[before.size - 1] == '.' ||
                                      lag_is_mark(before.data[before.size - 1]));
 
-    if (lag_could_name_object(noun) && !is_suffix && !lag_unit_find(noun)) {
+    if (noun.size > 1 && lag_could_name_object(noun) && !is_suffix && !lag_unit_find(noun)) {
         reading.noun = noun;
-        reading.preposition = preposition_before(before);
+        reading.preposition =
+            lag_is_resource_noun(noun) ? LAG_PREPOSITION_ON : preposition_before(before);
     } else if (lag_text_listed(noun, "on by at")) {
         reading.preposition = LAG_PREPOSITION_ON;
     }
     return reading;
 }
 
+/* The '=' of a URL's query splits it into several holes. */
+static bool is_in_query(struct lag_text before)
+{
+    return lag_text_ends_with(before, "=") &&
+           lag_text_has(lag_text_after_last(before, ' '), LAG_MARK_TOKEN) &&
+           !lag_text_has(lag_text_after_last(before, ' '), ',');
+}
+
 unsigned lag_read_holes(struct lag_text shape, struct lag_hole_reading readings[LAG_MOST_HOLES])
 {
+    size_t prose = lag_prose_of(shape).size;
     unsigned count = 0;
 
     for (size_t i = 0; i < shape.size; i++) {
-        if (lag_is_mark(shape.data[i]))
-            readings[count++] =
-                read_hole(lag_text_head(shape, i), shape.data[i], lag_text_skip(shape, i + 1));
+        if (!lag_is_mark(shape.data[i]))
+            continue;
+        readings[count] =
+            read_hole(lag_text_head(shape, i), shape.data[i], lag_text_skip(shape, i + 1));
+        readings[count++].in_dump = i >= prose || is_in_query(lag_text_head(shape, i));
     }
     return count;
 }

@@ -6,12 +6,13 @@
 
 enum lag_preposition {
     LAG_PREPOSITION_NONE,
-    LAG_PREPOSITION_ON, /* "on worker 3" */
+    LAG_PREPOSITION_ON, /* "on executor 3", or after a noun such as "worker" */
     LAG_PREPOSITION_IN, /* "in batch 3" */
 };
 
 struct lag_hole_reading {
     char mark;
+    bool in_dump;
     struct lag_text noun; /* what it would identify; empty for a measurement */
     enum lag_preposition preposition;
 

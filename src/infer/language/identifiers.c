@@ -211,7 +211,13 @@ static void find_name(struct search *search, struct lag_text piece)
         found.form = LAG_ID_NUMBER;
         found.word = lag_last_word(letters);
     }
-    add(search, found);
+
+    /* "w2" on its own may be a worker, but "/v2/" and "l3-agent" name nothing. */
+    bool stands_alone =
+        found.form == LAG_ID_NUMBER && !found.embedded &&
+        (piece.data == search->token.data || lag_text_end(piece) == lag_text_end(search->token));
+    if (letters.size > 1 || stands_alone)
+        add(search, found);
 }
 
 static void find_bare_number(struct search *search, struct lag_text piece, uint64_t number)

@@ -15,9 +15,8 @@ int lag_resource_signs(const struct lag_object_type *type)
 
     if (type->owns_logs && type->form <= LAG_ID_NAME)
         signs += SIGNS_OF_OWN_LOG;
-    if (lag_is_resource_noun(lag_text_of(type->label)))
-        signs += SIGNS_OF_WORDS;
-    if (type->after_on * RARE_PREPOSITION > type->mentions)
+    if (lag_is_resource_noun(lag_text_of(type->label)) ||
+        type->after_on * RARE_PREPOSITION > type->mentions)
         signs += SIGNS_OF_WORDS;
     if (type->after_in * RARE_PREPOSITION > type->mentions)
         signs -= SIGNS_OF_WORDS;

@@ -8,6 +8,7 @@ enum {
     MOST_SLOTS_FOR_AN_OBJECT = 16,
     LEAST_ENDED_PERCENT = 30,
     LEAST_BEGUN_PERCENT = 80,
+    MANY_DONE = 50,
 };
 
 uint32_t lag_add_type(struct lag_inference *inference, enum lag_id_form form, uint32_t noun,
@@ -252,7 +253,8 @@ bool lag_has_outcomes(const struct lag_object_type *type)
     if (!type->done && !type->begun)
         return false;
     return lag_at_least(type->ended, type->members.count, LEAST_ENDED_PERCENT) ||
-           (type->timed && lag_at_least(type->begun, type->members.count, LEAST_BEGUN_PERCENT));
+           (type->timed && lag_at_least(type->begun, type->members.count, LEAST_BEGUN_PERCENT)) ||
+           type->done >= MANY_DONE;
 }
 
 void lag_inference_deinit(struct lag_inference *inference)

@@ -58,6 +58,11 @@ static bool is_aside(const struct lag_inference *inference, uint32_t row)
     return inference->rows.items[row].subject & LAG_ASIDE;
 }
 
+static bool has_duration(const struct lag_inference *inference, uint32_t row)
+{
+    return lag_statement_of(inference, row)->duration_hole >= 0;
+}
+
 static int compare_rows(const void *a, const void *b, void *context)
 {
     uint32_t left = *(const uint32_t *)a;
@@ -157,7 +162,7 @@ static enum lag_verb heeded_verb(const struct biographer *biographer,
         return LAG_VERB_NONE;
     if (!is_aside(inference, row))
         return verb;
-    if (biographer->outspoken[object->type])
+    if (biographer->outspoken[object->type] && !has_duration(inference, row))
         return LAG_VERB_NONE;
 
     /* A thread outlives many small things that start, stop and go wrong on it. */
@@ -168,11 +173,14 @@ static enum lag_verb heeded_verb(const struct biographer *biographer,
 
 static void learn_first_end(struct biographer *biographer, uint32_t object)
 {
+    const struct lag_object *own = lag_object_at(biographer->inference, object);
     struct signs signs = signs_of(biographer, object);
 
     for (size_t i = 0; i < signs.count; i++) {
-        if (lag_verb_ends(heeded_verb(biographer, lag_object_at(biographer->inference, object),
-                                      signs.rows[i]))) {
+        bool is_fallback =
+            biographer->outspoken[own->type] && is_aside(biographer->inference, signs.rows[i]);
+
+        if (!is_fallback && lag_verb_ends(heeded_verb(biographer, own, signs.rows[i]))) {
             habit_of(biographer, signs.rows[i])->firsts++;
             return;
         }
@@ -187,11 +195,6 @@ static bool usually_comes_first(const struct biographer *biographer, uint32_t ro
     return lag_at_least(habit->firsts, habit->objects, LEAST_FIRST_PERCENT);
 }
 
-static bool has_duration(const struct lag_inference *inference, uint32_t row)
-{
-    return lag_statement_of(inference, row)->duration_hole >= 0;
-}
-
 static bool is_better_ending(const struct biographer *biographer, const struct lag_life *life,
                              uint32_t row, enum lag_verb verb)
 {
@@ -199,6 +202,12 @@ static bool is_better_ending(const struct biographer *biographer, const struct l
 
     if (!life->ending)
         return true;
+
+    uint32_t type =
+        lag_object_at(inference, lag_object_in(inference->rows.items[row].subject))->type;
+    if (biographer->outspoken[type] &&
+        is_aside(inference, row) != is_aside(inference, life->closing))
+        return !is_aside(inference, row);
     if (verb == life->ending &&
         has_duration(inference, row) != has_duration(inference, life->closing))
         return has_duration(inference, row);

@@ -95,6 +95,12 @@ static uint32_t object_of_term(struct collector *collector, const struct lag_ter
     return spelling == LAG_NONE ? LAG_NONE : object_for(collector, spelling, term->key);
 }
 
+/* A host in a record's header is where the record was written. */
+static enum lag_preposition header_preposition(const struct lag_object_type *type)
+{
+    return type->form == LAG_ID_HOST ? LAG_PREPOSITION_ON : LAG_PREPOSITION_NONE;
+}
+
 /* `slot` is NULL for the terms of a context. */
 static void mention_terms(struct collector *collector, struct lag_range range,
                           const struct lag_slot *slot)
@@ -113,14 +119,15 @@ static void mention_terms(struct collector *collector, struct lag_range range,
 
         if (object->family == LAG_NONE)
             object->text = term->text;
-        object->in_prose |= slot || term->keyed || type->form > LAG_ID_NAME;
+        object->in_prose |=
+            (slot && !term->embedded && !slot->in_dump) || term->keyed || type->form > LAG_ID_NAME;
         if (type->noun == LAG_NONE && noun != LAG_NONE)
             vote(collector, index, noun);
 
         /* In "ID/7" the words before the token are about the 7. */
-        bool aside =
-            !slot || term->embedded || (i + 1 < range.count && term[1].spelling == LAG_NONE);
-        mention(collector, index, aside, slot ? slot->preposition : LAG_PREPOSITION_NONE);
+        bool aside = !slot || slot->in_dump || term->embedded ||
+                     (i + 1 < range.count && term[1].spelling == LAG_NONE);
+        mention(collector, index, aside, slot ? slot->preposition : header_preposition(type));
     }
 }
 
@@ -216,7 +223,7 @@ static void find_owner(struct collector *collector, struct lag_log_rows *log)
         struct lag_object *object = lag_object_at(inference, index);
         lag_extend_object(inference, object, log->first);
         lag_extend_object(inference, object, log->end - 1);
-        object->in_prose = true;
+        object->in_prose |= lag_type_at(inference, object->type)->form > LAG_ID_NAME;
         log->owner = index == LAG_RUN_OBJECT ? LAG_NONE : index;
     }
 

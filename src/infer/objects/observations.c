@@ -6,6 +6,8 @@ enum {
     MOST_QUOTES_OF_A_TEMPLATE = 1000,
     LONGEST_QUOTE = 240,
     TEMPLATE_BITS = 32,
+    WORDS_OF_A_CAUSE = 3,
+    NEAREST_WRAPPED = 160,
     SHORTEST_TELLING_OPENING = 16,
 };
 
@@ -32,6 +34,7 @@ struct observer {
     struct lag_strings causes;
     LAG_VECTOR(const char *) kept_causes;
     lag_buffer text;
+    uint32_t last_event_line;
 };
 
 static struct thread *thread_of(struct observer *observer, uint32_t row)
@@ -174,18 +177,75 @@ static struct lag_text cause_in(const struct lag_inference *inference,
     return statement->sense.retry && opening.size >= SHORTEST_TELLING_OPENING ? opening : template;
 }
 
+/* The innermost exception and the first words of its message, however they are punctuated. */
+static struct lag_text cause_of_exception(struct lag_text complaint, lag_buffer *cause)
+{
+    for (struct lag_text name;
+         (name = lag_exception_in(lag_text_head(complaint, NEAREST_WRAPPED))).size;) {
+        cause->count = 0;
+        lag_append(cause, lag_text_after_last(name, '.'));
+        complaint = lag_text_between(lag_text_end(name), lag_text_end(complaint));
+    }
+
+    for (int words = 0; words < WORDS_OF_A_CAUSE && complaint.size;) {
+        struct lag_text word = lag_text_split(&complaint, ' ');
+
+        if (lag_text_any(word, lag_is_digit) || lag_text_has(word, '/'))
+            break;
+        for (size_t i = 0; i < word.size; i++) {
+            if (lag_is_letter(word.data[i]))
+                lag_append_char(cause, word.data[i]);
+        }
+        words += lag_text_any(word, lag_is_letter);
+    }
+    return lag_buffer_text(cause);
+}
+
+/* Some loggers give each line of a stack trace a header of its own. That is still one event. */
+static bool continues(const struct lag_event *last, const struct lag_event *event,
+                      uint32_t last_line)
+{
+    return last->place.source == event->place.source && event->place.line == last_line + 1 &&
+           event->level >= LAG_LEVEL_ERROR && last->level == event->level &&
+           event->time - last->time <= LAG_MILLISECOND &&
+           (event->span == LAG_NONE || event->span == last->span) &&
+           !(last->is_exception && event->is_exception && event->span != LAG_NONE);
+}
+
+static void keep_event(struct observer *observer, struct lag_event event)
+{
+    struct lag_run *run = observer->run;
+    struct lag_event *last = run->events.count ? &lag_last(&run->events) : NULL;
+
+    if (!last || !continues(last, &event, observer->last_event_line)) {
+        lag_push(&run->events, event);
+    } else if (event.is_exception) {
+        event.span = last->span;
+        *last = event;
+    }
+    observer->last_event_line = event.place.line;
+}
+
 static void add_event(struct observer *observer, uint32_t row, uint32_t object)
 {
     const struct lag_inference *inference = observer->inference;
     const struct lag_statement *statement = lag_statement_of(inference, row);
     struct lag_text complaint = complaint_in(observer, row);
     struct lag_text exception = lag_exception_in(complaint);
+    const char *template = keep_cause(
+        observer,
+        lag_text_of(inference->vocabulary->templates->list.items[statement->template].text));
+    LAG_AUTO_VECTOR lag_buffer cause = {0};
 
     struct lag_event event = {
         .time = lag_row_time(inference, row),
         .place = lag_place_of(inference, row),
         .log = (uint32_t)(observer->log - inference->logs.items),
-        .cause = keep_cause(observer, exception.size ? exception : cause_in(inference, statement)),
+        .cause = keep_cause(
+            observer, exception.size
+                          ? cause_of_exception(
+                                lag_text_between(exception.data, lag_text_end(complaint)), &cause)
+                          : cause_in(inference, statement)),
         .level = inference->summary->shapes.items[inference->rows.items[row].shape].key.level,
         .is_exception = exception.size > 0,
         .is_retry = statement->sense.retry,
@@ -197,8 +257,8 @@ static void add_event(struct observer *observer, uint32_t row, uint32_t object)
         event.text =
             lag_run_keep(observer->run, lag_text_trim(lag_text_head(complaint, LONGEST_QUOTE)));
     else
-        event.text = event.cause;
-    lag_push(&observer->run->events, event);
+        event.text = template;
+    keep_event(observer, event);
 }
 
 static bool tells_of_trouble(const struct lag_inference *inference, uint32_t row)

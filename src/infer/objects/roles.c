@@ -13,6 +13,8 @@ enum {
     LEAST_SINGLE_SUCCESS_PERCENT = 80,
     MOST_TRIES_ON_AVERAGE = 3,
     LEAST_FAMILY = 5,
+    LEAST_PLACED_PERCENT = 50,
+    PLENTY_TO_COMPARE = 100,
 };
 
 /* From first mention to end is mostly waiting, so it says little about where the time went. */
@@ -39,7 +41,7 @@ static bool are_all_present(const struct lag_inference *inference,
             first = LAG_MIN(first, life->start);
         last = LAG_MAX(last, life->end);
     }
-    if (upper->members.count < 2 || last <= first)
+    if (upper->members.count < 2 || lower->members.count < LEAST_FAMILY || last <= first)
         return false;
 
     lag_for_each (member, &upper->members)
@@ -52,6 +54,15 @@ static bool is_resource_for(const struct lag_inference *inference, uint32_t uppe
 {
     const struct lag_object_type *type = lag_type_at(inference, upper);
     int signs = lag_resource_signs(type);
+
+    /* Only what has a life runs on anything. */
+    if (!lag_has_outcomes(lag_type_at(inference, lower)))
+        return false;
+
+    /* Unless the words put the work on it, a host is as likely its client. */
+    if (type->form == LAG_ID_HOST)
+        return lag_at_least(type->after_on, lag_relation_of(inference, lower, upper)->linked,
+                            LEAST_PLACED_PERCENT);
 
     if (type->form != LAG_ID_OPAQUE && type->form != LAG_ID_INDEX &&
         are_all_present(inference, type, lag_type_at(inference, lower)))
@@ -121,7 +132,7 @@ static void sort_parents(struct lag_inference *inference, uint32_t lower)
 
         if (is_resource_for(inference, upper, lower))
             lag_push(&lag_type_at(inference, lower)->resources, upper);
-        else
+        else if (lag_resource_signs(lag_type_at(inference, upper)) < LEAST_RESOURCE_SIGNS)
             lag_push(&containers, upper);
     }
     choose_containers(inference, lower, &containers);
@@ -177,6 +188,13 @@ static double total_duration(const struct lag_inference *inference,
     return total;
 }
 
+/* A few long-lived things take much time, but have no siblings to be held against. */
+static double merit(const struct lag_inference *inference, uint32_t type, const double *totals)
+{
+    return totals[type] *
+           (double)LAG_MIN(lag_type_at(inference, type)->ended, (size_t)PLENTY_TO_COMPARE);
+}
+
 /* The type that takes the most time, or the innermost below it that still accounts for much of it.
  */
 static uint32_t choose_work(const struct lag_inference *inference)
@@ -192,7 +210,8 @@ static uint32_t choose_work(const struct lag_inference *inference)
         uint32_t inner = LAG_RUN_TYPE;
 
         for (uint32_t type = LAG_RUN_TYPE + 1; type < count; type++) {
-            if (lag_is_above(inference, work, type) && totals[type] > totals[inner])
+            if (lag_is_above(inference, work, type) &&
+                merit(inference, type, totals) > merit(inference, inner, totals))
                 inner = type;
         }
         if (inner == LAG_RUN_TYPE ||

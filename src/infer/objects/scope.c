@@ -5,6 +5,8 @@
 enum {
     LEAST_NAMING_PERCENT = 50,
     LEAST_SHARING_PERCENT = 50,
+    LEAST_PERCENT_OF_ALL_FILES = 25,
+    ENOUGH_NAMING_FILES = 6,
     MOST_KINDS_OF_RUN = 4,
 };
 
@@ -147,7 +149,11 @@ static bool is_eligible(const struct scoper *scoper, const struct candidate *can
         !lag_at_least(candidate->shared, candidate->single, LEAST_SHARING_PERCENT))
         return candidate->single == scoper->sources->count &&
                (spelling->noun != LAG_NONE || candidate->shared);
-    return lag_at_least(candidate->single + candidate->several, neighbours, LEAST_NAMING_PERCENT);
+    /* A couple of files in a corner would draw in all the others as their neighbours. */
+    size_t naming = candidate->single + candidate->several;
+    return lag_at_least(naming, neighbours, LEAST_NAMING_PERCENT) &&
+           (naming >= ENOUGH_NAMING_FILES ||
+            lag_at_least(naming, scoper->sources->count, LEAST_PERCENT_OF_ALL_FILES));
 }
 
 static int compare_candidates(const void *a, const void *b, void *context)

@@ -178,6 +178,10 @@ static void emit_object(struct emitter *emitter, uint32_t index)
 
     if (type->kind == LAG_SPAN_WORK)
         emit_earlier_tries(emitter, index, span);
+
+    /* Nothing shows that it ever ran. */
+    if (type->kind == LAG_SPAN_WORK && !span.outcome && !lag_life_of(inference, index)->measured)
+        span.kind = LAG_SPAN_OTHER;
     object->span = lag_run_add_span(emitter->run, &span);
 }
 

@@ -26,8 +26,8 @@ static void learn_noun_after_id(struct lag_vocabulary *vocabulary, const struct 
 static void add_slot(struct lag_vocabulary *vocabulary, const struct lag_hole_reading *reading,
                      unsigned hole, uint64_t example)
 {
-    struct lag_slot slot = {(uint8_t)hole, reading->mark, (uint8_t)reading->preposition, LAG_NONE,
-                            LAG_NONE};
+    struct lag_slot slot = {(uint8_t)hole,    reading->mark, (uint8_t)reading->preposition,
+                            reading->in_dump, LAG_NONE,      LAG_NONE};
     bool dotted = reading->mark == LAG_MARK_DECIMAL;
 
     if (reading->noun.size && !(dotted && lag_decimal_scale(example) > LONGEST_DOTTED_SUFFIX)) {
@@ -38,7 +38,7 @@ static void add_slot(struct lag_vocabulary *vocabulary, const struct lag_hole_re
 
     if (reading->mark == LAG_MARK_TOKEN)
         learn_noun_after_id(vocabulary, &slot, (uint32_t)example);
-    if (reading->mark == LAG_MARK_TOKEN || slot.spelling != LAG_NONE)
+    if (reading->mark == LAG_MARK_TOKEN || (slot.spelling != LAG_NONE && !reading->in_dump))
         lag_push(&vocabulary->slots, slot);
 }
 
@@ -95,10 +95,10 @@ static struct lag_statement read_statement(struct lag_vocabulary *vocabulary, ui
     lag_read_holes(shape->key.text, readings);
     lag_shape_example(vocabulary->summary, shape, &example);
     for (unsigned i = 0; i < example.count; i++) {
-        if (readings[i].measures)
-            add_measurement(vocabulary, &statement, &readings[i], i);
-        else
+        if (!readings[i].measures)
             add_slot(vocabulary, &readings[i], i, example.items[i]);
+        else if (!readings[i].in_dump)
+            add_measurement(vocabulary, &statement, &readings[i], i);
     }
 
     statement.slots.count = (uint32_t)vocabulary->slots.count - statement.slots.first;

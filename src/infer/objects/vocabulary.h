@@ -49,8 +49,9 @@ struct lag_slot {
     uint8_t hole;
     char mark;
     uint8_t preposition; /* enum lag_preposition */
-    uint32_t noun;       /* or LAG_NONE */
-    uint32_t spelling;   /* for a number in this hole; or LAG_NONE */
+    bool in_dump;
+    uint32_t noun;     /* or LAG_NONE */
+    uint32_t spelling; /* for a number in this hole; or LAG_NONE */
 };
 
 /* A hole that holds an amount of data. */
