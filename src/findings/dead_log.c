@@ -136,6 +136,20 @@ static void describe_stranded(struct lag_inquiry *inquiry, struct lag_finding *f
         inquiry->ledger->explained[*span] = true;
 }
 
+/* What the other logs say of it afterwards is the news of the same death. */
+static void cite_obituaries(struct lag_inquiry *inquiry, struct lag_finding *finding,
+                            const struct lag_log *log)
+{
+    const struct lag_run *run = inquiry->run;
+
+    for (size_t i = 0; i < run->events.count && log->owner != LAG_NONE; i++) {
+        if (run->events.items[i].span == log->owner && run->events.items[i].time > log->last) {
+            lag_cite(finding, run->events.items[i].place);
+            inquiry->accounted_events[i] = true;
+        }
+    }
+}
+
 static void report(struct lag_inquiry *inquiry, const struct death *death,
                    const struct lag_claim *claim)
 {
@@ -149,6 +163,7 @@ static void report(struct lag_inquiry *inquiry, const struct death *death,
                 "Its log stops with no word of shutting down, while other logs go on for %s.",
                 lag_say_duration(run->end - log->last).text);
     lag_cite(finding, log->ending);
+    cite_obituaries(inquiry, finding, log);
     if (death->stranded.count)
         describe_stranded(inquiry, finding, death);
 

@@ -242,7 +242,8 @@ static void report(struct survey *survey, const struct group *group, const struc
     if (group->wastes.count > 1)
         lag_explain(finding, "%s were wasted in all.",
                     lag_say_amount(group->tries.count, "try").text);
-    lag_explain(finding, "%s lost %s to %s.", name, lag_say_duration(group->worst_delay).text,
+    lag_explain(finding, "%s was delayed %s by %s.", name,
+                lag_say_duration(group->worst_delay).text,
                 lag_say_amount(group->worst_tries, "wasted try").text);
     explain_common_resource(inquiry, finding, group);
     cite_tries(survey, finding, group);

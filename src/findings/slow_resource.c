@@ -157,7 +157,7 @@ static void report(struct lag_inquiry *inquiry, struct suspect *suspect,
 
     lag_cite(finding, run->spans.opening[worst->span]);
     lag_cite(finding, run->spans.closing[suspect->wastes.items[0].span]);
-    finding->subject = lag_duplicate(run->spans.name[worst->span]);
+    finding->subject = lag_duplicate(name);
     finding->cause =
         run->spans.kind[suspect->resource] == LAG_SPAN_HOST ? lag_duplicate(name) : NULL;
 }

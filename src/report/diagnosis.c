@@ -69,6 +69,23 @@ static void put_label(struct writer *writer, const char *label, size_t indent)
     lag_set_style(writer->output, LAG_STYLE_PLAIN);
 }
 
+/* The best line of an alarm may take a second row, since its point often comes at its end. */
+static void put_quote(struct lag_output *output, struct lag_text quote, size_t column,
+                      bool may_wrap)
+{
+    size_t room = output->width - column;
+    struct lag_text first = lag_text_head(quote, room + 1);
+
+    first.size -= lag_text_after_last(first, ' ').size;
+    if (may_wrap && quote.size > room && first.size) {
+        lag_put_safe(output, lag_text_trim(first), room);
+        lag_end_line(output);
+        lag_put_blanks(output, column);
+        quote = lag_text_skip(quote, first.size);
+    }
+    lag_put_safe(output, quote, room);
+}
+
 /* A place is never shortened, since it is there to be opened. A long one gets a line to itself. */
 static void write_evidence(struct writer *writer, const struct lag_evidence *evidence, size_t count,
                            size_t indent)
@@ -96,8 +113,8 @@ static void write_evidence(struct writer *writer, const struct lag_evidence *evi
             if (!side_by_side)
                 lag_end_line(output);
             lag_put_blanks(output, side_by_side ? column - indent - strlen(label) : column);
-            lag_put_safe(output, lag_text_trim(lag_text_of(evidence[i].text)),
-                         output->width - column);
+            put_quote(output, lag_text_trim(lag_text_of(evidence[i].text)), column,
+                      i == 0 && indent == EVIDENCE_INDENT);
         }
         lag_end_line(output);
     }
