@@ -12,7 +12,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive zlib)
 pkg_check_modules(xxhash REQUIRED libxxhash)
 
 add_compile_definitions(_GNU_SOURCE LAG_VERSION="${PROJECT_VERSION}")

@@ -12,6 +12,7 @@ static enum exit_status run(struct session *session)
     LAG_CLEANUP(lag_study_deinit) struct lag_study study;
     LAG_CLEANUP(lag_diagnosis_deinit) struct lag_diagnosis diagnosis = {0};
     LAG_AUTO_VECTOR lag_patterns arguments = {0};
+    bool options_ended = false;
 
     lag_study_init(&study, &session->intake);
     end_progress();
@@ -20,8 +21,13 @@ static enum exit_status run(struct session *session)
 
     lag_for_each (argument, &settings->reading_arguments)
         lag_push(&arguments, *argument);
-    lag_for_each (path, &settings->operands)
+    lag_for_each (path, &settings->operands) {
+        if ((*path)[0] == '-' && (*path)[1] && !options_ended) {
+            lag_push(&arguments, "--");
+            options_ended = true;
+        }
         lag_push(&arguments, *path);
+    }
 
     struct lag_diagnosis_view view = {
         .diagnosis = &diagnosis,

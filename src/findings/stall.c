@@ -115,12 +115,12 @@ static size_t count_waiting(const struct lag_inquiry *inquiry, struct lag_interv
     return count;
 }
 
-/* A named run is one job from its start to its end, so work is due throughout. */
+/* A run with an id is one job from its start to its end, so work is due throughout. */
 static bool is_stall(const struct lag_inquiry *inquiry, struct lag_interval gap, lag_time usual)
 {
     if (length_of(gap) < inquiry->least_loss || length_of(gap) / LEAST_RATIO_TO_OTHER_GAPS < usual)
         return false;
-    return inquiry->run->name || count_waiting(inquiry, gap, LAG_SPAN_WORK) ||
+    return inquiry->run->has_id || count_waiting(inquiry, gap, LAG_SPAN_WORK) ||
            count_waiting(inquiry, gap, LAG_SPAN_GROUP);
 }
 

@@ -6,12 +6,17 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/units.h"
 #include "input/encoding.h"
+#include "input/gzip.h"
 #include "input/scratch.h"
+
+enum {
+    MOST_LAYERS = 40,
+};
 
 struct walk {
     const struct lag_unpacker *unpacker;
+    unsigned layers;
     bool stopped;
 };
 
@@ -40,7 +45,7 @@ static bool is_packed(struct lag_text head)
         size_t offset;
         struct lag_text bytes;
     } magics[] = {
-        {0, {"\x1f\x8b\x08", 3}},     /* gzip */
+
         {0, {"\x28\xb5\x2f\xfd", 4}}, /* zstd */
         {0, {"\x50\x2a\x4d\x18", 4}}, /* zstd, led by a skippable frame */
         {0, {"\3757zXZ", 5}},         /* xz */
@@ -70,11 +75,7 @@ static void keep_error(struct walk *walk, struct lag_error *error)
 
 static struct lag_error *damage_error(struct archive *archive, const char *name, uint64_t offset)
 {
-    const char *reason = archive_error_string(archive) ?: "it ends too early";
-
-    return lag_error_create("%s: damaged or cut short after %s (%s); what came before was read. "
-                            "Copy it again, or leave it out with --exclude",
-                            name, lag_say_amount(offset, "byte").text, reason);
+    return lag_damage_error(name, offset, archive_error_string(archive));
 }
 
 static struct lag_error *read_member(struct lag_stream *stream, char *into, size_t room,
@@ -109,7 +110,6 @@ static struct archive *create_archive(void)
     if (!archive)
         lag_out_of_memory();
 
-    archive_read_support_filter_gzip(archive);
     archive_read_support_filter_zstd(archive);
     archive_read_support_filter_xz(archive);
     archive_read_support_filter_bzip2(archive);
@@ -188,10 +188,39 @@ static void open_packed(struct walk *walk, struct lag_content content, unsigned 
             break;
     }
 
-    if (status == ARCHIVE_RETRY || status < ARCHIVE_WARN)
+    /* The checksum of a compressed layer comes after the archive's own end. */
+    while (status == ARCHIVE_EOF && lag_window_advance(content.window, content.window->size))
+        continue;
+    if ((status == ARCHIVE_RETRY || status < ARCHIVE_WARN) && !content.window->error)
         keep_error(walk, damage_error(archive, content.name,
                                       (uint64_t)LAG_MAX(archive_filter_bytes(archive, 0), 0)));
     archive_read_free(archive);
+}
+
+static void open_gzip(struct walk *walk, struct lag_content content, unsigned depth)
+{
+    LAG_CLEANUP(lag_gzip_stream_deinit) struct lag_gzip_stream gzip;
+
+    lag_gzip_stream_init(&gzip, content.window, content.name);
+    open_stream(walk, &gzip.stream, content, depth);
+}
+
+/* A file can be made that unpacks to itself. */
+static void open_layer(struct walk *walk, struct lag_content content, unsigned depth)
+{
+    if (walk->layers == MOST_LAYERS) {
+        keep_error(walk,
+                   lag_error_create("%s: it is packed more than %d times over; unpack it first",
+                                    content.name, MOST_LAYERS));
+        return;
+    }
+
+    walk->layers++;
+    if (lag_is_gzip(lag_window_text(content.window)))
+        open_gzip(walk, content, depth);
+    else
+        open_packed(walk, content, depth);
+    walk->layers--;
 }
 
 static void open_encoded(struct walk *walk, struct lag_content content, enum lag_encoding encoding)
@@ -223,8 +252,8 @@ static void open_stream(struct walk *walk, struct lag_stream *stream, struct lag
     enum lag_encoding encoding = lag_encoding_detect(head);
 
     content.binary = encoding == LAG_ENCODING_BINARY;
-    if (is_packed(head))
-        open_packed(walk, content, depth);
+    if (lag_is_gzip(head) || is_packed(head))
+        open_layer(walk, content, depth);
     else if (encoding != LAG_ENCODING_PLAIN && !content.binary)
         open_encoded(walk, content, encoding);
     else if (head.size || !window.error)
@@ -270,7 +299,10 @@ void lag_unpack(const struct lag_file *file, const struct lag_unpacker *unpacker
         .file = lag_file_stream_of(descriptor, 0, file->size, file->path),
         .unpacker = unpacker,
     };
-    struct lag_content content = {.file = file, .name = file->path, .modified = file->modified};
+    struct lag_content content = {
+        .file = file,
+        .name = strcmp(file->path, LAG_STANDARD_INPUT) == 0 ? "standard input" : file->path,
+        .modified = file->modified};
 
     open_stream(&walk, &counted.stream, content, 0);
 }
@@ -284,5 +316,6 @@ bool lag_file_is_plain(const struct lag_file *file)
     lag_window_init(&window, &stream.stream);
 
     struct lag_text head = lag_window_text(&window);
-    return !window.error && !is_packed(head) && lag_encoding_detect(head) == LAG_ENCODING_PLAIN;
+    return !window.error && !lag_is_gzip(head) && !is_packed(head) &&
+           lag_encoding_detect(head) == LAG_ENCODING_PLAIN;
 }

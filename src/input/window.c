@@ -1,5 +1,7 @@
 #include "input/window.h"
 
+#include "base/units.h"
+
 static void make_room(struct lag_window *window)
 {
     if (window->data && window->capacity - window->size >= LAG_WINDOW_BLOCK / 2)
@@ -67,6 +69,14 @@ size_t lag_window_reach(struct lag_window *window, uint64_t offset)
             return window->size;
     }
     return offset - window->offset;
+}
+
+struct lag_error *lag_damage_error(const char *name, uint64_t offset, const char *reason)
+{
+    return lag_error_create("%s: damaged or cut short after %s (%s); what came before was read. "
+                            "Copy it again, or leave it out with --exclude",
+                            name, lag_say_amount(offset, "byte").text,
+                            reason ?: "it ends too early");
 }
 
 struct lag_error *lag_window_take_error(struct lag_window *window)

@@ -18,7 +18,7 @@ enum {
 };
 
 struct lag_stream {
-    /* Gives 0 bytes only at the end. */
+    /* Gives 0 bytes only at the end. Bytes that come with an error are kept. */
     struct lag_error *(*read)(struct lag_stream *stream, char *into, size_t room, size_t *ret);
     /* NULL when the stream can only be read in order. */
     void (*seek)(struct lag_stream *stream, uint64_t offset);
@@ -54,6 +54,9 @@ void lag_window_shed(struct lag_window *window, size_t keep);
  * or the window's size when the stream ends first.
  */
 size_t lag_window_reach(struct lag_window *window, uint64_t offset);
+
+/* For streams that decode. `offset` counts decoded bytes, and `reason` is NULL for an early end. */
+struct lag_error *lag_damage_error(const char *name, uint64_t offset, const char *reason);
 
 /* Hands the window's error, if any, to the caller. */
 struct lag_error *lag_window_take_error(struct lag_window *window);

@@ -168,8 +168,9 @@ struct lag_mark {
 };
 
 struct lag_run {
-    const char *name; /* NULL when nothing names it */
-    lag_time start;   /* LAG_NO_TIME when nothing has a time */
+    const char *name; /* its id, else its folder, else NULL */
+    bool has_id;
+    lag_time start; /* LAG_NO_TIME when nothing has a time */
     lag_time end;
     lag_time tick; /* the resolution of the clock in its largest log */
     struct lag_spans spans;

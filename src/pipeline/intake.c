@@ -143,8 +143,7 @@ const struct lag_format *lag_intake_format(const struct lag_intake *intake,
     else if (is_empty)
         lag_push(
             &account->errors,
-            lag_error_create("%s: it is empty; check that this is the file the system writes to",
-                             content->name));
+            lag_error_create("%s: it is empty; check that the logs are sent there", content->name));
     else
         lag_push(&account->errors, lag_error_create("%s: binary data of no format that lagstitch "
                                                     "knows; if it is a log, give --format text",

@@ -43,7 +43,7 @@ static int compare_scopes(const void *a, const void *b, void *context)
     uint32_t right = runs->scopes.list.items[*(const uint32_t *)b].name;
 
     if (left == LAG_NONE || right == LAG_NONE)
-        return LAG_COMPARE(left, right);
+        return LAG_COMPARE(left, right) ?: LAG_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
     return strcmp(lag_string(&runs->vocabulary.name_texts, left),
                   lag_string(&runs->vocabulary.name_texts, right));
 }

@@ -135,7 +135,7 @@ static void write_command(struct writer *writer, const struct lag_finding *findi
             lag_put_shell_word(output, run);
             lag_put(output, " ");
         }
-        lag_put(output, "%s", finding->subject[0] == '-' ? "-- " : "");
+
         lag_put_shell_word(output, finding->subject);
     } else {
         lag_put(output, "See: lagstitch records --since ");

@@ -1,6 +1,7 @@
 #include "infer/objects/scope.h"
 
 #include "base/statistics.h"
+#include "infer/objects/folders.h"
 
 enum {
     LEAST_NAMING_PERCENT = 50,
@@ -11,6 +12,7 @@ enum {
 };
 
 #define SEVERAL (LAG_NONE - 1)
+#define NEARLY_AT_ONCE LAG_MINUTE
 
 /* What one source names of one spelling. */
 struct naming {
@@ -49,13 +51,9 @@ static void note_terms(struct scoper *scoper, uint32_t source, struct lag_range 
 
     for (uint32_t i = 0; i < range.count; i++) {
         const struct lag_term *term = &vocabulary->terms.items[range.first + i];
-        uint32_t name = lag_term_name(vocabulary, term);
+        uint32_t name = lag_term_unique_name(vocabulary, term);
 
         if (name == LAG_NONE)
-            continue;
-
-        enum lag_id_form form = vocabulary->spellings.items[term->spelling].form;
-        if (form != LAG_ID_FIELDED && form != LAG_ID_OPAQUE)
             continue;
 
         uint32_t index = *lag_map_at(&scoper->naming_of, lag_pair(source, term->spelling),
@@ -96,13 +94,6 @@ static void find_namings(struct scoper *scoper)
     }
 }
 
-/* With its final slash; empty at the top. */
-static struct lag_text parent_folder(struct lag_text path)
-{
-    path.size -= path.size > 0;
-    return lag_text_head(path, path.size - lag_text_after_last(path, '/').size);
-}
-
 static bool is_in_folder(const char *path, struct lag_text folder)
 {
     return strncmp(path, folder.data, folder.size) == 0;
@@ -112,9 +103,8 @@ static void count_naming(struct candidate *candidate, const struct naming *namin
                          const struct lag_map *users)
 {
     if (!candidate->folder.data)
-        candidate->folder = parent_folder(lag_text_of(path));
-    while (!is_in_folder(path, candidate->folder))
-        candidate->folder = parent_folder(candidate->folder);
+        candidate->folder = lag_parent_folder(lag_text_of(path));
+    candidate->folder = lag_folder_holding(candidate->folder, path);
 
     candidate->spelling = naming->spelling;
     candidate->tokens += naming->tokens;
@@ -200,7 +190,8 @@ static uint32_t add_run(struct scoper *scoper, uint32_t name)
 {
     struct lag_scopes *scopes = scoper->scopes;
 
-    lag_push(&scopes->list, (struct lag_scope){.name = name});
+    lag_push(&scopes->list,
+             (struct lag_scope){.name = name, .first = LAG_END_OF_TIME, .last = LAG_NO_TIME});
     return (uint32_t)scopes->list.count - 1;
 }
 
@@ -244,35 +235,90 @@ static void find_implied_runs(struct scoper *scoper)
     }
 }
 
+static void find_run_times(struct scoper *scoper)
+{
+    for (uint32_t index = 0; index < scoper->sources->count; index++) {
+        const struct lag_source *source = &scoper->sources->items[index];
+        uint32_t run = scoper->run_of_source[index];
+
+        if (run >= SEVERAL || source->first == LAG_NO_TIME)
+            continue;
+
+        struct lag_scope *scope = &scoper->scopes->list.items[run];
+        scope->first = LAG_MIN(scope->first, source->first);
+        scope->last = LAG_MAX(scope->last, source->last);
+    }
+}
+
+static bool is_contemporary(const struct lag_scope *scope, const struct lag_source *source)
+{
+    if (source->first == LAG_NO_TIME || scope->last == LAG_NO_TIME)
+        return true;
+    return source->first <= scope->last + NEARLY_AT_ONCE &&
+           source->last >= scope->first - NEARLY_AT_ONCE;
+}
+
 static void join_nearest_runs(struct scoper *scoper)
 {
     LAG_CLEANUP(lag_strings_deinit) struct lag_strings folders = {0};
     LAG_AUTO_MAP struct lag_map run_of_folder = {0};
-    uint32_t unnamed = add_run(scoper, LAG_NONE);
 
     for (uint32_t source = 0; source < scoper->sources->count; source++) {
         uint32_t run = scoper->run_of_source[source];
 
         for (struct lag_text path = lag_text_of(scoper->paths[source]);
              run < SEVERAL && path.size;) {
-            path = parent_folder(path);
+            path = lag_parent_folder(path);
 
             uint32_t *only = lag_map_at(&run_of_folder, lag_intern(&folders, path), run);
-            *only = *only == run ? run : unnamed;
+            *only = *only == run ? run : SEVERAL;
         }
     }
+
+    find_run_times(scoper);
+    for (uint32_t source = 0; source < scoper->sources->count; source++) {
+        uint32_t run = LAG_NONE;
+
+        if (scoper->run_of_source[source] != LAG_NONE)
+            continue;
+        for (struct lag_text path = lag_text_of(scoper->paths[source]);
+             run == LAG_NONE && path.size;) {
+            path = lag_parent_folder(path);
+            run = lag_map_get(&run_of_folder, lag_strings_find(&folders, path));
+        }
+        if (run < SEVERAL &&
+            is_contemporary(&scoper->scopes->list.items[run], &scoper->sources->items[source]))
+            scoper->run_of_source[source] = run;
+    }
+}
+
+/* The last run of all is for whatever is left. */
+static void add_runs_without_id(struct scoper *scoper)
+{
+    LAG_AUTO_FREE struct lag_text *folder_of =
+        lag_new_array(struct lag_text, scoper->sources->count);
+    LAG_AUTO_VECTOR lag_indexes strays = {0};
+    struct lag_strings *folders = &scoper->scopes->folders;
+    uint32_t first = (uint32_t)scoper->scopes->list.count;
 
     for (uint32_t source = 0; source < scoper->sources->count; source++) {
-        uint32_t *run = &scoper->run_of_source[source];
-
-        for (struct lag_text path = lag_text_of(scoper->paths[source]);
-             *run == LAG_NONE && path.size;) {
-            path = parent_folder(path);
-            *run = lag_map_get(&run_of_folder, lag_strings_find(&folders, path));
-        }
-        if (*run == LAG_NONE)
-            *run = unnamed;
+        if (scoper->run_of_source[source] == LAG_NONE)
+            lag_push(&strays, source);
     }
+    lag_split_by_folder(scoper->vocabulary, scoper->paths, &strays, folder_of);
+
+    lag_for_each (source, &strays) {
+        if (folder_of[*source].size)
+            scoper->run_of_source[*source] = first + lag_intern(folders, folder_of[*source]);
+    }
+    lag_for_each (folder, &folders->texts) {
+        add_run(scoper, LAG_NONE);
+        lag_last(&scoper->scopes->list).folder = folder->data;
+    }
+
+    uint32_t rest = add_run(scoper, LAG_NONE);
+    lag_for_each (source, &strays)
+        scoper->run_of_source[*source] = LAG_MIN(scoper->run_of_source[*source], rest);
 }
 
 static uint32_t run_in_terms(const struct scoper *scoper, struct lag_range range)
@@ -417,6 +463,7 @@ void lag_scopes_init(struct lag_scopes *scopes, const struct lag_vocabulary *voc
 
     find_implied_runs(&scoper);
     join_nearest_runs(&scoper);
+    add_runs_without_id(&scoper);
     make_segments(&scoper);
 }
 
@@ -426,4 +473,5 @@ void lag_scopes_deinit(struct lag_scopes *scopes)
         free(scope->segments.items);
     free(scopes->list.items);
     free(scopes->named_by);
+    lag_strings_deinit(&scopes->folders);
 }

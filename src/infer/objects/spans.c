@@ -304,8 +304,13 @@ static void cover_children(struct lag_spans *spans)
 static void set_extent(const struct lag_inference *inference, struct lag_run *run)
 {
     const struct lag_object *object = lag_object_at(inference, LAG_RUN_OBJECT);
+    const char *folder = inference->scopes->list.items[inference->scope].folder;
 
-    run->name = object->span == LAG_NONE ? NULL : run->spans.name[object->span];
+    run->has_id = object->span != LAG_NONE;
+    if (run->has_id)
+        run->name = run->spans.name[object->span];
+    else if (folder)
+        run->name = lag_run_keep(run, lag_text_of(folder));
     run->start = lag_life_of(inference, LAG_RUN_OBJECT)->start;
     run->end = lag_life_of(inference, LAG_RUN_OBJECT)->end;
     run->tick = inference->tick;

@@ -118,6 +118,17 @@ static inline uint32_t lag_term_name(const struct lag_vocabulary *vocabulary,
     return (uint32_t)term->key;
 }
 
+/* Likewise, but only for a name that means the same in any run and is no host. */
+static inline uint32_t lag_term_unique_name(const struct lag_vocabulary *vocabulary,
+                                            const struct lag_term *term)
+{
+    if (term->spelling == LAG_NONE)
+        return LAG_NONE;
+
+    enum lag_id_form form = vocabulary->spellings.items[term->spelling].form;
+    return form == LAG_ID_FIELDED || form == LAG_ID_OPAQUE ? (uint32_t)term->key : LAG_NONE;
+}
+
 /* For statements.c. Both add the entry if it is new. */
 uint32_t lag_vocabulary_noun(struct lag_vocabulary *vocabulary, struct lag_text word);
 uint32_t lag_vocabulary_spelling(struct lag_vocabulary *vocabulary, enum lag_id_form form,
