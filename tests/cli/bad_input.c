@@ -119,6 +119,18 @@ static void a_gzip_file_whose_checksum_fails_is_told(void **state)
     assert_contains(result.err, "damaged");
 }
 
+static void an_encrypted_archive_is_not_called_damaged(void **state)
+{
+    write_long_log("app.log");
+
+    struct result result = shell("zip -q -P secret logs.zip app.log && lagstitch logs.zip");
+
+    assert_int_equal(result.status, 1);
+    assert_contains(result.err, "logs.zip");
+    assert_contains(result.err, "encrypted");
+    assert_lacks(result.err, "damaged");
+}
+
 static void bad_files_do_not_change_the_others_results(void **state)
 {
     shell_ok("cp -r " SKEW " logs && touch new.log && seq 1000 | gzip >whole.gz && "
@@ -268,6 +280,14 @@ static void the_suggested_command_reads_the_logs_the_same_way(void **state)
     assert_lacks(shown, "stderr");
 }
 
+static void the_suggested_command_names_no_spent_pipe(void **state)
+{
+    const char *report = shell_ok("lagstitch <(cat " SKEW "/driver/driver.log)");
+
+    assert_contains(report, "lagstitch show 'TID 170'");
+    assert_lacks(report, "'TID 170' /dev/fd/");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -279,6 +299,7 @@ int main(void)
         IN_SCRATCH(unreadable_files_and_folders_do_not_lose_the_rest),
         IN_SCRATCH(a_truncated_file_gives_what_came_before),
         IN_SCRATCH(a_gzip_file_whose_checksum_fails_is_told),
+        IN_SCRATCH(an_encrypted_archive_is_not_called_damaged),
         IN_SCRATCH(bad_files_do_not_change_the_others_results),
         IN_SCRATCH(a_full_disk_is_a_failure),
         IN_SCRATCH(a_missing_temporary_folder_is_named),
@@ -288,6 +309,7 @@ int main(void)
         IN_SCRATCH(json_keeps_quotes_and_backslashes),
         IN_SCRATCH(the_suggested_command_runs_whatever_the_path),
         IN_SCRATCH(the_suggested_command_reads_the_logs_the_same_way),
+        IN_SCRATCH(the_suggested_command_names_no_spent_pipe),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -252,6 +252,27 @@ static void evidence_is_quoted_from_any_source(void **state)
     }
 }
 
+static void the_workers_logs_alone_still_speak_of_tasks(void **state)
+{
+    unpack_runs();
+
+    json_t *top = json_array_get(diagnose("spark-skew/w1 spark-skew/w2"), 1);
+
+    assert_string_equal(string_field(top, "subject"), "TID 13");
+    assert_contains(string_field(top, "title"), "task");
+}
+
+static void many_runs_count_each_noun_once(void **state)
+{
+    unpack_runs();
+
+    const char *counts = shell_ok("lagstitch spark-* | sed -n '1,/^$/p' | tr '\\n' ' '");
+    const char *tasks = strstr(counts, " tasks");
+
+    assert_non_null(tasks);
+    assert_lacks(tasks + 1, " tasks");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -266,6 +287,8 @@ int main(void)
         IN_SCRATCH(threads_and_order_change_nothing),
         IN_SCRATCH(top_limits_the_findings_and_keeps_the_summary),
         IN_SCRATCH(evidence_is_quoted_from_any_source),
+        IN_SCRATCH(the_workers_logs_alone_still_speak_of_tasks),
+        IN_SCRATCH(many_runs_count_each_noun_once),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

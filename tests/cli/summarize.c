@@ -214,6 +214,14 @@ static void an_output_that_cannot_be_made_is_named(void **state)
     assert_contains(result.err, "absent/run.summary");
 }
 
+static void a_dash_as_output_makes_no_file(void **state)
+{
+    summarize_a_run();
+    shell("lagstitch summarize logs -o -");
+
+    assert_string_equal(shell_ok("ls -A"), "logs\nrun.summary\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -231,6 +239,7 @@ int main(void)
         IN_SCRATCH(the_output_never_replaces_a_log),
         IN_SCRATCH(an_old_summary_is_replaced_only_by_a_good_one),
         IN_SCRATCH(an_output_that_cannot_be_made_is_named),
+        IN_SCRATCH(a_dash_as_output_makes_no_file),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
