@@ -77,9 +77,9 @@ static enum exit_status run_with_input(const struct command *command, struct ses
     struct settings *settings = &session->settings;
     size_t skipped = command->leading_operands;
 
+    start_progress(&settings->reading);
     lag_intake_init(&session->intake, &settings->reading, settings->operands.items + skipped,
                     settings->operands.count - skipped);
-    start_progress(&settings->reading);
 
     enum exit_status status = command->run(session);
     end_progress();
@@ -130,14 +130,18 @@ static enum exit_status dispatch(char **arguments, struct session *session)
         lag_put(&session->output, "lagstitch %s\n", LAG_VERSION);
         return EXIT_DONE;
     }
-    if (!arguments[0] || lag_text_is(first, "--help") || lag_text_is(first, "-h") ||
-        lag_text_is(first, "help")) {
-        command = arguments[0] && arguments[1] ? find_command(arguments[1]) : NULL;
+    if (!arguments[0]) {
+        session->output = (struct lag_output){.stream = stderr, .width = session->output.width};
+        write_top_help(&session->output);
+        return EXIT_WRONG_USAGE;
+    }
+    if (lag_text_is(first, "--help") || lag_text_is(first, "-h") || lag_text_is(first, "help")) {
+        command = arguments[1] ? find_command(arguments[1]) : NULL;
         if (command)
             write_command_help(&session->output, command);
         else
             write_top_help(&session->output);
-        return arguments[0] ? EXIT_DONE : EXIT_WRONG_USAGE;
+        return EXIT_DONE;
     }
 
     const char *operand = first_operand(arguments);

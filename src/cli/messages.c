@@ -80,17 +80,26 @@ static lag_time now(void)
     return time.tv_sec * LAG_SECOND + time.tv_nsec;
 }
 
-static void draw_progress(void *context, uint64_t done, uint64_t total)
+static void draw_bar(uint64_t done, uint64_t total)
 {
-    double share = total ? (double)done / (double)total : 1;
+    double share = (double)done / (double)total;
     char bar[BAR_WIDTH + 1] = {0};
 
+    memset(bar, ' ', BAR_WIDTH);
+    memset(bar, '#', (size_t)(share * BAR_WIDTH));
+    (void)fprintf(stderr, "\rReading [%s] %3.0f%% of %s\33[K", bar, share * 100,
+                  lag_say_size((double)total).text);
+}
+
+static void draw_progress(void *context, uint64_t done, uint64_t total)
+{
     pthread_mutex_lock(&progress.lock);
     if (now() >= progress.next_draw) {
-        memset(bar, ' ', BAR_WIDTH);
-        memset(bar, '#', (size_t)(share * BAR_WIDTH));
-        (void)fprintf(stderr, "\rReading [%s] %3.0f%% of %s\33[K", bar, share * 100,
-                      lag_say_size((double)total).text);
+        if (total)
+            draw_bar(done, total);
+        else
+            (void)fprintf(stderr, "\rReading a pipe: %s so far\33[K",
+                          lag_say_size((double)done).text);
         progress.next_draw = now() + REDRAW_INTERVAL;
         progress.drawn = true;
     }
@@ -102,7 +111,7 @@ void start_progress(struct lag_reading_options *options)
     if (!isatty(STDERR_FILENO))
         return;
     progress.next_draw = now() + PATIENCE;
-    options->progress = draw_progress;
+    options->progress.report = draw_progress;
 }
 
 void end_progress(void)

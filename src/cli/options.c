@@ -227,8 +227,7 @@ static size_t parse_option(const struct command *command, char **arguments,
     size_t used = option->value_name && !value ? 2 : 1;
     value = used == 2 ? arguments[1] : value;
     if (!option->value_name != !value) {
-        wrong_usage(command, "--%s %s%s", option->name, value ? "takes no value" : "needs its ",
-                    value ? "" : option->value_name);
+        wrong_usage(command, "--%s %s", option->name, value ? "takes no value" : "needs a value");
         return 0;
     }
 
@@ -237,7 +236,6 @@ static size_t parse_option(const struct command *command, char **arguments,
     return apply_option(command, option, value, settings) ? used : 0;
 }
 
-/* Times are read last, since --tz may follow them. */
 static bool parse_time(const struct command *command, const char *name, const char *text,
                        lag_time zone, lag_time *ret)
 {
@@ -250,12 +248,24 @@ static bool parse_time(const struct command *command, const char *name, const ch
     return false;
 }
 
-bool parse_arguments(const struct command *command, char **arguments, struct settings *settings)
+/* Times are read last, since --tz may follow them. */
+static bool parse_period(const struct command *command, struct settings *settings)
 {
     struct lag_reading_options *reading = &settings->reading;
+
+    if (!parse_time(command, "since", settings->since, reading->hints.zone, &reading->since) ||
+        !parse_time(command, "until", settings->until, reading->hints.zone, &reading->until))
+        return false;
+    if (reading->since > reading->until)
+        wrong_usage(command, "--since is after --until");
+    return reading->since <= reading->until;
+}
+
+bool parse_arguments(const struct command *command, char **arguments, struct settings *settings)
+{
     bool options_ended = false;
 
-    lag_reading_options_init(reading);
+    lag_reading_options_init(&settings->reading);
     for (size_t used = 1; *arguments; arguments += used) {
         const char *argument = *arguments;
 
@@ -270,8 +280,7 @@ bool parse_arguments(const struct command *command, char **arguments, struct set
             return false;
     }
 
-    return parse_time(command, "since", settings->since, reading->hints.zone, &reading->since) &&
-           parse_time(command, "until", settings->until, reading->hints.zone, &reading->until);
+    return parse_period(command, settings);
 }
 
 void settings_deinit(struct settings *settings)

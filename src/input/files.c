@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/strings.h"
-#include "input/scratch.h"
 
 struct search {
     struct lag_files *files;
@@ -83,7 +82,7 @@ static struct lag_error *add_pipe(struct search *search, const char *path)
     if (pipe < 0)
         return lag_error_from_errno(errno, "open it", path);
 
-    struct lag_error *error = lag_scratch_copy(pipe, path, &spool);
+    struct lag_error *error = lag_scratch_copy(pipe, path, search->files->progress, &spool);
     if (error)
         return error;
 

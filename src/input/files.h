@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
-#include "base/error.h"
+#include "input/scratch.h"
 
 #define LAG_STANDARD_INPUT "-"
 
@@ -22,6 +22,7 @@ typedef LAG_VECTOR(struct lag_error *) lag_errors;
 struct lag_files {
     LAG_VECTOR(struct lag_file) list;
     size_t excluded;
+    struct lag_progress progress; /* set by the caller, for the copying of pipes */
 };
 
 /*

@@ -47,10 +47,11 @@ struct lag_error *lag_write_all(int descriptor, struct lag_text bytes, const cha
     return NULL;
 }
 
-static struct lag_error *copy_all(int from, const char *name, int to)
+static struct lag_error *copy_all(int from, const char *name, struct lag_progress progress, int to)
 {
     LAG_AUTO_FREE char *block = lag_new_array(char, LAG_WINDOW_BLOCK);
     struct lag_error *error = NULL;
+    uint64_t done = 0;
 
     while (!error) {
         ssize_t count = TEMP_FAILURE_RETRY(read(from, block, LAG_WINDOW_BLOCK));
@@ -60,18 +61,22 @@ static struct lag_error *copy_all(int from, const char *name, int to)
         if (count == 0)
             break;
         error = lag_write_all(to, (struct lag_text){block, (size_t)count}, scratch_folder());
+        done += (uint64_t)count;
+        if (progress.report)
+            progress.report(progress.context, done, 0);
     }
     return error;
 }
 
-struct lag_error *lag_scratch_copy(int from, const char *name, int *ret)
+struct lag_error *lag_scratch_copy(int from, const char *name, struct lag_progress progress,
+                                   int *ret)
 {
     struct lag_error *error = lag_scratch_create(ret);
 
     if (error)
         return error;
 
-    error = copy_all(from, name, *ret);
+    error = copy_all(from, name, progress, *ret);
     if (error)
         close(*ret);
     return error;

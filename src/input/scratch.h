@@ -13,8 +13,16 @@ void lag_close(const int *descriptor);
 /* A nameless file in $TMPDIR, which vanishes when it is closed. */
 struct lag_error *lag_scratch_create(int *ret);
 
+/* If `report` is set, it hears how far reading has come, from any thread. `total` is 0 when
+ * unknown. */
+struct lag_progress {
+    void (*report)(void *context, uint64_t done, uint64_t total);
+    void *context;
+};
+
 /* A scratch file holding all that remains to be read from `from`. */
-struct lag_error *lag_scratch_copy(int from, const char *name, int *ret);
+struct lag_error *lag_scratch_copy(int from, const char *name, struct lag_progress progress,
+                                   int *ret);
 
 struct lag_error *lag_write_all(int descriptor, struct lag_text bytes, const char *name);
 

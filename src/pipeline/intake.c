@@ -73,7 +73,7 @@ bool lag_record_passes(const struct lag_reading_options *options, const struct l
 void lag_intake_init(struct lag_intake *intake, const struct lag_reading_options *options,
                      const char *const *paths, size_t count)
 {
-    *intake = (struct lag_intake){.options = options};
+    *intake = (struct lag_intake){.options = options, .files.progress = options->progress};
     lag_files_find(&intake->files, paths, count, &options->excludes, &intake->account.errors);
     lag_for_each (file, &intake->files.list)
         intake->total_bytes += file->size;
@@ -106,9 +106,10 @@ static void count_bytes(void *context, uint64_t bytes)
 {
     struct lag_intake *intake = ((struct opening *)context)->intake;
     uint64_t done = intake->bytes_read += bytes;
+    struct lag_progress progress = intake->options->progress;
 
-    if (intake->options->progress && done <= intake->total_bytes)
-        intake->options->progress(intake->options->progress_context, done, intake->total_bytes);
+    if (progress.report && done <= intake->total_bytes)
+        progress.report(progress.context, done, intake->total_bytes);
 }
 
 void lag_intake_open(struct lag_intake *intake, const struct lag_file *file,

@@ -35,9 +35,7 @@ struct lag_reading_options {
     unsigned archive_depth;
     uint64_t part_size; /* larger plain files are shared out among threads */
 
-    /* If set, is called from any thread. */
-    void (*progress)(void *context, uint64_t done, uint64_t total);
-    void *progress_context;
+    struct lag_progress progress;
 };
 
 /* What can be remarked on without failing. Each kind is counted, and its first case kept. */

@@ -111,6 +111,14 @@ bool lag_could_name_object(struct lag_text word)
     return !lag_text_listed(word, function_words) && !lag_text_listed(word, quantity_words);
 }
 
+bool lag_is_gerund_noun(struct lag_text previous, struct lag_text word, struct lag_text next)
+{
+    if (!has_ending(word, "ing", SHORTEST_PARTICIPLE) || verb_of(word))
+        return false;
+    return verb_of(previous) || lag_text_listed(previous, "for in of") ||
+           (!previous.size && verb_of(next));
+}
+
 bool lag_is_state_word(struct lag_text word)
 {
     return is_participle(word) ||

@@ -38,6 +38,9 @@ struct lag_text lag_last_word(struct lag_text name);
 /* Whether a word before a number could say what the number identifies. */
 bool lag_could_name_object(struct lag_text word);
 
+/* In "Starting booking 7" and "Booking 7 failed", a word in -ing is a noun after all. */
+bool lag_is_gerund_noun(struct lag_text previous, struct lag_text word, struct lag_text next);
+
 bool lag_is_plural(struct lag_text word);
 struct lag_text lag_singular(struct lag_text plural);
 

@@ -154,8 +154,12 @@ static struct lag_hole_reading read_hole(struct lag_text before, char mark, stru
     /* The word is a file's type in "Main.java:21", and a unit in "0.8s: 21". */
     bool is_suffix = before.size && (before.data[before.size - 1] == '.' ||
                                      lag_is_mark(before.data[before.size - 1]));
+    struct lag_text rest = before;
+    bool is_noun =
+        lag_could_name_object(noun) ||
+        lag_is_gerund_noun(take_word(&rest), noun, word_after(after.data, lag_text_end(after)));
 
-    if (noun.size > 1 && lag_could_name_object(noun) && !is_suffix && !lag_unit_find(noun)) {
+    if (noun.size > 1 && is_noun && !is_suffix && !lag_unit_find(noun)) {
         reading.noun = noun;
         reading.preposition =
             lag_is_resource_noun(noun) ? LAG_PREPOSITION_ON : preposition_before(before);

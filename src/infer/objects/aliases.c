@@ -113,7 +113,7 @@ static int compare_as_names(const void *a, const void *b, void *context)
     return LAG_COMPARE(left_is_index, right_is_index) ?: lag_compare_by_mentions(a, b, context);
 }
 
-void lag_merge_aliases(struct lag_inference *inference)
+bool lag_merge_aliases(struct lag_inference *inference)
 {
     LAG_AUTO_VECTOR lag_indexes order = {0};
     LAG_AUTO_FREE bool *merged = lag_new_array(bool, inference->types.count);
@@ -128,8 +128,8 @@ void lag_merge_aliases(struct lag_inference *inference)
             uint32_t a = order.items[i];
             uint32_t b = order.items[j];
 
-            if (merged[a] || merged[b] || !may_merge(inference, a, b) ||
-                !are_one_to_one(inference, a, b))
+            if (merged[a] || merged[b] || lag_type_at(inference, a)->on_trial ||
+                !may_merge(inference, a, b) || !are_one_to_one(inference, a, b))
                 continue;
             merge_types(inference, a, b);
             merged[b] = true;
@@ -137,8 +137,5 @@ void lag_merge_aliases(struct lag_inference *inference)
         }
     }
 
-    if (changed) {
-        lag_regroup(inference);
-        lag_relate(inference, 1);
-    }
+    return changed;
 }

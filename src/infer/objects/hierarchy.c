@@ -16,9 +16,9 @@ int lag_resource_signs(const struct lag_object_type *type)
     if (type->owns_logs && type->form <= LAG_ID_NAME)
         signs += SIGNS_OF_OWN_LOG;
     if (lag_is_resource_noun(lag_text_of(type->label)) ||
-        type->after_on * RARE_PREPOSITION > type->mentions)
+        type->after_on * RARE_PREPOSITION > type->spoken)
         signs += SIGNS_OF_WORDS;
-    if (type->after_in * RARE_PREPOSITION > type->mentions)
+    if (type->after_in * RARE_PREPOSITION > type->spoken)
         signs -= SIGNS_OF_WORDS;
     return signs;
 }
@@ -148,7 +148,7 @@ void lag_find_subjects(struct lag_inference *inference)
                 noted[row->shape]++;
                 note_templates(inference, index);
             }
-            if (lag_statement_of(inference, index)->sense.verb)
+            if (lag_statement_of(inference, index)->sense.verb || row->subject & LAG_ASIDE)
                 add_distinct(inference->biographies[lag_object_in(row->subject)].witnesses,
                              LAG_MOST_WITNESSES, log);
         }

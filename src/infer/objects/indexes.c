@@ -64,7 +64,7 @@ static bool is_finest(const struct lag_inference *inference, uint32_t index, uin
 
 static int merit_as_qualifier(const struct lag_object_type *type)
 {
-    return (type->after_in * 2 > type->mentions) - (lag_resource_signs(type) > 0);
+    return (type->after_in * 2 > type->spoken) - (lag_resource_signs(type) > 0);
 }
 
 static uint32_t find_qualifier(const struct lag_inference *inference, uint32_t index,

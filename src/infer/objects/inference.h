@@ -93,7 +93,8 @@ struct lag_object_type {
     const char *label;
     lag_indexes members;
     uint64_t mentions;
-    uint64_t after_on; /* mentions that follow "on", "by" or "at" */
+    uint64_t spoken;   /* the mentions that are not aside */
+    uint64_t after_on; /* those that follow "on", "by" or "at" */
     uint64_t after_in;
     LAG_VECTOR(const char *) other_labels;
 
@@ -110,6 +111,7 @@ struct lag_object_type {
     size_t done;
     bool timed; /* a member is printed with its duration */
     bool owns_logs;
+    bool on_trial; /* it stays only as another type's second name or parent */
 
     bool shown;
     enum lag_span_kind kind;
@@ -274,7 +276,9 @@ void lag_join_spellings(struct lag_inference *inference);
 void lag_drop_non_ids(struct lag_inference *inference);
 void lag_key_indexes(struct lag_inference *inference);
 void lag_find_nested_ids(struct lag_inference *inference);
-void lag_merge_aliases(struct lag_inference *inference);
+/* These two return whether they changed anything. */
+bool lag_merge_aliases(struct lag_inference *inference);
+bool lag_end_trials(struct lag_inference *inference);
 void lag_rank_types(struct lag_inference *inference);
 void lag_find_subjects(struct lag_inference *inference);
 void lag_find_lifetimes(struct lag_inference *inference);

@@ -232,19 +232,29 @@ static void use_logs_as_resources(const struct lag_inference *inference, struct 
     lag_for_each (member, &work->members)
         link_to_log(inference, run, *member, lag_life_of(inference, *member),
                     lag_object_at(inference, *member)->span, workers);
-    lag_for_each (try, &inference->earlier_tries)
-        link_to_log(inference, run, try->object, &try->life, try->span, workers);
+    lag_for_each (try, &inference->earlier_tries) {
+        if (try->span != LAG_NONE)
+            link_to_log(inference, run, try->object, &try->life, try->span, workers);
+    }
+}
+
+static void add_witnesses_of(const struct lag_inference *inference, struct lag_run *run,
+                             uint32_t object, uint32_t span)
+{
+    const uint32_t *witnesses = inference->biographies[object].witnesses;
+
+    for (unsigned i = 0; i < LAG_MOST_WITNESSES && witnesses[i] != LAG_NONE; i++)
+        lag_push(&run->witnesses, (struct lag_witness){span, witnesses[i]});
 }
 
 static void add_witnesses(const struct lag_inference *inference, struct lag_run *run,
                           const struct lag_object_type *work)
 {
-    lag_for_each (member, &work->members) {
-        const uint32_t *witnesses = inference->biographies[*member].witnesses;
-
-        for (unsigned i = 0; i < LAG_MOST_WITNESSES && witnesses[i] != LAG_NONE; i++)
-            lag_push(&run->witnesses,
-                     (struct lag_witness){lag_object_at(inference, *member)->span, witnesses[i]});
+    lag_for_each (member, &work->members)
+        add_witnesses_of(inference, run, *member, lag_object_at(inference, *member)->span);
+    lag_for_each (try, &inference->earlier_tries) {
+        if (try->span != LAG_NONE)
+            add_witnesses_of(inference, run, try->object, try->span);
     }
 }
 

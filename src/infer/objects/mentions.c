@@ -61,6 +61,7 @@ mention(struct collector *collector, uint32_t index, bool aside, enum lag_prepos
     lag_extend_object_to(object, collector->row, row->time);
 
     type->mentions++;
+    type->spoken += !aside;
     type->after_on += preposition == LAG_PREPOSITION_ON;
     type->after_in += preposition == LAG_PREPOSITION_IN;
     if (row->mention_count < LAG_MOST_MENTIONS) {

@@ -18,7 +18,12 @@ void lag_infer_run(const struct lag_vocabulary *vocabulary, const struct lag_sco
     lag_drop_non_ids(&inference);
     lag_key_indexes(&inference);
     lag_find_nested_ids(&inference);
-    lag_merge_aliases(&inference);
+
+    bool merged = lag_merge_aliases(&inference);
+    if (lag_end_trials(&inference) || merged) {
+        lag_regroup(&inference);
+        lag_relate(&inference, 1);
+    }
 
     /* How the objects stand to each other, and what became of each. */
     lag_rank_types(&inference);

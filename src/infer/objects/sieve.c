@@ -9,6 +9,7 @@ enum {
     LEAST_RECURRING_PERCENT_OF_DENSE = 50,
     LEAST_RECURRING_PERCENT_OF_SPARSE = 80,
     LEAST_DENSITY_PERCENT = 25,
+    LEAST_SECOND_NAMES = 3,
 };
 
 struct census {
@@ -63,6 +64,13 @@ static bool is_id(const struct lag_object_type *type, const struct census *censu
                               : LEAST_RECURRING_PERCENT_OF_SPARSE);
 }
 
+/* Each value is printed once, and no two are the same. */
+static bool could_be_second_name(const struct lag_object_type *type, const struct census *census)
+{
+    return type->form != LAG_ID_DOTTED && census->members >= LEAST_SECOND_NAMES &&
+           type->spoken == census->members;
+}
+
 static void drop_own_members(struct lag_inference *inference, uint32_t type)
 {
     lag_for_each (member, &lag_type_at(inference, type)->members) {
@@ -79,8 +87,11 @@ void lag_drop_non_ids(struct lag_inference *inference)
 
     for (uint32_t type = LAG_RUN_TYPE + 1; type < inference->types.count; type++) {
         struct census census = take_census(inference, type);
+        struct lag_object_type *judged = lag_type_at(inference, type);
+        bool recurs = is_id(judged, &census);
 
-        if (is_id(lag_type_at(inference, type), &census))
+        judged->on_trial = !recurs && could_be_second_name(judged, &census);
+        if (recurs || judged->on_trial)
             lag_push(&kept, type);
         else
             drop_own_members(inference, type);
@@ -91,4 +102,24 @@ void lag_drop_non_ids(struct lag_inference *inference)
     for (size_t i = LAG_MOST_TYPES; i < kept.count; i++)
         drop_own_members(inference, kept.items[i]);
     lag_regroup(inference);
+}
+
+bool lag_end_trials(struct lag_inference *inference)
+{
+    bool dropped = false;
+
+    lag_for_each (type, &inference->types) {
+        if (type->nested_in != LAG_NONE) {
+            type->on_trial = false;
+            lag_type_at(inference, type->nested_in)->on_trial = false;
+        }
+    }
+
+    for (uint32_t type = 0; type < inference->types.count; type++) {
+        if (lag_type_at(inference, type)->on_trial) {
+            drop_own_members(inference, type);
+            dropped = true;
+        }
+    }
+    return dropped;
 }

@@ -179,6 +179,7 @@ static void join_types(struct lag_inference *inference, uint32_t kept, uint32_t 
 
     into->mentions += from->mentions;
     into->timed |= from->timed;
+    into->spoken += from->spoken;
     into->after_on += from->after_on;
     into->after_in += from->after_in;
     from->members.count = 0;
