@@ -6,28 +6,45 @@ enum {
     FINDINGS_FOR_PEOPLE = 6,
 };
 
+static bool is_spent_pipe(const struct lag_files *files, const char *path)
+{
+    lag_for_each (file, &files->list) {
+        if (file->spool >= 0 && strcmp(file->path, path) == 0)
+            return strcmp(path, LAG_STANDARD_INPUT) != 0;
+    }
+    return false;
+}
+
+/* What another command needs in order to read the same input in the same way. */
+static void list_arguments(const struct session *session, lag_patterns *arguments)
+{
+    bool options_ended = false;
+
+    lag_for_each (argument, &session->settings.reading_arguments)
+        lag_push(arguments, *argument);
+
+    lag_for_each (path, &session->settings.operands) {
+        if ((*path)[0] == '-' && (*path)[1] && !options_ended) {
+            lag_push(arguments, "--");
+            options_ended = true;
+        }
+        lag_push(arguments, is_spent_pipe(&session->intake.files, *path) ? "PATH" : *path);
+    }
+}
+
 static enum exit_status run(struct session *session)
 {
     const struct settings *settings = &session->settings;
     LAG_CLEANUP(lag_study_deinit) struct lag_study study;
     LAG_CLEANUP(lag_diagnosis_deinit) struct lag_diagnosis diagnosis = {0};
     LAG_AUTO_VECTOR lag_patterns arguments = {0};
-    bool options_ended = false;
 
     lag_study_init(&study, &session->intake);
     end_progress();
     if (!study.summary.records)
         return explain_no_records(session);
 
-    lag_for_each (argument, &settings->reading_arguments)
-        lag_push(&arguments, *argument);
-    lag_for_each (path, &settings->operands) {
-        if ((*path)[0] == '-' && (*path)[1] && !options_ended) {
-            lag_push(&arguments, "--");
-            options_ended = true;
-        }
-        lag_push(&arguments, *path);
-    }
+    list_arguments(session, &arguments);
 
     struct lag_diagnosis_view view = {
         .diagnosis = &diagnosis,

@@ -144,10 +144,14 @@ enum exit_status explain_no_records(struct session *session)
 {
     struct lag_intake *intake = &session->intake;
     const char *reason = "the files are all empty or binary; check that this is where the logs are";
+    bool filtered = intake->account.remarks[LAG_REMARK_FILTERED].count;
 
-    if (intake->account.remarks[LAG_REMARK_FILTERED].count)
+    if (filtered && (session->settings.since || session->settings.until))
         reason = "none passes the filters; stamps without a zone are read as UTC unless --tz says "
                  "otherwise";
+    else if (filtered)
+        reason =
+            "none passes the filters; a --where pattern must match the whole field, as *text* does";
     else if (!intake->files.list.count && intake->files.excluded)
         reason = "--exclude leaves out every file";
     else if (!intake->files.list.count)

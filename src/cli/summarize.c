@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "cli/messages.h"
 #include "pipeline/scan.h"
 #include "report/records.h"
@@ -16,7 +18,11 @@ static enum exit_status run(struct session *session)
 
     if (!settings->output_path)
         return wrong_usage(&summarize_command, "summarize needs -o FILE");
-    if (would_destroy_log(settings->output_path))
+
+    bool is_piped = strcmp(settings->output_path, LAG_STANDARD_INPUT) == 0;
+    if (is_piped && isatty(STDOUT_FILENO))
+        return wrong_usage(&summarize_command, "a summary is binary; send it to a file or a pipe");
+    if (!is_piped && would_destroy_log(settings->output_path))
         return wrong_usage(&summarize_command,
                            "%s exists and is no summary; remove it first, or give -o another name",
                            settings->output_path);
@@ -34,6 +40,8 @@ static enum exit_status run(struct session *session)
         return EXIT_BAD_INPUT;
     }
 
+    if (is_piped)
+        return EXIT_DONE;
     if (settings->json)
         lag_write_sources_json(&session->output, &summary.sources, most_items(settings, SIZE_MAX));
     else
@@ -42,7 +50,7 @@ static enum exit_status run(struct session *session)
 }
 
 static const struct option options[] = {
-    {"output", 'o', "FILE", "Where to write the summary.",
+    {"output", 'o', "FILE", "Where to write the summary; - is standard output.",
      .field = offsetof(struct settings, output_path)},
     {0},
 };

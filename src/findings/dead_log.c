@@ -25,11 +25,15 @@ struct death {
 static bool is_stranded(const struct lag_inquiry *inquiry, const struct lag_log *log, uint32_t span)
 {
     const struct lag_run *run = inquiry->run;
+    uint32_t previous = inquiry->work->previous_try[span];
     lag_time lately =
         LAG_MAX(LAG_MAX(log->usual_gap, run->tick), lag_cohort_of(inquiry->work, span)->median) * 2;
 
     if (inquiry->work->useful[span] || inquiry->ledger->explained[span] ||
         run->spans.start[span] > log->last + run->tick)
+        return false;
+    if (previous != LAG_NONE &&
+        lag_place_compare(run->spans.closing[previous], run->spans.opening[span]) == 0)
         return false;
     if (run->spans.outcome[span] == LAG_OUTCOME_UNKNOWN)
         return run->spans.end[span] >= log->last - lately;
@@ -188,6 +192,16 @@ static void report(struct lag_inquiry *inquiry, const struct death *death,
     }
 }
 
+/* A worker may keep several logs, some of which simply have no more to say. */
+static bool owner_lives_on(const struct lag_run *run, const struct lag_log *log)
+{
+    lag_for_each (other, &run->logs) {
+        if (log->owner != LAG_NONE && other->owner == log->owner && other->last > log->last)
+            return true;
+    }
+    return false;
+}
+
 /* The log of one piece of work ends with that work, and is judged by its outcome. */
 static bool stops_early(const struct lag_inquiry *inquiry, const struct lag_log *log)
 {
@@ -198,7 +212,7 @@ static bool stops_early(const struct lag_inquiry *inquiry, const struct lag_log 
         return false;
     if (log->owner != LAG_NONE && run->spans.kind[log->owner] <= LAG_SPAN_WORK)
         return false;
-    return run->end - log->last >= inquiry->least_loss;
+    return run->end - log->last >= inquiry->least_loss && !owner_lives_on(run, log);
 }
 
 void lag_detect_dead_logs(struct lag_inquiry *inquiry)

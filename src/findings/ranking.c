@@ -8,6 +8,15 @@ enum {
     LEAST_RATIO_TO_OTHER_RUNS = 10,
 };
 
+/* What is work in one run is a unit in another, where some of it was retried. */
+static bool are_alike(const struct lag_type_count *a, const struct lag_type_count *b)
+{
+    enum lag_span_kind left = a->kind == LAG_SPAN_UNIT ? LAG_SPAN_WORK : a->kind;
+    enum lag_span_kind right = b->kind == LAG_SPAN_UNIT ? LAG_SPAN_WORK : b->kind;
+
+    return left == right && strcmp(a->name, b->name) == 0;
+}
+
 static void add_types(struct lag_diagnosis *total, const struct lag_diagnosis *part)
 {
     lag_for_each (type, &part->types) {
@@ -15,13 +24,14 @@ static void add_types(struct lag_diagnosis *total, const struct lag_diagnosis *p
 
         if (!type->count)
             continue;
-        while (at < total->types.count && (total->types.items[at].kind != type->kind ||
-                                           strcmp(total->types.items[at].name, type->name) != 0))
+        while (at < total->types.count && !are_alike(&total->types.items[at], type))
             at++;
         if (at == total->types.count)
             lag_push(&total->types,
                      (struct lag_type_count){lag_duplicate(type->name), type->kind, 0});
         total->types.items[at].count += type->count;
+        if (type->kind == LAG_SPAN_WORK)
+            total->types.items[at].kind = LAG_SPAN_WORK;
     }
 }
 

@@ -234,10 +234,12 @@ static const char *read_column(struct lag_column column, const char *at, bool pi
         return end;
     }
 
+    const char *start = at;
     struct lag_text field = lag_next_field(&at, piped);
+
     if (column.kind == LAG_FIELD_LEVEL)
         return read_level(field, record) ? at : NULL;
-    if (!piped && !fits(column.kind, field))
+    if (piped ? at == start : !fits(column.kind, field))
         return NULL;
 
     assign(column.role, field, record);

@@ -160,6 +160,12 @@ static bool open_entry(struct walk *walk, struct archive *archive, struct archiv
         lag_path_excluded(path, walk->unpacker->excludes))
         return true;
 
+    if (archive_entry_is_encrypted(entry)) {
+        keep_error(walk,
+                   lag_error_create("%s: the archive is encrypted; unpack it first", content.name));
+        return false;
+    }
+
     LAG_AUTO_FREE char *name = lag_format("%s/%s", content.file->path, path);
     time_t modified = archive_entry_mtime(entry);
 

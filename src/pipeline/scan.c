@@ -1,5 +1,7 @@
 #include "pipeline/scan.h"
 
+#include <unistd.h>
+
 #include "base/parallel.h"
 #include "input/scratch.h"
 #include "summary/store.h"
@@ -157,6 +159,8 @@ struct lag_error *lag_save_summary(const struct lag_summary *summary, const char
 
     lag_append_string(&bytes, LAG_SUMMARY_MAGIC);
     lag_summary_encode(summary, &bytes);
+    if (strcmp(path, LAG_STANDARD_INPUT) == 0)
+        return lag_write_all(STDOUT_FILENO, lag_buffer_text(&bytes), "standard output");
     return lag_replace_file(path, lag_buffer_text(&bytes));
 }
 

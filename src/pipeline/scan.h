@@ -6,7 +6,7 @@
 
 void lag_scan(struct lag_intake *intake, struct lag_summary *ret);
 
-/* The whole file appears, or none of it. */
+/* The whole file appears, or none of it. The path "-" is standard output. */
 struct lag_error *lag_save_summary(const struct lag_summary *summary, const char *path);
 
 bool lag_is_summary_file(const struct lag_file *file);

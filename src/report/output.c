@@ -139,22 +139,38 @@ static bool is_plain_in_shell(char c)
     return lag_is_alnum(c) || lag_is_one_of(c, "_-./:+,@%=");
 }
 
+static bool is_printable(struct lag_text text)
+{
+    while (text.size) {
+        size_t length = lag_utf8_length(text);
+
+        if (!length || is_unsafe(lag_text_head(text, length)))
+            return false;
+        text = lag_text_skip(text, length);
+    }
+    return true;
+}
+
 void lag_put_shell_word(struct lag_output *output, const char *word)
 {
-    struct lag_text rest = lag_text_of(word);
+    bool printable = is_printable(lag_text_of(word));
 
-    if (lag_text_all(rest, is_plain_in_shell)) {
-        lag_append(&output->pending, rest);
+    if (lag_text_all(lag_text_of(word), is_plain_in_shell)) {
+        lag_append_string(&output->pending, word);
         return;
     }
 
-    lag_append_char(&output->pending, '\'');
-    while (rest.size) {
-        if (rest.data[0] == '\'')
-            lag_append_string(&output->pending, "'\\'");
-        put_character(&output->pending, &rest);
+    /* Inside $'...' the shell turns escapes back into the bytes. */
+    lag_put(output, "%s'", printable ? "" : "$");
+    for (const char *at = word; *at; at++) {
+        if (!printable && !is_plain_in_shell(*at))
+            lag_put(output, "\\x%02x", (uint8_t)*at);
+        else if (*at == '\'')
+            lag_put(output, "'\\''");
+        else
+            lag_append_char(&output->pending, *at);
     }
-    lag_append_char(&output->pending, '\'');
+    lag_put(output, "'");
 }
 
 struct lag_places lag_places_of(const lag_sources *sources)

@@ -65,8 +65,10 @@ static bool are_one_to_one(const struct lag_inference *inference, uint32_t a, ui
         if (partner == LAG_NONE)
             continue;
         pairs++;
-        introduced += is_introduced_by(inference, partner, *member) ||
-                      is_introduced_by(inference, *member, partner);
+        /* A value that is printed only once is always beside the other, which proves nothing. */
+        introduced +=
+            is_introduced_by(inference, *member, partner) ||
+            (!lag_type_at(inference, b)->on_trial && is_introduced_by(inference, partner, *member));
     }
 
     return lag_at_least(pairs, linked, LEAST_EXCLUSIVE_PERCENT_OF_UNIQUE) &&
@@ -98,7 +100,8 @@ static void merge_types(struct lag_inference *inference, uint32_t kept, uint32_t
     }
 
     /* A type reads better under a word than under an acronym. */
-    bool takes_label = lag_is_upper(into->label[0]) && !lag_is_upper(from->label[0]);
+    bool takes_label =
+        lag_is_upper(into->label[0]) && !lag_is_upper(from->label[0]) && !from->on_trial;
     lag_push(&into->other_labels, takes_label ? into->label : from->label);
     if (takes_label)
         into->label = from->label;
