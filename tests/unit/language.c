@@ -41,7 +41,8 @@ static void describe_identifiers(lag_buffer *into, const char *token)
         [LAG_ID_NUMBER] = "number", [LAG_ID_DOTTED] = "dotted",   [LAG_ID_INDEX] = "index",
         [LAG_ID_NAME] = "name",     [LAG_ID_FIELDED] = "fielded", [LAG_ID_OPAQUE] = "opaque",
         [LAG_ID_HOST] = "host"};
-    struct lag_identifier found[LAG_MOST_IDENTIFIERS];
+    LAG_AUTO_FREE struct lag_identifier *found =
+        lag_new_array(struct lag_identifier, LAG_MOST_IDENTIFIERS);
     unsigned count = lag_find_identifiers(lag_text_of(token), found);
 
     for (unsigned i = 0; i < count; i++) {
@@ -104,7 +105,8 @@ static void describe_holes(lag_buffer *into, const char *message)
 {
     static const char *const prepositions[] = {
         [LAG_PREPOSITION_NONE] = "", [LAG_PREPOSITION_ON] = "on ", [LAG_PREPOSITION_IN] = "in "};
-    struct lag_hole_reading holes[LAG_MOST_HOLES];
+    LAG_AUTO_FREE struct lag_hole_reading *holes =
+        lag_new_array(struct lag_hole_reading, LAG_MOST_HOLES);
     unsigned count = lag_read_holes(lag_text_of(shape_of(message)), holes);
 
     for (const struct lag_hole_reading *hole = holes; hole < holes + count; hole++) {
