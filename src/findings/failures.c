@@ -14,6 +14,7 @@ struct group {
     const struct lag_event *example; /* NULL when the logs give no reason */
     lag_wastes wastes;               /* one for each chain of tries */
     lag_indexes tries;               /* those that came to nothing */
+    size_t retried;
     size_t lost_for_good;
     uint32_t worst; /* the first try of the chain that was delayed most */
     lag_time worst_delay;
@@ -155,7 +156,13 @@ static void survey_chain(struct survey *survey, uint32_t first)
             lag_push(&group->tries, try);
     }
     lag_push(&group->wastes, (struct lag_waste){failed, delay});
-    group->lost_for_good += success == LAG_NONE && !was_made_good(&inquiry->run->spans, failed);
+    group->retried += success != LAG_NONE;
+
+    /* A container that succeeds may have made up for one failure, but tries that ran out are final.
+     */
+    if (success == LAG_NONE)
+        group->lost_for_good +=
+            group->tries.count - tries_before > 1 || !was_made_good(&inquiry->run->spans, failed);
 
     if (delay.end - delay.start > group->worst_delay) {
         group->worst = failed;
@@ -235,8 +242,9 @@ static void report(struct survey *survey, const struct group *group, const struc
                                   lag_say_amount(group->lost_for_good, noun).text, quote);
         finding->severity = LAG_SEVERITY_FAILURE;
     } else {
-        finding = lag_add_finding(inquiry, "retries", claim, "%s had to be retried: %s",
-                                  lag_say_amount(group->wastes.count, noun).text, quote);
+        finding = lag_add_finding(
+            inquiry, "retries", claim, "%s %s: %s", lag_say_amount(group->wastes.count, noun).text,
+            group->retried ? "had to be retried" : "failed along the way", quote);
     }
 
     if (group->wastes.count > 1)

@@ -310,6 +310,19 @@ static void recall(const struct lag_known_header *known, const char *header,
     record->logger = (struct lag_text){header + known->logger.start, known->logger.size};
 }
 
+/* Where a bracket is left open, the reading depended on the rest of the line. */
+static bool closes_its_brackets(struct lag_text header)
+{
+    for (const char *at = header.data; at < lag_text_end(header); at++) {
+        const char *end = *at == '[' ? skip_brackets(at) : at + 1;
+
+        if (!end || end > lag_text_end(header))
+            return false;
+        at = end - 1;
+    }
+    return true;
+}
+
 static const char *read_new_header(struct lag_layout *layout, const char *line, size_t stamp_start,
                                    const char *header, struct lag_record *record)
 {
@@ -320,7 +333,7 @@ static const char *read_new_header(struct lag_layout *layout, const char *line, 
     if (has_letter)
         read_level((struct lag_text){line + stamp_start, 1}, record);
     else if (is_whole && !layout->stamp_column && end - header < LAG_LONGEST_KNOWN_HEADER &&
-             lag_is_blank(*end))
+             lag_is_blank(*end) && closes_its_brackets(lag_text_between(header, end)))
         remember(known_header_for(layout, header), lag_text_between(header, end + 1), record);
     return skip_blanks(end);
 }
