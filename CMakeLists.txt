@@ -29,6 +29,11 @@ add_library(lag STATIC ${library_sources})
 target_include_directories(lag PUBLIC src ${xxhash_INCLUDE_DIRS})
 target_link_libraries(lag PUBLIC PkgConfig::archive Threads::Threads m)
 
+if(CMAKE_INTERPROCEDURAL_OPTIMIZATION AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    # The tests link the ordinary code, and the program the intermediate form.
+    target_compile_options(lag PRIVATE -ffat-lto-objects)
+endif()
+
 add_executable(lagstitch ${program_sources})
 target_link_libraries(lagstitch PRIVATE lag)
 

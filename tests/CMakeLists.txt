@@ -1,3 +1,4 @@
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 pkg_check_modules(test_libraries REQUIRED IMPORTED_TARGET cmocka jansson)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
@@ -6,6 +7,9 @@ target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC lag PkgConfig::test_libraries)
 target_compile_definitions(test_support PUBLIC
     PROJECT_ROOT="${PROJECT_SOURCE_DIR}" PROGRAM_FOLDER="${PROJECT_BINARY_DIR}")
+
+# Optimising the whole library again for each test program would take longer than all the tests.
+target_link_options(test_support PUBLIC -fno-lto)
 
 # Each file is one cmocka program.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*.c property/*.c cli/*.c)

@@ -90,8 +90,8 @@ static void claim_in_cohort(const struct lag_ledger *ledger, struct lag_claim *c
         struct lag_interval waste = wastes[i].interval;
 
         lag_intervals_add(&wasted, waste.start, waste.end);
-        waste.end = LAG_MIN(waste.end, cohort->last_start);
-        covered += (double)lag_intervals_within(&cover, waste);
+        if (waste.start < cohort->last_start)
+            covered += (double)lag_intervals_within(&cover, waste);
     }
     lag_intervals_tidy(&wasted);
     lag_claim_time(ledger, claim, &wasted, &cover);
@@ -100,7 +100,7 @@ static void claim_in_cohort(const struct lag_ledger *ledger, struct lag_claim *c
         double share = covered / (double)lag_peak_concurrency(ledger->work, cohort);
 
         lag_claim_share(ledger, claim,
-                        (struct lag_interval){wasted.items[0].start, cohort->last_start},
+                        (struct lag_interval){wasted.items[0].start, lag_last(&wasted).end},
                         (lag_time)share);
     }
 }

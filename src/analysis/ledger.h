@@ -2,8 +2,9 @@
  * The ledger of wall time lost. Each second of a run is charged at most once, to the first finding
  * that claims it.
  *
- * Waste that no healthy sibling's run covers is lost whole. Covered waste only took one slot among
- * many while siblings were still waiting to start, so it counts divided by the peak concurrency.
+ * Waste that no healthy sibling's run covers is lost whole. Covered waste that began while
+ * siblings were still waiting to start took one slot among many, so it counts divided by the peak
+ * concurrency.
  */
 #pragma once
 

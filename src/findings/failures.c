@@ -5,6 +5,8 @@
 
 enum {
     MOST_MINOR_CAUSES = 3,
+    MOST_CAUSES = 32,
+    SUCCESSES_FOR_A_ROUTINE_FAILURE = 100,
 };
 
 /* A complaint that comes this long after the end may still give the reason for it. */
@@ -14,6 +16,7 @@ struct group {
     const struct lag_event *example; /* NULL when the logs give no reason */
     lag_wastes wastes;               /* one for each chain of tries */
     lag_indexes tries;               /* those that came to nothing */
+    size_t causes;
     size_t retried;
     size_t lost_for_good;
     uint32_t worst; /* the first try of the chain that was delayed most */
@@ -95,14 +98,17 @@ static bool came_to_nothing(const struct survey *survey, uint32_t span, uint32_t
     return success == LAG_NONE || spans->end[success] > spans->end[span] + inquiry->run->tick;
 }
 
+/* Causes past counting share the last group, which keeps the report short and the pricing quick. */
 static struct group *group_for(struct survey *survey, const struct lag_event *cause)
 {
-    uint32_t next = (uint32_t)survey->groups.count;
+    uint32_t next = (uint32_t)LAG_MIN(survey->groups.count, (size_t)MOST_CAUSES);
+    size_t known = survey->group_of_cause.count;
     uint32_t index =
         *lag_map_at(&survey->group_of_cause, cause ? (uintptr_t)cause->cause : 0, next);
 
-    if (index == next)
+    if (index == survey->groups.count)
         lag_push(&survey->groups, (struct group){.example = cause, .worst_delay = -1});
+    survey->groups.items[index].causes += survey->group_of_cause.count - known;
     return &survey->groups.items[index];
 }
 
@@ -228,6 +234,19 @@ static void cite_tries(const struct survey *survey, struct lag_finding *finding,
         lag_cite(finding, spans->closing[success]);
 }
 
+/* Every service turns a few requests away. Without an error or a job that needed them, that is
+ * routine. */
+static bool is_routine(const struct lag_inquiry *inquiry, const struct group *group)
+{
+    const struct lag_cohort *cohort = lag_cohort_of(inquiry->work, group->worst);
+    const struct lag_event *example = group->example;
+
+    if (example && (example->is_exception || example->level >= LAG_LEVEL_ERROR))
+        return false;
+    return cohort->container == LAG_NONE &&
+           group->lost_for_good * SUCCESSES_FOR_A_ROUTINE_FAILURE <= cohort->finished;
+}
+
 static void report(struct survey *survey, const struct group *group, const struct lag_claim *claim)
 {
     struct lag_inquiry *inquiry = survey->inquiry;
@@ -240,13 +259,17 @@ static void report(struct survey *survey, const struct group *group, const struc
     if (group->lost_for_good) {
         finding = lag_add_finding(inquiry, "failure", claim, "%s failed and never succeeded: %s",
                                   lag_say_amount(group->lost_for_good, noun).text, quote);
-        finding->severity = LAG_SEVERITY_FAILURE;
+        if (!is_routine(inquiry, group))
+            finding->severity = LAG_SEVERITY_FAILURE;
     } else {
         finding = lag_add_finding(
             inquiry, "retries", claim, "%s %s: %s", lag_say_amount(group->wastes.count, noun).text,
             group->retried ? "had to be retried" : "failed along the way", quote);
     }
 
+    if (group->causes > 1)
+        lag_explain(finding, "That is one of %s counted here.",
+                    lag_say_amount(group->causes, "different reason").text);
     if (group->wastes.count > 1)
         lag_explain(finding, "%s were wasted in all.",
                     lag_say_amount(group->tries.count, "try").text);

@@ -11,9 +11,14 @@ enum {
     LEAST_REPEATS = 5,
     MOST_USUAL_GAPS = 3,
     MOST_NOTES = 2,
+    MOST_LOOPS_PRICED = 32,
+    LEAST_WORK_MEANWHILE = 20,
 };
 
 #define USUAL_GAP_QUANTILE 0.75
+
+/* Retries further apart than this are separate incidents, or a periodic task. */
+#define LONGEST_BACKOFF (2 * LAG_MINUTE)
 
 /* The events of one cause, by log and then time. */
 struct series {
@@ -76,6 +81,7 @@ static void add_loops(const struct lag_event *const *events, size_t count, lag_t
 
     double longest =
         LAG_MAX(lag_quantile(&gaps, USUAL_GAP_QUANTILE) * MOST_USUAL_GAPS, (double)tick);
+    longest = LAG_MIN(longest, (double)LONGEST_BACKOFF);
     for (size_t i = 1; i < count; i++) {
         if ((double)(events[i]->time - events[i - 1]->time) <= longest)
             lag_intervals_add(loops, events[i - 1]->time, events[i]->time);
@@ -106,6 +112,27 @@ static bool *find_looping_work(const struct lag_run *run, const struct series *s
     return looping;
 }
 
+/* While other work comes and goes at half its usual pace or better, the gaps in it are idle time.
+ */
+static bool work_goes_on(const struct lag_inquiry *inquiry, const lag_intervals *loops,
+                         const bool *looping)
+{
+    const struct lag_run *run = inquiry->run;
+    double share = (double)lag_intervals_total(loops) / (double)(run->end - run->start + 1);
+    size_t useful = 0;
+    size_t meanwhile = 0;
+
+    for (uint32_t span = 0; span < run->spans.count; span++) {
+        if (!inquiry->work->useful[span] || looping[span])
+            continue;
+        useful++;
+        meanwhile +=
+            lag_intervals_within(
+                loops, (struct lag_interval){run->spans.end[span], run->spans.end[span] + 1}) > 0;
+    }
+    return meanwhile >= LEAST_WORK_MEANWHILE && (double)meanwhile * 2 >= (double)useful * share;
+}
+
 static void claim_loops(const struct lag_inquiry *inquiry, const struct series *series,
                         struct lag_claim *claim)
 {
@@ -119,6 +146,9 @@ static void claim_loops(const struct lag_inquiry *inquiry, const struct series *
             add_loops(&series->events[at], count, inquiry->run->tick, &loops);
     }
     lag_intervals_tidy(&loops);
+    if (work_goes_on(inquiry, &loops, looping))
+        return;
+
     lag_find_useful_time(inquiry->work, looping, &healthy);
     lag_claim_time(inquiry->ledger, claim, &loops, &healthy);
 }
@@ -137,7 +167,10 @@ static void report(struct lag_inquiry *inquiry, const struct series *series,
 
     if (first->is_retry)
         finding =
-            lag_add_finding(inquiry, "retry loop", claim, "Stuck in a loop of retries: %s", quote);
+            lag_add_finding(inquiry, "retry loop", claim, "%s: %s",
+                            lag_is_worth_telling(inquiry, claim) ? "Stuck in a loop of retries"
+                                                                 : "Repeated retries",
+                            quote);
     else
         finding = lag_add_finding(inquiry, "error", claim, "An error of unknown cost: %s", quote);
 
@@ -184,6 +217,7 @@ void lag_detect_repeated_errors(struct lag_inquiry *inquiry)
     const struct lag_run *run = inquiry->run;
     LAG_AUTO_VECTOR event_list events = {0};
     LAG_AUTO_VECTOR LAG_VECTOR(struct series) all = {0};
+    size_t priced = 0;
     size_t notes = 0;
 
     for (size_t i = 0; i < run->events.count; i++) {
@@ -204,7 +238,7 @@ void lag_detect_repeated_errors(struct lag_inquiry *inquiry)
     lag_for_each (series, &all) {
         LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
 
-        if (is_loop(series))
+        if (is_loop(series) && priced++ < MOST_LOOPS_PRICED)
             claim_loops(inquiry, series, &claim);
         if (lag_is_worth_telling(inquiry, &claim) ||
             (deserves_note(series) && notes++ < MOST_NOTES))

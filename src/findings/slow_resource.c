@@ -36,6 +36,7 @@ static void gather(const struct lag_inquiry *inquiry, suspects *all)
 {
     LAG_AUTO_MAP struct lag_map suspect_of = {0};
 
+    lag_reserve(all, 1);
     lag_for_each (link, &inquiry->run->links) {
         if (link->kind != LAG_LINK_RUNS_ON || !is_comparable(inquiry, link->from))
             continue;

@@ -1,17 +1,37 @@
 /* Work that took far longer than its siblings, and the measurement that explains it. */
 #include "findings/detector.h"
 
+#include <math.h>
+
 #include "analysis/excess.h"
 #include "base/statistics.h"
 
 enum {
     LEAST_FINISHED = 4,
+    LEAST_FOR_A_TAIL = 30,
     LEAST_RATIO = 2,
     LEAST_OTHERS_ON_RESOURCE = 2,
 };
 
 #define LEAST_RATIO_TO_QUARTILE 1.5
 #define NORMAL_RATIO 1.5
+#define SIGMAS_TO_QUARTILE 0.6745
+#define SIGMAS_OF_MARGIN 1.0
+
+/*
+ * The longest that chance would give if the durations were log-normal with the spread they show.
+ * Among many siblings with a wide spread, several times the median is ordinary.
+ */
+static double longest_by_chance(const struct lag_cohort *cohort)
+{
+    if (cohort->finished < LEAST_FOR_A_TAIL || cohort->median <= 0)
+        return 0;
+
+    double sigma =
+        log((double)cohort->upper_quartile / (double)cohort->median) / SIGMAS_TO_QUARTILE;
+    return (double)cohort->median *
+           exp(sigma * (sqrt(2 * log((double)cohort->finished)) + SIGMAS_OF_MARGIN));
+}
 
 static bool straggles(const struct lag_inquiry *inquiry, const struct lag_cohort *cohort,
                       uint32_t span)
@@ -117,9 +137,11 @@ static void examine(struct lag_inquiry *inquiry, const struct lag_cohort *cohort
     const struct lag_spans *spans = &inquiry->run->spans;
     LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
     LAG_AUTO_VECTOR lag_wastes wastes = {0};
+    double by_chance = longest_by_chance(cohort);
 
     lag_for_each (member, &cohort->members) {
-        if (straggles(inquiry, cohort, *member))
+        if ((double)lag_span_duration(inquiry->run, *member) > by_chance &&
+            straggles(inquiry, cohort, *member))
             lag_push(&wastes,
                      (struct lag_waste){
                          *member, {spans->start[*member] + cohort->median, spans->end[*member]}});

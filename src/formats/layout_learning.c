@@ -8,6 +8,7 @@ enum {
     MOST_STAMP_SAMPLES = 48,
     MOST_FIELDS_BEFORE_STAMP = 6,
     AGREEMENT_PERCENT = 90,
+    LEAST_VERBS_PERCENT = 40,
     LEAST_STAMPED_PERCENT = 4,
     LEAST_STAMPED_PERCENT_INSIDE = 50,
     MOST_WORDS_BEFORE_LEVEL = 3,
@@ -28,6 +29,7 @@ struct column_vote {
     size_t present;
     size_t numbered; /* ends in a digit, as the names of threads and workers do */
     size_t dotted_inside;
+    size_t verbs;
 };
 
 /* The i-th of `count` picks among `total`. Even steps could fall in time with a repeating pattern.
@@ -135,6 +137,15 @@ static void learn_stamp(struct lag_layout *layout, const positions *lines,
     layout->stamp_column = best.column;
 }
 
+/* "Starting" and "Failed:" begin a message, however regularly they come. */
+static bool looks_like_verb(struct lag_text word)
+{
+    bool is_one_word = word.size > 1 && lag_text_all(lag_text_skip(word, 1), lag_is_lower);
+
+    return is_one_word && lag_is_upper(word.data[0]) && lag_level_of(word) == LAG_LEVEL_NONE &&
+           (lag_text_ends_with(word, "ed") || lag_text_ends_with(word, "ing"));
+}
+
 static struct column_vote vote_on_next_field(positions *cursors, bool piped)
 {
     struct column_vote vote = {0};
@@ -148,6 +159,7 @@ static struct column_vote vote_on_next_field(positions *cursors, bool piped)
         if (field.size)
             vote.kinds[lag_field_kind_of(field)]++;
         if (content.size) {
+            vote.verbs += field.data[0] != '[' && looks_like_verb(content);
             vote.numbered +=
                 lag_is_digit(content.data[content.size - 1]) && !lag_text_has(content, ':');
             vote.dotted_inside +=
@@ -300,14 +312,34 @@ static void copy_positions(positions *to, const positions *from)
         lag_push(to, *position);
 }
 
+/* A name from code has a dot, a dash or a capital inside it. */
+static bool holds_code_name(struct lag_text words)
+{
+    for (size_t i = 1; i + 1 < words.size; i++) {
+        if (lag_is_alnum(words.data[i - 1]) && lag_is_alnum(words.data[i + 1]) &&
+            (lag_is_one_of(words.data[i], "._-$") || lag_is_upper(words.data[i])))
+            return true;
+    }
+    return false;
+}
+
 /* Names with blanks in them put the closing dash at a different field in each line. */
 static void learn_loose_end(struct lag_layout *layout, const positions *cursors)
 {
     size_t dashes = 0;
+    size_t names = 0;
+    size_t verbs = 0;
 
-    lag_for_each (cursor, cursors)
-        dashes += lag_skip_to_dash(*cursor) != NULL;
-    if (agree(dashes, cursors))
+    lag_for_each (cursor, cursors) {
+        const char *end = lag_skip_to_dash(*cursor);
+        const char *at = *cursor;
+
+        dashes += end != NULL;
+        names += end && holds_code_name(lag_text_between(at, end));
+        verbs += looks_like_verb(lag_next_field(&at, false));
+    }
+    if (agree(dashes, cursors) && names &&
+        !lag_at_least(verbs, cursors->count, LEAST_VERBS_PERCENT))
         add_column(layout, (struct lag_column){LAG_FIELD_UP_TO_DASH, LAG_ROLE_CONTEXT});
 }
 
@@ -322,7 +354,8 @@ static void learn_columns(struct lag_layout *layout, positions *cursors)
         struct column_vote vote = vote_on_next_field(cursors, false);
         unsigned firm_count = walk.firm_count;
 
-        if (!agree(vote.present, cursors))
+        if (!agree(vote.present, cursors) ||
+            lag_at_least(vote.verbs, cursors->count, LEAST_VERBS_PERCENT))
             break;
         goes_on = step(&walk, column_from(&vote, cursors));
         if (walk.firm_count != firm_count)

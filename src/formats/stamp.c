@@ -355,6 +355,18 @@ const char *lag_stamp_read_new(struct lag_stamp_reader *reader, const char *at, 
     return end;
 }
 
+bool lag_is_any_stamp(const char *at)
+{
+    for (size_t i = 0; i < lag_stamp_form_count; i++) {
+        struct lag_stamp_reader reader = {.form = &lag_stamp_forms[i]};
+        lag_time time;
+
+        if (strpbrk(reader.form->pattern, "Yy") && lag_stamp_read(&reader, at, &time))
+            return true;
+    }
+    return false;
+}
+
 bool lag_parse_zone(const char *text, lag_time *ret)
 {
     const char *end = read_zone(text, ret);

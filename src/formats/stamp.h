@@ -74,6 +74,9 @@ static inline const char *lag_stamp_read(struct lag_stamp_reader *reader, const 
     return at + reader->last_size;
 }
 
+/* Whether a date and time of any form start here. The text must be as for lag_stamp_read(). */
+bool lag_is_any_stamp(const char *at);
+
 /* For flags: "UTC" or "+05:30". */
 bool lag_parse_zone(const char *text, lag_time *ret);
 

@@ -3,6 +3,7 @@
 enum {
     HEADER_REACH = 4096,
     LONGEST_CAUSE = 240,
+    MOST_ODD_LINE_CHECKS = 10000,
 };
 
 /* Reads on, keeping no more of the current record than the limit. */
@@ -116,7 +117,24 @@ static struct lag_text find_cause(struct lag_text lines)
     return lines;
 }
 
-static void split_message(struct lag_record *record, struct lag_text message)
+/* Such a line is read as part of the record before it, which the user should hear of. */
+static void look_for_odd_stamps(struct lag_text_log *log, struct lag_text lines, uint32_t line)
+{
+    for (; lines.size && !log->first_odd_line && log->odd_line_checks < MOST_ODD_LINE_CHECKS;
+         line++) {
+        const char *start = lag_text_split(&lines, '\n').data;
+
+        start += *start == '[';
+        if (!lag_is_digit(*start))
+            continue;
+        log->odd_line_checks++;
+        if (lag_is_any_stamp(start))
+            log->first_odd_line = line;
+    }
+}
+
+static void split_message(struct lag_text_log *log, struct lag_record *record,
+                          struct lag_text message)
 {
     record->message = message;
     record->headline = message;
@@ -125,6 +143,7 @@ static void split_message(struct lag_record *record, struct lag_text message)
 
     record->headline = without_line_end(lag_text_split(&message, '\n'));
     record->cause = find_cause(message);
+    look_for_odd_stamps(log, message, record->line + 1);
 }
 
 static const char *clear_header(struct lag_record *record, const char *line)
@@ -163,7 +182,7 @@ static void read_record(struct lag_text_log *log, struct lag_record *record)
     const char *message =
         has_header ? lag_layout_read_header(&log->layout, text.data, stamp_start, stamp_end, record)
                    : clear_header(record, text.data);
-    split_message(record,
+    split_message(log, record,
                   lag_text_between(LAG_MIN(message, lag_text_end(text)), lag_text_end(text)));
 }
 

@@ -23,6 +23,8 @@ struct lag_text_log {
 
     uint64_t cut_count; /* records longer than the limit */
     uint32_t first_cut_line;
+    uint32_t first_odd_line; /* that starts with a stamp of another form; or 0 */
+    unsigned odd_line_checks;
     bool unterminated; /* the last line has no newline */
 };
 

@@ -105,7 +105,7 @@ static bool pass_content(void *context, struct lag_content *content)
 static void count_bytes(void *context, uint64_t bytes)
 {
     struct lag_intake *intake = ((struct opening *)context)->intake;
-    uint64_t done = intake->bytes_read += bytes;
+    uint64_t done = __atomic_add_fetch(&intake->bytes_read, bytes, __ATOMIC_RELAXED);
     struct lag_progress progress = intake->options->progress;
 
     if (progress.report && done <= intake->total_bytes)
@@ -176,6 +176,7 @@ void lag_account_for_text(struct lag_account *account, const char *name,
         lag_remark(account, LAG_REMARK_UNSTAMPED, 1, name, 0);
     if (is_start && log->layout.date_ambiguous)
         lag_remark(account, LAG_REMARK_AMBIGUOUS_DATE, 1, name, 0);
+    lag_remark(account, LAG_REMARK_ODD_STAMP, log->first_odd_line != 0, name, log->first_odd_line);
     if (log->unterminated && !log->window->error)
         lag_remark(account, LAG_REMARK_UNTERMINATED, 1, name, log->lines);
     lag_remark(account, LAG_REMARK_LONG_RECORD, log->cut_count, name, log->first_cut_line);
@@ -224,6 +225,9 @@ char *lag_describe_remark(const struct lag_account *account, enum lag_remark_kin
              "; such records count for templates and objects, but not for timing"},
         [LAG_REMARK_AMBIGUOUS_DATE] = {"took the month to come before the day in ", "file", "",
                                        "; if it does not, give --date-order dmy"},
+        [LAG_REMARK_ODD_STAMP] =
+            {"read lines with another form of stamp as part of the record before them, in ",
+             "place", "", "; give --date-order, or split the file by form"},
         [LAG_REMARK_FILTERED] = {"left out ", "record", " by --since, --until or --where", NULL},
         [LAG_REMARK_CHANGED] = {"could not quote from ", "file", " that changed after the scan",
                                 "; read it again to bring the line numbers up to date"},

@@ -46,6 +46,7 @@ enum lag_remark_kind {
     LAG_REMARK_LONG_RECORD,
     LAG_REMARK_UNSTAMPED,
     LAG_REMARK_AMBIGUOUS_DATE,
+    LAG_REMARK_ODD_STAMP,
     LAG_REMARK_FILTERED,
     LAG_REMARK_CHANGED,
     LAG_REMARK_GONE,
@@ -68,7 +69,7 @@ struct lag_intake {
     struct lag_files files;
     struct lag_account account;
     uint64_t total_bytes;
-    _Atomic uint64_t bytes_read;
+    uint64_t bytes_read; /* added to by all threads */
 };
 
 void lag_reading_options_init(struct lag_reading_options *options);

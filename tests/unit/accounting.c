@@ -217,9 +217,9 @@ static void covered_waste_is_divided_by_the_concurrency(void **state)
         add_work(&books, start, start + 2, LAG_OUTCOME_OK);
     open_books(&books);
 
-    /* It runs alone from 10 s. From 2 s to the last start at 8 s it takes one slot of two. */
+    /* Six spans of 2 s on two slots would end at 6 s, which is 14 s sooner. */
     assert_int_equal(price(&books, straggler, 2, false), SECONDS(10));
-    assert_int_equal(price(&books, straggler, 2, true), SECONDS(10 + 6 / 2));
+    assert_int_equal(price(&books, straggler, 2, true), SECONDS(10 + 8 / 2));
 }
 
 static void explained_sibling_is_no_cover(void **state)

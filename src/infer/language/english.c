@@ -1,5 +1,7 @@
 #include "infer/language/english.h"
 
+#include "base/memory.h"
+
 enum {
     MOST_KEYS_IN_PROSE = 10,
     SHORTEST_PLURAL = 4,
@@ -139,6 +141,7 @@ struct reader {
     struct lag_text word;
     struct lag_text previous;
     bool in_first_sentence;
+    bool is_warning; /* or worse */
 };
 
 static bool is_in_code_name(const struct reader *reader)
@@ -155,14 +158,34 @@ static bool is_in_code_name(const struct reader *reader)
     return lag_text_end(reader->text) - end >= 2 && end[0] == '.' && lag_is_letter(end[1]);
 }
 
-/* "failed=0", "errors: 3" and "running: Set()" report on other things. */
+/* "failed=0", "error code 3", "error: none" and "running: Set()" report on other things. */
 static bool is_key(const struct reader *reader)
 {
+    static const char *const sequels[] = {"=",      ": \1",  ":\1",    "':",      "\":", ": none",
+                                          ": null", ": nil", ": None", ": <nil>", ": [", ": {"};
     struct lag_text rest = lag_text_between(lag_text_end(reader->word), lag_text_end(reader->text));
 
-    return lag_text_starts_with(rest, "=") || lag_text_starts_with(rest, ": \1") ||
-           lag_text_starts_with(rest, ":\1") || lag_text_starts_with(rest, "':") ||
-           lag_text_starts_with(rest, "\":");
+    for (size_t i = 0; i < LAG_COUNT_OF(sequels); i++) {
+        if (lag_text_starts_with(rest, sequels[i]) && (!reader->is_warning || i == 0))
+            return true;
+    }
+    if (lag_text_starts_with(rest, " code \1"))
+        return !reader->is_warning;
+    if (!lag_text_starts_with(rest, ": "))
+        return false;
+
+    const char *after_name =
+        lag_skip_while(rest.data + strlen(": "), lag_text_end(rest), lag_is_letter);
+    return after_name < lag_text_end(rest) && *after_name == '(';
+}
+
+/* In "120 passed, 0 failed" the number is a count, as no noun stands before it. */
+static bool is_counted(const struct reader *reader)
+{
+    struct lag_text before = lag_text_between(reader->text.data, reader->word.data);
+
+    return lag_text_ends_with(before, ", \1 ") || lag_text_ends_with(before, ": \1 ") ||
+           lag_text_ends_with(before, " with \1 ") || lag_text_ends_with(before, " and \1 ");
 }
 
 static bool next_word(struct reader *reader)
@@ -181,7 +204,7 @@ static bool next_word(struct reader *reader)
 
         reader->word = lag_text_between(reader->at, lag_skip_while(reader->at, end, lag_is_letter));
         reader->at = lag_text_end(reader->word);
-        if (!is_in_code_name(reader) && !is_key(reader))
+        if (!is_in_code_name(reader) && !is_key(reader) && !is_counted(reader))
             return true;
     }
     return false;
@@ -218,6 +241,15 @@ static bool is_last_word(const struct reader *reader)
     return !next_word(&ahead) || lag_text_listed(ahead.word, "in after with successfully");
 }
 
+/* In a line that is no warning, "sent the error report" must not spoil "completed". */
+static bool gives_verdict(const struct reader *reader, enum lag_verb standing)
+{
+    if (reader->is_warning || standing == LAG_VERB_CANCELLED || lag_is_state_word(reader->word))
+        return true;
+    return lag_text_listed(reader->previous, "got outcome result state status with") ||
+           (!lag_verb_ends(standing) && is_last_word(reader));
+}
+
 /* The first verb stands, unless a later one in its sentence gives the outcome. */
 static bool overrules(const struct reader *reader, enum lag_verb verb, enum lag_verb standing)
 {
@@ -227,7 +259,9 @@ static bool overrules(const struct reader *reader, enum lag_verb verb, enum lag_
         return false;
     if (verb == LAG_VERB_STOPPED)
         return !lag_verb_ends(standing) && is_last_word(reader);
-    return verb == LAG_VERB_FAILED || lag_verb_ends(standing) || is_last_word(reader);
+    if (verb == LAG_VERB_FAILED)
+        return gives_verdict(reader, standing);
+    return lag_verb_ends(standing) || is_last_word(reader);
 }
 
 static void take_word(struct lag_sense *sense, const struct reader *reader)
@@ -244,7 +278,8 @@ static void take_word(struct lag_sense *sense, const struct reader *reader)
 
     if (verb && overrules(reader, verb, sense->verb))
         sense->verb = verb;
-    sense->trouble |= verb == LAG_VERB_FAILED || lag_text_listed(word, "cannot unable");
+    sense->trouble |= (verb == LAG_VERB_FAILED && (sense->verb == verb || reader->is_warning)) ||
+                      lag_text_listed(word, "cannot unable");
     sense->trouble |= lag_text_is(word, "not") && lag_text_listed(reader->previous, "can could");
     sense->retry |= lag_text_listed(word, "retrying retried reconnecting") ||
                     (lag_text_listed(word, "retry") && !sense->verb);
@@ -269,7 +304,10 @@ struct lag_text lag_prose_of(struct lag_text shape)
 struct lag_sense lag_sense_of(struct lag_text shape, enum lag_level level)
 {
     struct lag_text text = new_state_in(lag_prose_of(shape));
-    struct reader reader = {.text = text, .at = text.data, .in_first_sentence = true};
+    struct reader reader = {.text = text,
+                            .at = text.data,
+                            .in_first_sentence = true,
+                            .is_warning = level >= LAG_LEVEL_WARN};
     struct lag_sense sense = {0};
 
     while (next_word(&reader))

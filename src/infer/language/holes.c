@@ -85,6 +85,7 @@ static void set_unit(struct lag_hole_reading *reading, const struct lag_unit *un
     if (unit->dimension != LAG_DIMENSION_DURATION)
         return;
 
+    reading->continues = lag_unit_find(word_before) != NULL;
     reading->took = says_took(word_before) || lag_text_is(word_before, "time");
     reading->lasted = reading->took || lag_text_listed(word_before, "in after time taken");
 }

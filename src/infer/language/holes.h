@@ -11,17 +11,19 @@ enum lag_preposition {
 };
 
 struct lag_hole_reading {
-    char mark;
-    bool in_dump;
     struct lag_text noun; /* what it would identify; empty for a measurement */
     enum lag_preposition preposition;
-
+    char mark;
+    bool in_dump; /* or in the query of a URL */
     bool measures;
-    enum lag_dimension dimension;
+
+    /* For a measurement. */
     const struct lag_unit *unit; /* NULL for a count */
     struct lag_text counted;     /* in the singular */
-    bool lasted;                 /* a duration that something took */
-    bool took;                   /* and the words alone say that it is over */
+    enum lag_dimension dimension;
+    bool lasted;    /* a duration that something took */
+    bool continues; /* a duration straight after a unit */
+    bool took;      /* and the words alone say that it is over */
 };
 
 /* Fills one reading for each marker, and returns how many. Their texts lie in the shape. */

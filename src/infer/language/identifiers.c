@@ -128,8 +128,8 @@ static bool find_uuid(struct search *search, struct lag_text piece)
         struct lag_text word = word_before(piece, at);
         struct lag_text text = lag_text_between(word.size ? word.data : at, at + UUID_SIZE);
 
-        add(search,
-            (struct lag_identifier){LAG_ID_OPAQUE, text, word, .embedded = text.size < piece.size});
+        add(search, (struct lag_identifier){text, word, .form = LAG_ID_OPAQUE,
+                                            .embedded = text.size < piece.size});
         return true;
     }
     return false;
@@ -187,7 +187,8 @@ static bool find_fielded(struct search *search, struct lag_text piece)
             continue;
 
         bool embedded = word.data > piece.data || (rest < end && !lag_is_upper(*rest));
-        add(search, (struct lag_identifier){LAG_ID_FIELDED, text, word, .embedded = embedded});
+        add(search,
+            (struct lag_identifier){text, word, .form = LAG_ID_FIELDED, .embedded = embedded});
         return true;
     }
     return false;
@@ -205,7 +206,8 @@ static void find_name(struct search *search, struct lag_text piece)
         return;
 
     struct lag_text rest = lag_text_skip(name, letters.size);
-    struct lag_identifier found = {LAG_ID_NAME, name, letters, .embedded = name.size < piece.size};
+    struct lag_identifier found = {name, letters, .form = LAG_ID_NAME,
+                                   .embedded = name.size < piece.size};
 
     if (read_number(lag_text_skip(rest, is_separator(rest.data[0])), &found.number)) {
         found.form = LAG_ID_NUMBER;
@@ -220,14 +222,22 @@ static void find_name(struct search *search, struct lag_text piece)
         add(search, found);
 }
 
+static bool follows_unique_id(const struct search *search, struct lag_text piece)
+{
+    if (!search->count)
+        return false;
+
+    struct lag_identifier last = search->found[search->count - 1];
+    return (last.form == LAG_ID_FIELDED || last.form == LAG_ID_OPAQUE) &&
+           lag_text_end(last.text) + 1 == piece.data;
+}
+
 static void find_bare_number(struct search *search, struct lag_text piece, uint64_t number)
 {
-    const struct lag_identifier *last = search->count ? &search->found[search->count - 1] : NULL;
-    bool follows_id = last && last->form >= LAG_ID_FIELDED && last->form != LAG_ID_HOST &&
-                      lag_text_end(last->text) + 1 == piece.data;
+    bool follows_id = follows_unique_id(search, piece);
 
     if (follows_id || piece.size == search->token.size)
-        add(search, (struct lag_identifier){LAG_ID_NUMBER, piece, .number = number,
+        add(search, (struct lag_identifier){piece, .number = number, .form = LAG_ID_NUMBER,
                                             .follows_id = follows_id});
 }
 

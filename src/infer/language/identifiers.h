@@ -23,11 +23,11 @@ enum lag_id_form {
 };
 
 struct lag_identifier {
-    enum lag_id_form form;
     struct lag_text text;
     struct lag_text word;   /* its own noun; if empty, the words around the token supply one */
     struct lag_text folder; /* the path component before it */
     uint64_t number;
+    enum lag_id_form form;
     bool embedded;   /* in a path or a longer name, and so not what the message is about */
     bool follows_id; /* a bare number after a fielded or opaque id and a slash */
 };

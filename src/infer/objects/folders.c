@@ -53,6 +53,7 @@ static void find_branches(const struct splitter *splitter, const lag_indexes *so
     LAG_CLEANUP(lag_strings_deinit) struct lag_strings names = {0};
     struct lag_text top = lag_parent_folder(lag_text_of(splitter->paths[sources->items[0]]));
 
+    lag_reserve(all, 1);
     lag_for_each (source, sources)
         top = lag_folder_holding(top, splitter->paths[*source]);
 

@@ -4,6 +4,8 @@
  */
 #include "infer/objects/inference.h"
 
+#include <math.h>
+
 #include "base/statistics.h"
 
 enum {
@@ -16,7 +18,8 @@ enum {
     LONGEST_SHORT_LIST = 16,
 };
 
-#define LONGEST_DURATION (365 * LAG_DAY)
+#define LONGEST_DURATION (30 * LAG_DAY)
+#define START_LINE_SLACK (10 * LAG_SECOND)
 
 /* How one template is used, among those that tell of an end. */
 struct habit {
@@ -220,24 +223,40 @@ static bool is_better_ending(const struct biographer *biographer, const struct l
     return survived || !usually_comes_first(biographer, life->closing);
 }
 
-static lag_time printed_duration(const struct lag_inference *inference, uint32_t row)
+/* In nanoseconds. */
+static double printed_duration(const struct lag_inference *inference, uint32_t row)
 {
     const struct lag_statement *statement = lag_statement_of(inference, row);
     const char *marks = inference->summary->shapes.items[inference->rows.items[row].shape].marks;
     struct lag_values values;
+    double duration = 0;
 
     lag_values_of(inference, row, &values);
+    for (int part = 0; part < LAG_MOST_DURATION_PARTS && statement->duration_scales[part] > 0;
+         part++) {
+        int hole = statement->duration_hole + part;
 
-    double duration =
-        lag_hole_number(marks[statement->duration_hole], values.items[statement->duration_hole]) *
-        statement->duration_scale;
-    return duration < (double)LONGEST_DURATION ? (lag_time)(duration + 0.5) : LONGEST_DURATION;
+        duration +=
+            lag_hole_number(marks[hole], values.items[hole]) * statement->duration_scales[part];
+    }
+    return duration;
 }
 
-/* A printed duration is exact, while stamps are cut to the clock's tick. */
+/*
+ * A printed duration is exact, while stamps are cut to the clock's tick. But one that reaches far
+ * back before the start line is about something else, as in "next run in 3600 s".
+ */
 static void apply_duration(const struct lag_inference *inference, struct lag_life *life)
 {
-    lag_time duration = printed_duration(inference, life->closing);
+    double printed = printed_duration(inference, life->closing);
+    double longest = life->measured
+                         ? (double)(life->end - life->start) * 2 + (double)START_LINE_SLACK
+                         : (double)LONGEST_DURATION;
+
+    if (printed > LAG_MIN(longest, (double)LONGEST_DURATION))
+        return;
+
+    lag_time duration = llround(printed);
     lag_time start = life->end - duration;
 
     if (start < life->start && life->start - start < inference->tick)
@@ -245,6 +264,7 @@ static void apply_duration(const struct lag_inference *inference, struct lag_lif
     life->start = start;
     life->end = start + duration;
     life->ready = LAG_MIN(life->ready, start);
+    life->measured = true;
 }
 
 static struct lag_life close_life(const struct lag_inference *inference, struct lag_life life,
@@ -261,7 +281,7 @@ static struct lag_life close_life(const struct lag_inference *inference, struct 
     /* In "timed out after 5 s" the time is not how long the work ran. */
     bool trusts_duration = life.ending && has_duration(inference, life.closing) &&
                            (life.ending == LAG_VERB_DONE || !has_start);
-    life.measured = has_start || trusts_duration;
+    life.measured = has_start;
     if (trusts_duration && life.end != LAG_NO_TIME)
         apply_duration(inference, &life);
     return life;

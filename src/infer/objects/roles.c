@@ -111,12 +111,10 @@ static void choose_containers(struct lag_inference *inference, uint32_t index, l
         const struct lag_object_type *candidate = lag_type_at(inference, *upper);
         bool divides = candidate->members.count > 1 &&
                        candidate->members.count * LEAST_FAMILY <= type->members.count;
+        bool is_fallback = lag_has_outcomes(candidate) &&
+                           lag_is_above(inference, *upper, type->containers[0].type);
 
-        if (!type->container_count && (is_substantial(candidate) || divides))
-            add_container(type, *upper, LAG_BASIS_SHARED_RECORD);
-        else if (type->container_count &&
-                 lag_is_above(inference, *upper, type->containers[0].type) &&
-                 lag_has_outcomes(candidate))
+        if (type->container_count ? is_fallback : is_substantial(candidate) || divides)
             add_container(type, *upper, LAG_BASIS_SHARED_RECORD);
     }
 }

@@ -45,12 +45,17 @@ static void add_slot(struct lag_vocabulary *vocabulary, const struct lag_hole_re
 static void add_measurement(struct lag_vocabulary *vocabulary, struct lag_statement *statement,
                             const struct lag_hole_reading *reading, unsigned hole)
 {
+    int part = (int)hole - statement->duration_hole;
+
+    if (reading->continues && statement->duration_hole >= 0 && part < LAG_MOST_DURATION_PARTS &&
+        statement->duration_scales[part - 1] > reading->unit->scale)
+        statement->duration_scales[part] = reading->unit->scale;
     if (reading->lasted && statement->duration_hole < 0 && !statement->sense.retry) {
         if (reading->took && statement->sense.verb < LAG_VERB_DONE)
             statement->sense.verb = LAG_VERB_DONE;
         if (lag_verb_ends(statement->sense.verb)) {
             statement->duration_hole = (int)hole;
-            statement->duration_scale = reading->unit->scale;
+            statement->duration_scales[0] = reading->unit->scale;
         }
     }
 

@@ -13,6 +13,10 @@
 #include "model/template.h"
 #include "summary/summary.h"
 
+enum {
+    LAG_MOST_DURATION_PARTS = 3,
+};
+
 /* One way of writing ids, such as "the word task and a dotted number". Types start as these. */
 struct lag_spelling {
     enum lag_id_form form;
@@ -68,8 +72,9 @@ struct lag_statement {
     struct lag_sense sense;
     struct lag_range slots;
     struct lag_range measures;
-    int duration_hole; /* how long its subject took, or -1 */
-    double duration_scale;
+    int duration_hole;                               /* how long its subject took, or -1 */
+    double duration_scales[LAG_MOST_DURATION_PARTS]; /* of that hole and the next ones, as in "1 min
+                                                        31 s"; then 0 */
     bool names_exception;
 };
 

@@ -1,0 +1,204 @@
+/* Healthy logs with something in them that looks like trouble. Each has a twin that is trouble. */
+#include "support/harness.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+
+enum {
+    JOBS = 20,
+    REQUESTS = 300,
+    MANY_REQUESTS = 2000,
+    ODD_ONE = 7,
+    SEEDS = 5,
+    UNIFORM_DRAWS = 12,
+    RESOLUTION = 1000,
+};
+
+#define MORNING (INT64_C(1711360800) * LAG_SECOND)
+#define MEDIAN_LATENCY (80 * LAG_MILLISECOND)
+#define LATENCY_SIGMA 1.4
+
+static void add_line(lag_buffer *log, lag_time time, const char *format, ...) LAG_PRINTF(3, 4);
+
+static void add_line(lag_buffer *log, lag_time time, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    LAG_AUTO_FREE char *text = lag_format_list(format, arguments);
+    va_end(arguments);
+
+    lag_append_instant(log, MORNING + time / LAG_MILLISECOND * LAG_MILLISECOND);
+    lag_append_format(log, " %s\n", text);
+}
+
+/* Consumes the log. The summary comes first, then the findings. */
+static json_t *diagnose(lag_buffer *log)
+{
+    write_file("app.log", lag_buffer_text(log));
+    lag_vector_deinit(log);
+    return parse_items(shell_ok("sort -s -k1,1 app.log | lagstitch diagnose --json -"));
+}
+
+/* The kind of the first finding if it is an alarm, else "none". */
+static const char *first_alarm(const json_t *items)
+{
+    const json_t *first = json_array_get(items, 1);
+
+    if (!first || strcmp(string_field(first, "severity"), "note") == 0)
+        return "none";
+    return string_field(first, "kind");
+}
+
+static json_t *diagnose_jobs_that_end(const char *ending)
+{
+    lag_buffer log = {0};
+
+    for (int job = 0; job < JOBS; job++) {
+        add_line(&log, job * LAG_MINUTE, "INFO cron: Starting job %d", job);
+        add_line(&log, job * LAG_MINUTE + 2 * LAG_SECOND, "INFO cron: Job %d %s", job, ending);
+    }
+    return diagnose(&log);
+}
+
+static void words_of_failure_need_not_mean_failure(void **state)
+{
+    static const char *const endings[] = {
+        "completed with 0 errors and 0 failed rows",
+        "finished: 120 passed, 0 failed",
+        "completed with error code 0",
+        "completed, error: none",
+        "completed and sent the error report",
+    };
+
+    for (size_t i = 0; i < LAG_COUNT_OF(endings); i++)
+        assert_string_equal(first_alarm(diagnose_jobs_that_end(endings[i])), "none");
+    assert_string_equal(first_alarm(diagnose_jobs_that_end("completed with status FAILED")),
+                        "failure");
+    assert_string_equal(first_alarm(diagnose_jobs_that_end("finished with error")), "failure");
+}
+
+static double longest_seconds(const json_t *items)
+{
+    return number_field(json_array_get(json_object_get(json_array_get(items, 0), "longest"), 0),
+                        "duration_s");
+}
+
+static void a_printed_duration_must_fit_the_start_line(void **state)
+{
+    assert_float_equal(longest_seconds(diagnose_jobs_that_end("finished, next run in 3600 s")), 2,
+                       0);
+    assert_float_equal(longest_seconds(diagnose_jobs_that_end("finished in 1500 ms")), 1.5, 0);
+    assert_float_equal(longest_seconds(diagnose_jobs_that_end("finished in 0 min 3 s")), 3, 0);
+}
+
+static lag_time random_latency(uint64_t *seed)
+{
+    double normal = -UNIFORM_DRAWS / 2.0;
+
+    for (int i = 0; i < UNIFORM_DRAWS; i++)
+        normal += (double)random_below(seed, RESOLUTION) / RESOLUTION;
+    return (lag_time)(MEDIAN_LATENCY * exp(LATENCY_SIGMA * normal));
+}
+
+static void add_request(lag_buffer *log, int request, lag_time start, lag_time latency)
+{
+    add_line(log, start, "INFO web: Starting request %d", request);
+    add_line(log, start + latency, "INFO web: Finished request %d", request);
+}
+
+static json_t *diagnose_heavy_tail(uint64_t seed, lag_time extra)
+{
+    lag_buffer log = {0};
+
+    for (int request = 0; request < REQUESTS; request++)
+        add_request(&log, request, request * LAG_SECOND / 5,
+                    random_latency(&seed) + (request == ODD_ONE ? extra : 0));
+    return diagnose(&log);
+}
+
+static void a_heavy_tail_is_no_straggler(void **state)
+{
+    for (uint64_t seed = 0; seed < SEEDS; seed++) {
+        assert_string_equal(first_alarm(diagnose_heavy_tail(seed, 0)), "none");
+        assert_string_equal(first_alarm(diagnose_heavy_tail(seed, 5 * LAG_MINUTE)), "straggler");
+    }
+}
+
+/* A request a second, but for `outage`; and for that long or else throughout, a retry every 10 s.
+ */
+static json_t *diagnose_retrying_service(lag_time outage)
+{
+    lag_time middle = MANY_REQUESTS / 2 * LAG_SECOND;
+    lag_buffer log = {0};
+
+    for (int request = 0; request < MANY_REQUESTS; request++) {
+        lag_time start = request * LAG_SECOND;
+        bool is_down = start >= middle && start < middle + outage;
+
+        if (!is_down)
+            add_request(&log, request, start, MEDIAN_LATENCY);
+        if (request % 10 == 0 && (is_down || !outage))
+            add_line(&log, start, "WARN web: Retrying the connection to the store");
+    }
+    return diagnose(&log);
+}
+
+static void retries_beside_steady_work_cost_nothing(void **state)
+{
+    assert_string_equal(first_alarm(diagnose_retrying_service(0)), "none");
+    assert_string_equal(first_alarm(diagnose_retrying_service(10 * LAG_MINUTE)), "retry loop");
+}
+
+static json_t *diagnose_refusals(const char *refusal)
+{
+    lag_buffer log = {0};
+
+    for (int request = 0; request < REQUESTS; request++)
+        add_request(&log, request, request * LAG_SECOND, MEDIAN_LATENCY);
+    add_line(&log, LAG_MINUTE, "INFO web: Starting request %d", REQUESTS);
+    add_line(&log, LAG_MINUTE + MEDIAN_LATENCY, "WARN web: Request %d %s", REQUESTS, refusal);
+    return diagnose(&log);
+}
+
+static void one_refused_request_is_routine(void **state)
+{
+    json_t *items = diagnose_refusals("rejected: wrong password");
+
+    assert_string_equal(first_alarm(items), "none");
+    assert_contains(string_field(json_array_get(items, 1), "title"), "wrong password");
+    assert_string_equal(first_alarm(diagnose_refusals("failed: NullPointerException")), "failure");
+}
+
+static void regular_opening_words_stay_in_the_message(void **state)
+{
+    shell_ok("seq 30 | sed 's/.*/2024-03-25 10:00:00 INFO Failed: task & - again/' >a.log");
+
+    json_t *record = json_array_get(parse_items(shell_ok("lagstitch records --json a.log")), 0);
+    assert_string_equal(string_field(record, "message"), "Failed: task 1 - again");
+}
+
+static void lines_with_another_stamp_are_told_of(void **state)
+{
+    shell_ok("seq 30 | sed 's/.*/2024-03-25 10:00:00 INFO web: request & came/' >a.log");
+    assert_string_equal(shell("lagstitch records a.log").err, "");
+
+    shell_ok("echo '25/Mar/2024:10:00:01 another library speaks' >>a.log");
+    assert_contains(shell("lagstitch records a.log").err, "a.log:31");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_SCRATCH(words_of_failure_need_not_mean_failure),
+        IN_SCRATCH(a_printed_duration_must_fit_the_start_line),
+        IN_SCRATCH(a_heavy_tail_is_no_straggler),
+        IN_SCRATCH(retries_beside_steady_work_cost_nothing),
+        IN_SCRATCH(one_refused_request_is_routine),
+        IN_SCRATCH(regular_opening_words_stay_in_the_message),
+        IN_SCRATCH(lines_with_another_stamp_are_told_of),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
