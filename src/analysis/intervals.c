@@ -30,9 +30,19 @@ void lag_intervals_tidy(lag_intervals *set)
 
 void lag_intervals_unite(lag_intervals *set, const lag_intervals *other)
 {
-    lag_for_each (interval, other)
-        lag_push(set, *interval);
-    lag_intervals_tidy(set);
+    lag_intervals both = {0};
+
+    lag_reserve(&both, set->count + other->count);
+    for (size_t i = 0, j = 0; i < set->count || j < other->count;) {
+        bool takes_own =
+            j == other->count || (i < set->count && set->items[i].start <= other->items[j].start);
+        struct lag_interval next = takes_own ? set->items[i++] : other->items[j++];
+
+        lag_intervals_add(&both, next.start, next.end);
+    }
+
+    free(set->items);
+    *set = both;
 }
 
 /* The first interval that ends after the time. */

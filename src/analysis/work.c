@@ -67,6 +67,26 @@ static void follow_links(struct lag_work *work)
     }
 }
 
+/* Tries that lead round in a circle have no first, and are taken as unrelated. */
+static void cut_circles(struct lag_work *work)
+{
+    uint32_t count = work->run->spans.count;
+    LAG_AUTO_FREE bool *has_first = lag_new_array(bool, count);
+
+    for (uint32_t first = 0; first < count; first++) {
+        for (uint32_t try = first; try != LAG_NONE && work->previous_try[first] == LAG_NONE;
+             try = work->next_try[try])
+            has_first[try] = true;
+    }
+
+    for (uint32_t span = 0; span < count; span++) {
+        if (!has_first[span]) {
+            work->next_try[span] = LAG_NONE;
+            work->previous_try[span] = LAG_NONE;
+        }
+    }
+}
+
 static void find_useful(struct lag_work *work)
 {
     const struct lag_spans *spans = &work->run->spans;
@@ -118,6 +138,7 @@ void lag_work_init(struct lag_work *work, const struct lag_run *run)
     }
     lag_intervals_tidy(&work->busy);
     follow_links(work);
+    cut_circles(work);
     find_useful(work);
     lag_for_each (cohort, &work->cohorts)
         measure_cohort(work, cohort);

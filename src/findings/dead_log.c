@@ -94,21 +94,20 @@ static void find_survivors(const struct lag_inquiry *inquiry, const lag_dependen
 
 /* The wait until its work was taken up, and then its share of the work that the others did. */
 static void claim_loss(const struct lag_inquiry *inquiry, const struct death *death,
-                       struct lag_claim *claim)
+                       const lag_intervals *useful, struct lag_claim *claim)
 {
     const struct lag_log *log = death->log;
     lag_time overdue = log->last + LAG_MAX(log->usual_gap, inquiry->run->tick) * LEAST_USUAL_GAPS;
     LAG_AUTO_VECTOR lag_intervals waiting = {0};
-    LAG_AUTO_VECTOR lag_intervals useful = {0};
 
     /* Unless another log tells that its work was lost, only a long silence means anything. */
     if (!death->confirmed && LAG_MAX(death->resumed, death->survived_until) < overdue)
         return;
 
     if (death->stranded.count) {
-        lag_find_useful_time(inquiry->work, NULL, &useful);
+
         lag_intervals_add(&waiting, log->last, death->resumed);
-        lag_claim_time(inquiry->ledger, claim, &waiting, &useful);
+        lag_claim_time(inquiry->ledger, claim, &waiting, useful);
     }
 
     if (death->later_work >= LEAST_LATER_WORK || (death->survivors && !inquiry->work->noun)) {
@@ -219,6 +218,7 @@ void lag_detect_dead_logs(struct lag_inquiry *inquiry)
 {
     const struct lag_run *run = inquiry->run;
     LAG_CLEANUP(lag_dependents_deinit) lag_dependents dependents = {0};
+    LAG_AUTO_VECTOR lag_intervals useful = {0};
 
     lag_find_dependents(inquiry, &dependents);
     for (size_t i = 0; i < run->logs.count; i++) {
@@ -231,7 +231,9 @@ void lag_detect_dead_logs(struct lag_inquiry *inquiry)
 
         find_stranded(inquiry, &dependents.items[i], &death);
         find_survivors(inquiry, &dependents, &death);
-        claim_loss(inquiry, &death, &claim);
+        if (death.stranded.count && !useful.count)
+            lag_find_useful_time(inquiry->work, NULL, &useful);
+        claim_loss(inquiry, &death, &useful, &claim);
         if (lag_is_worth_telling(inquiry, &claim))
             report(inquiry, &death, &claim);
         free(death.stranded.items);

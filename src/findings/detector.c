@@ -177,6 +177,8 @@ char *lag_quote(const struct lag_run *run, const struct lag_event *event)
             quote.count--;
         lag_append_string(&quote, " ...");
     }
+    if (!quote.count)
+        lag_append_string(&quote, "(see the line)");
     return lag_buffer_take(&quote);
 }
 

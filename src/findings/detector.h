@@ -21,6 +21,7 @@ void lag_detect_failures(struct lag_inquiry *inquiry);
 void lag_detect_repeated_errors(struct lag_inquiry *inquiry);
 void lag_detect_slow_resources(struct lag_inquiry *inquiry);
 void lag_detect_stragglers(struct lag_inquiry *inquiry);
+void lag_detect_unfinished_work(struct lag_inquiry *inquiry);
 void lag_detect_starved_work(struct lag_inquiry *inquiry);
 void lag_detect_stalls(struct lag_inquiry *inquiry);
 

@@ -11,17 +11,30 @@ enum {
 #define LOSS_ALWAYS_WORTH_ALARM (5 * LAG_MINUTE)
 
 /* Causes come before their symptoms, because each second goes to the first that claims it. */
+// clang-format off
 static void (*const detectors[])(struct lag_inquiry *) = {
-    lag_detect_warm_up,    lag_detect_dead_logs,       lag_detect_pauses,
-    lag_detect_failures,   lag_detect_repeated_errors, lag_detect_slow_resources,
-    lag_detect_stragglers, lag_detect_starved_work,    lag_detect_stalls,
+    lag_detect_warm_up,
+    lag_detect_dead_logs,
+    lag_detect_pauses,
+    lag_detect_failures,
+    lag_detect_repeated_errors,
+    lag_detect_slow_resources,
+    lag_detect_stragglers,
+    lag_detect_unfinished_work,
+    lag_detect_starved_work,
+    lag_detect_stalls,
 };
+// clang-format on
 
-static lag_time threshold(const struct lag_run *run, int percent)
+/* Idle time and stray lines stretch a run, and must not hide what happened to its work. */
+static lag_time threshold(const struct lag_work *work, int percent)
 {
-    lag_time share = (run->end - run->start) / 100 * percent;
+    lag_time length = work->run->end - work->run->start;
 
-    return LAG_MAX(LOSS_NEVER_WORTH_ALARM, LAG_MIN(share, LOSS_ALWAYS_WORTH_ALARM));
+    if (work->noun)
+        length = LAG_MIN(length, lag_intervals_total(&work->busy) * 2);
+    return LAG_MAX(LOSS_NEVER_WORTH_ALARM,
+                   LAG_MIN(length / 100 * percent, LOSS_ALWAYS_WORTH_ALARM));
 }
 
 static void run_detectors(const struct lag_work *work, lag_findings *findings)
@@ -34,8 +47,8 @@ static void run_detectors(const struct lag_work *work, lag_findings *findings)
         .run = run,
         .work = work,
         .ledger = &ledger,
-        .least_loss = threshold(run, LEAST_LOSS_PERCENT),
-        .least_alarming_loss = threshold(run, LEAST_ALARMING_PERCENT),
+        .least_loss = threshold(work, LEAST_LOSS_PERCENT),
+        .least_alarming_loss = threshold(work, LEAST_ALARMING_PERCENT),
         .accounted_events = accounted_events,
         .findings = findings,
     };

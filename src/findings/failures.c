@@ -312,8 +312,12 @@ static void report_failed_containers(struct survey *survey)
             LAG_AUTO_FREE char *quote =
                 survey->cause_of[span] ? lag_quote(inquiry->run, survey->cause_of[span]) : NULL;
 
-            finding = lag_add_finding(inquiry, "failure", &(struct lag_claim){0}, "%s failed%s%s",
-                                      spans->name[span], quote ? ": " : "", quote ?: "");
+            if (quote && strcasestr(quote, spans->name[span]))
+                finding = lag_add_finding(inquiry, "failure", &(struct lag_claim){0}, "%s", quote);
+            else
+                finding =
+                    lag_add_finding(inquiry, "failure", &(struct lag_claim){0}, "%s failed%s%s",
+                                    spans->name[span], quote ? ": " : "", quote ?: "");
             finding->severity = LAG_SEVERITY_FAILURE;
             finding->subject = lag_duplicate(spans->name[span]);
             lag_explain(finding, "None of the work inside it failed.");
@@ -321,7 +325,7 @@ static void report_failed_containers(struct survey *survey)
         lag_cite(finding, spans->closing[span]);
     }
     if (count > 1)
-        lag_explain(finding, "%s failed in the same way.", lag_say_amount(count - 1, "other").text);
+        lag_explain(finding, "%s failed too.", lag_say_amount(count - 1, "other").text);
 }
 
 static void account_for_events(struct survey *survey)

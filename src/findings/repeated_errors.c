@@ -153,6 +153,19 @@ static void claim_loops(const struct lag_inquiry *inquiry, const struct series *
     lag_claim_time(inquiry->ledger, claim, &loops, &healthy);
 }
 
+static bool is_last_word(const struct lag_run *run, const struct lag_event *event)
+{
+    return lag_place_compare(event->place, run->logs.items[event->log].ending) == 0;
+}
+
+static bool is_deadly(const struct lag_run *run, const struct series *series)
+{
+    const struct lag_event *event = series->example;
+
+    return event->level == LAG_LEVEL_FATAL &&
+           event->time + LAG_SECOND >= run->logs.items[event->log].last;
+}
+
 static void report(struct lag_inquiry *inquiry, const struct series *series,
                    const struct lag_claim *claim)
 {
@@ -165,7 +178,10 @@ static void report(struct lag_inquiry *inquiry, const struct series *series,
     for (size_t i = 0; i < series->count; i++)
         last = series->events[i]->log == first->log ? series->events[i] : last;
 
-    if (first->is_retry)
+    if (is_deadly(run, series))
+        finding = lag_add_finding(inquiry, "failure", claim, "%s ends in a fatal error: %s",
+                                  run->logs.items[first->log].name, quote);
+    else if (first->is_retry)
         finding =
             lag_add_finding(inquiry, "retry loop", claim, "%s: %s",
                             lag_is_worth_telling(inquiry, claim) ? "Stuck in a loop of retries"
@@ -185,6 +201,8 @@ static void report(struct lag_inquiry *inquiry, const struct series *series,
     lag_cite(finding, first->place);
     lag_cite(finding, last->place);
 
+    if (is_deadly(run, series))
+        finding->severity = LAG_SEVERITY_FAILURE;
     finding->cause = lag_duplicate(first->cause);
     if (first->span != LAG_NONE)
         finding->subject = lag_duplicate(run->spans.name[first->span]);
@@ -203,13 +221,18 @@ static bool is_loop(const struct series *series)
     return series->example->is_retry && series->longest_in_a_log >= LEAST_REPEATS;
 }
 
-static bool deserves_note(const struct series *series)
+/* Programs that are stopped at the end of a run often say so as an error. */
+static bool deserves_note(const struct lag_run *run, const struct series *series)
 {
+    const struct lag_event *example = series->example;
     bool repeats = series->longest_in_a_log >= LEAST_REPEATS;
 
-    if (series->example->is_retry)
+    if (example->is_retry)
         return repeats;
-    return series->level >= LAG_LEVEL_ERROR || (repeats && series->example->is_exception);
+    if (!example->is_exception && is_last_word(run, example) &&
+        example->time >= run->end - LAG_SECOND)
+        return false;
+    return series->level >= LAG_LEVEL_ERROR || (repeats && example->is_exception);
 }
 
 void lag_detect_repeated_errors(struct lag_inquiry *inquiry)
@@ -221,14 +244,8 @@ void lag_detect_repeated_errors(struct lag_inquiry *inquiry)
     size_t notes = 0;
 
     for (size_t i = 0; i < run->events.count; i++) {
-        const struct lag_event *event = &run->events.items[i];
-        bool is_parting_word =
-            !event->is_exception &&
-            lag_place_compare(event->place, run->logs.items[event->log].ending) == 0 &&
-            event->time >= run->end - LAG_SECOND;
-
-        if (!inquiry->accounted_events[i] && !is_parting_word)
-            lag_push(&events, event);
+        if (!inquiry->accounted_events[i])
+            lag_push(&events, &run->events.items[i]);
     }
     lag_sort(&events, compare_events, NULL);
     for (size_t at = 0; at < events.count; at += lag_last(&all).count)
@@ -240,8 +257,8 @@ void lag_detect_repeated_errors(struct lag_inquiry *inquiry)
 
         if (is_loop(series) && priced++ < MOST_LOOPS_PRICED)
             claim_loops(inquiry, series, &claim);
-        if (lag_is_worth_telling(inquiry, &claim) ||
-            (deserves_note(series) && notes++ < MOST_NOTES))
+        if (lag_is_worth_telling(inquiry, &claim) || is_deadly(run, series) ||
+            (deserves_note(run, series) && notes++ < MOST_NOTES))
             report(inquiry, series, &claim);
     }
 }

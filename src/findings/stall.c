@@ -98,30 +98,41 @@ static void note_edge(struct lag_inquiry *inquiry, struct lag_interval edge, boo
     lag_cite(finding, at_start ? spans->opening[neighbour] : spans->closing[neighbour]);
 }
 
-static size_t count_waiting(const struct lag_inquiry *inquiry, struct lag_interval gap,
-                            enum lag_span_kind kind)
+static size_t count_waiting(const struct lag_inquiry *inquiry, struct lag_interval gap)
 {
-    const struct lag_run *run = inquiry->run;
-    const struct lag_spans *spans = &run->spans;
-    lag_time middle = gap.start + length_of(gap) / 2;
+    const struct lag_spans *spans = &inquiry->run->spans;
     size_t count = 0;
 
     for (uint32_t span = 0; span < spans->count; span++) {
-        lag_time until = kind == LAG_SPAN_WORK ? spans->start[span] : spans->end[span];
-
-        count += spans->kind[span] == kind && spans->ready[span] != LAG_NO_TIME &&
-                 spans->ready[span] <= middle && until >= gap.end - run->tick;
+        if (inquiry->work->cohort_of[span] != LAG_NONE)
+            count += lag_overlap((struct lag_interval){spans->ready[span], spans->start[span]},
+                                 gap) > length_of(gap) / 2;
     }
     return count;
 }
 
-/* A run with an id is one job from its start to its end, so work is due throughout. */
-static bool is_stall(const struct lag_inquiry *inquiry, struct lag_interval gap, lag_time usual)
+/* While work waits to start or a container is open. A run with an id is one job throughout. */
+static void find_when_work_is_due(const struct lag_run *run, lag_intervals *due)
+{
+    const struct lag_spans *spans = &run->spans;
+
+    if (run->has_id)
+        lag_intervals_add(due, run->start, run->end);
+    for (uint32_t span = 0; span < spans->count && !run->has_id; span++) {
+        if (spans->ready[span] != LAG_NO_TIME && spans->kind[span] == LAG_SPAN_WORK)
+            lag_intervals_add(due, spans->ready[span], spans->start[span]);
+        if (spans->ready[span] != LAG_NO_TIME && spans->kind[span] == LAG_SPAN_GROUP)
+            lag_intervals_add(due, spans->ready[span], spans->end[span]);
+    }
+    lag_intervals_tidy(due);
+}
+
+static bool is_stall(const struct lag_inquiry *inquiry, struct lag_interval gap, lag_time usual,
+                     const lag_intervals *due)
 {
     if (length_of(gap) < inquiry->least_loss || length_of(gap) / LEAST_RATIO_TO_OTHER_GAPS < usual)
         return false;
-    return inquiry->run->has_id || count_waiting(inquiry, gap, LAG_SPAN_WORK) ||
-           count_waiting(inquiry, gap, LAG_SPAN_GROUP);
+    return lag_intervals_within(due, gap) > length_of(gap) / 2;
 }
 
 static lag_time usual_gap(const lag_intervals *gaps)
@@ -146,7 +157,7 @@ static void report_stall(struct lag_inquiry *inquiry, const struct lag_claim *cl
     struct lag_finding *finding = lag_add_finding(
         inquiry, "stall", claim, "No %s ran for %s from %s", inquiry->work->noun,
         lag_say_duration(length_of(longest)).text, lag_say_time_of_day(longest.start).text);
-    size_t waiting = count_waiting(inquiry, longest, LAG_SPAN_WORK);
+    size_t waiting = count_waiting(inquiry, longest);
     uint32_t next = work_next_to(inquiry, longest.end);
 
     if (claim->time.count > 1)
@@ -167,7 +178,9 @@ static void find_stalls(struct lag_inquiry *inquiry)
     const struct lag_work *work = inquiry->work;
     LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
     LAG_AUTO_VECTOR lag_intervals gaps = {0};
+    LAG_AUTO_VECTOR lag_intervals due = {0};
 
+    find_when_work_is_due(inquiry->run, &due);
     lag_intervals_add(&gaps, work->first_start, work->last_end);
     lag_intervals_subtract(&gaps, &work->busy);
 
@@ -175,7 +188,7 @@ static void find_stalls(struct lag_inquiry *inquiry)
     lag_intervals_subtract(&gaps, &inquiry->ledger->charged);
     lag_intervals_drop_up_to(&gaps, inquiry->run->tick * 2);
     lag_for_each (gap, &gaps) {
-        if (is_stall(inquiry, *gap, usual))
+        if (is_stall(inquiry, *gap, usual, &due))
             lag_intervals_add(&claim.time, gap->start, gap->end);
     }
 

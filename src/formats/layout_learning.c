@@ -8,6 +8,7 @@ enum {
     MOST_STAMP_SAMPLES = 48,
     MOST_FIELDS_BEFORE_STAMP = 6,
     AGREEMENT_PERCENT = 90,
+    LEAST_DATED_PERCENT = 25,
     LEAST_VERBS_PERCENT = 40,
     LEAST_STAMPED_PERCENT = 4,
     LEAST_STAMPED_PERCENT_INSIDE = 50,
@@ -92,7 +93,10 @@ static bool is_better(const struct stamp_vote *vote, const struct stamp_vote *be
 {
     if (are_rival_orders(vote, best))
         return vote->spread < best->spread;
-    return vote->lines && !lag_at_least(best->lines, vote->lines, AGREEMENT_PERCENT);
+    /* A bare time fits the lines of every dated form, but must not take their dates away. */
+    bool has_date = strpbrk(vote->form->pattern, "deE");
+    return vote->lines && !lag_at_least(best->lines, vote->lines,
+                                        has_date ? AGREEMENT_PERCENT : LEAST_DATED_PERCENT);
 }
 
 /* A stamp inside a line may be part of its message, so more lines must have one there. */

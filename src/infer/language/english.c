@@ -314,7 +314,7 @@ struct lag_sense lag_sense_of(struct lag_text shape, enum lag_level level)
         take_word(&sense, &reader);
 
     if (lag_exception_in(level >= LAG_LEVEL_WARN ? shape : lag_prose_of(shape)).size ||
-        (level >= LAG_LEVEL_ERROR && !sense.verb && !sense.farewell)) {
+        level == LAG_LEVEL_FATAL || (level == LAG_LEVEL_ERROR && !sense.verb && !sense.farewell)) {
         sense.verb = LAG_VERB_FAILED;
         sense.trouble = true;
     }

@@ -58,7 +58,7 @@ static void measure_gaps(const struct lag_inference *inference, struct lag_run *
         }
         log->last = time;
     }
-    log->usual_gap = usual_gap(time_in, log->last - log->first);
+    log->usual_gap = LAG_MIN(usual_gap(time_in, log->last - log->first), LAG_DAY);
 }
 
 static bool says_farewell(const struct lag_inference *inference, const struct lag_log_rows *rows)

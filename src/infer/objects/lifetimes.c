@@ -24,9 +24,9 @@ enum {
 /* How one template is used, among those that tell of an end. */
 struct habit {
     uint32_t records;
-    uint32_t objects;
-    uint32_t firsts; /* objects for which it is the first to tell of an end */
-    uint32_t last_object;
+    uint32_t objects; /* counted anew each time that one begins again */
+    uint32_t firsts;  /* objects for which it is the first to tell of an end */
+    uint32_t last_round;
 };
 
 struct biographer {
@@ -34,6 +34,7 @@ struct biographer {
     uint32_t *signs;  /* the rows that have a verb, by subject and then time */
     uint32_t *starts; /* of each object's signs */
     struct habit *habits;
+    uint32_t round;
     bool *outspoken; /* by type: messages name it when it ends, so threads' names need not count */
 };
 
@@ -132,15 +133,20 @@ static void learn_repeats(struct biographer *biographer, uint32_t type)
 
     lag_for_each (member, members) {
         struct signs signs = signs_of(biographer, *member);
+        const struct habit *opener = NULL;
         bool named = false;
 
         sort_by_time(inference, signs);
         for (size_t i = 0; i < signs.count; i++) {
             struct habit *habit = habit_of(biographer, signs.rows[i]);
 
+            if (!opener && !lag_verb_ends(verb_of(inference, signs.rows[i])) &&
+                !is_aside(inference, signs.rows[i]))
+                opener = habit;
+            biographer->round += i == 0 || habit == opener;
             habit->records++;
-            habit->objects += habit->last_object != *member;
-            habit->last_object = *member;
+            habit->objects += habit->last_round != biographer->round;
+            habit->last_round = biographer->round;
             named |= lag_verb_ends(verb_of(inference, signs.rows[i])) &&
                      !is_aside(inference, signs.rows[i]);
         }
@@ -304,7 +310,7 @@ static void begin_next_try(struct lag_inference *inference, struct story *story,
     story->first_row = row;
 }
 
-/* An object that fails and then begins again as it did before is being retried under one id. */
+/* An object that ends and then begins again as before is being retried, or its id used again. */
 static void take_beginning(struct lag_inference *inference, struct story *story, uint32_t row,
                            enum lag_verb verb)
 {
@@ -313,7 +319,8 @@ static void take_beginning(struct lag_inference *inference, struct story *story,
     bool started_so = life->opening != LAG_NONE &&
                       template == lag_statement_of(inference, life->opening)->template;
 
-    if (life->ending >= LAG_VERB_CANCELLED && (template == story->opener || started_so))
+    if ((life->ending >= LAG_VERB_CANCELLED && (template == story->opener || started_so)) ||
+        (life->ending && life->begun && template == story->opener && started_so))
         begin_next_try(inference, story, row);
     if (story->opener == LAG_NONE)
         story->opener = template;

@@ -54,14 +54,20 @@ static void link_type(const struct lag_inference *inference, struct lag_run *run
     }
 }
 
+static bool is_in_unit(const struct lag_spans *spans, uint32_t span)
+{
+    return spans->parent[span] != LAG_NONE && spans->kind[spans->parent[span]] == LAG_SPAN_UNIT;
+}
+
 static void link_earlier_tries(const struct lag_inference *inference, struct lag_run *run)
 {
     lag_for_each (try, &inference->earlier_tries) {
         if (try->span == LAG_NONE)
             continue;
 
-        /* The tries of one id are consecutive spans. */
-        add_link(run, try->span + 1, try->span, LAG_LINK_RETRY_OF, LAG_BASIS_ORDER);
+        /* The tries of one id are consecutive spans. Those in a unit are linked with its others. */
+        if (try->life.ending >= LAG_VERB_CANCELLED && !is_in_unit(&run->spans, try->span))
+            add_link(run, try->span + 1, try->span, LAG_LINK_RETRY_OF, LAG_BASIS_ORDER);
         lag_for_each (resource, &lag_type_at(inference, inference->work_type)->resources)
             link_resource(inference, run, try->object, &try->life, try->span, *resource);
     }
@@ -83,8 +89,7 @@ static void link_tries_of_units(struct lag_run *run)
     LAG_AUTO_VECTOR lag_indexes tries = {0};
 
     for (uint32_t span = 0; span < spans->count; span++) {
-        if (spans->kind[span] == LAG_SPAN_WORK && spans->parent[span] != LAG_NONE &&
-            spans->kind[spans->parent[span]] == LAG_SPAN_UNIT)
+        if (spans->kind[span] == LAG_SPAN_WORK && is_in_unit(spans, span))
             lag_push(&tries, span);
     }
     lag_sort(&tries, compare_tries, spans);

@@ -152,11 +152,24 @@ static void emit_earlier_tries(struct emitter *emitter, uint32_t object, struct 
 
     for (struct lag_earlier_try *try = earlier_tries_of(inference, object);
          is_try_of(inference, try, object); try++) {
-        lag_append_format(&emitter->text, "%s (try %u)", name, ++number);
+        lag_append_format(&emitter->text, "%s (%s %u)", name,
+                          try->life.ending >= LAG_VERB_CANCELLED ? "try" : "use", ++number);
         span.name = keep_text(emitter);
         span.aliases = name;
         set_life(inference, &span, &try->life);
         try->span = lag_run_add_span(emitter->run, &span);
+    }
+}
+
+static void cover_earlier_tries(const struct lag_inference *inference, uint32_t object,
+                                struct lag_span *span)
+{
+    const struct lag_earlier_try *first = earlier_tries_of(inference, object);
+
+    if (is_try_of(inference, first, object) && first->life.start < span->start) {
+        span->ready = first->life.ready;
+        span->start = first->life.start;
+        span->opening = lag_place_of(inference, first->life.opening);
     }
 }
 
@@ -178,6 +191,8 @@ static void emit_object(struct emitter *emitter, uint32_t index)
 
     if (type->kind == LAG_SPAN_WORK)
         emit_earlier_tries(emitter, index, span);
+    else
+        cover_earlier_tries(inference, index, &span);
 
     /* Nothing shows that it ever ran. */
     if (type->kind == LAG_SPAN_WORK && !span.outcome && !lag_life_of(inference, index)->measured)
