@@ -1,9 +1,7 @@
 /* Healthy logs with something in them that looks like trouble. Each has a twin that is trouble. */
-#include "support/harness.h"
+#include "support/written_log.h"
 
 #include <math.h>
-
-#include "base/clock.h"
 
 enum {
     JOBS = 20,
@@ -15,41 +13,8 @@ enum {
     RESOLUTION = 1000,
 };
 
-#define MORNING (INT64_C(1711360800) * LAG_SECOND)
 #define MEDIAN_LATENCY (80 * LAG_MILLISECOND)
 #define LATENCY_SIGMA 1.4
-
-static void add_line(lag_buffer *log, lag_time time, const char *format, ...) LAG_PRINTF(3, 4);
-
-static void add_line(lag_buffer *log, lag_time time, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    LAG_AUTO_FREE char *text = lag_format_list(format, arguments);
-    va_end(arguments);
-
-    lag_append_instant(log, MORNING + time / LAG_MILLISECOND * LAG_MILLISECOND);
-    lag_append_format(log, " %s\n", text);
-}
-
-/* Consumes the log. The summary comes first, then the findings. */
-static json_t *diagnose(lag_buffer *log)
-{
-    write_file("app.log", lag_buffer_text(log));
-    lag_vector_deinit(log);
-    return parse_items(shell_ok("sort -s -k1,1 app.log | lagstitch diagnose --json -"));
-}
-
-/* The kind of the first finding if it is an alarm, else "none". */
-static const char *first_alarm(const json_t *items)
-{
-    const json_t *first = json_array_get(items, 1);
-
-    if (!first || strcmp(string_field(first, "severity"), "note") == 0)
-        return "none";
-    return string_field(first, "kind");
-}
 
 static json_t *diagnose_jobs_that_end(const char *ending)
 {
@@ -59,7 +24,7 @@ static json_t *diagnose_jobs_that_end(const char *ending)
         add_line(&log, job * LAG_MINUTE, "INFO cron: Starting job %d", job);
         add_line(&log, job * LAG_MINUTE + 2 * LAG_SECOND, "INFO cron: Job %d %s", job, ending);
     }
-    return diagnose(&log);
+    return diagnose_log(&log);
 }
 
 static void words_of_failure_need_not_mean_failure(void **state)
@@ -115,7 +80,7 @@ static json_t *diagnose_heavy_tail(uint64_t seed, lag_time extra)
     for (int request = 0; request < REQUESTS; request++)
         add_request(&log, request, request * LAG_SECOND / 5,
                     random_latency(&seed) + (request == ODD_ONE ? extra : 0));
-    return diagnose(&log);
+    return diagnose_log(&log);
 }
 
 static void a_heavy_tail_is_no_straggler(void **state)
@@ -126,8 +91,7 @@ static void a_heavy_tail_is_no_straggler(void **state)
     }
 }
 
-/* A request a second, but for `outage`; and for that long or else throughout, a retry every 10 s.
- */
+/* A request a second, except in the outage. Retries fill the outage, or without one the run. */
 static json_t *diagnose_retrying_service(lag_time outage)
 {
     lag_time middle = MANY_REQUESTS / 2 * LAG_SECOND;
@@ -142,7 +106,7 @@ static json_t *diagnose_retrying_service(lag_time outage)
         if (request % 10 == 0 && (is_down || !outage))
             add_line(&log, start, "WARN web: Retrying the connection to the store");
     }
-    return diagnose(&log);
+    return diagnose_log(&log);
 }
 
 static void retries_beside_steady_work_cost_nothing(void **state)
@@ -159,7 +123,7 @@ static json_t *diagnose_refusals(const char *refusal)
         add_request(&log, request, request * LAG_SECOND, MEDIAN_LATENCY);
     add_line(&log, LAG_MINUTE, "INFO web: Starting request %d", REQUESTS);
     add_line(&log, LAG_MINUTE + MEDIAN_LATENCY, "WARN web: Request %d %s", REQUESTS, refusal);
-    return diagnose(&log);
+    return diagnose_log(&log);
 }
 
 static void one_refused_request_is_routine(void **state)
