@@ -115,14 +115,11 @@ static void ordinary_start_up_and_wind_down_are_notes(void **state)
 
 static void a_retry_that_predates_its_first_try_makes_no_cycle(void **state)
 {
-    lag_buffer log = healthy_batch();
+    const char *diagnosis = shell_ok("lagstitch diagnose \"$ROOT\"/tests/data/backward-retry");
+    const char *objects = "lagstitch objects --json \"$ROOT\"/tests/data/backward-retry";
 
-    add_line(&log, BATCH_TIME, "INFO pool: Starting task %d", TASKS);
-    add_line(&log, BATCH_TIME + TASK_TIME, "WARN pool: Task %d failed: TimeoutError", TASKS);
-    add_line(&log, BATCH_TIME + 2 * TASK_TIME, "INFO pool: Finished task %d in 2 h", TASKS);
-    diagnose_log(&log);
-
-    assert_string_equal(shell_ok("lagstitch objects --json app.log | grep -c 'retry of'"), "1\n");
+    assert_contains(diagnosis, "10 records");
+    assert_string_equal(shell_ok("%s | grep -c 'retry of'", objects), "1\n");
 }
 
 static void stamps_decades_apart_overflow_nothing(void **state)
