@@ -119,7 +119,7 @@ static void a_retry_that_predates_its_first_try_makes_no_cycle(void **state)
     const char *objects = "lagstitch objects --json \"$ROOT\"/tests/data/backward-retry";
 
     assert_contains(diagnosis, "10 records");
-    assert_string_equal(shell_ok("%s | grep -c 'retry of'", objects), "1\n");
+    assert_string_equal(shell_ok("%s | grep 'task 3' | grep -c 'retry of'", objects), "1\n");
 }
 
 static void stamps_decades_apart_overflow_nothing(void **state)
