@@ -1,10 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
-project(lagstitch VERSION 0.1.0 LANGUAGES C)
+project(lagstitch VERSION 0.1.0 LANGUAGES C CXX)
 
 option(LAG_TESTS "Build the tests, which need cmocka" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release)
@@ -12,22 +13,24 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(archive REQUIRED IMPORTED_TARGET libarchive zlib)
+find_package(simdjson REQUIRED)
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET libarchive libpcre2-8 zlib)
 pkg_check_modules(xxhash REQUIRED libxxhash)
 
 add_compile_definitions(_GNU_SOURCE LAG_VERSION="${PROJECT_VERSION}")
 add_compile_options(
-    -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
+    -Wall -Wextra -Wshadow -Wformat=2 -Wvla
+    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
     # Callbacks ignore arguments, and initialisers leave the rest zero, by design.
     -Wno-unused-parameter -Wno-missing-field-initializers)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM library_sources ${program_sources})
 
 add_library(lag STATIC ${library_sources})
 target_include_directories(lag PUBLIC src ${xxhash_INCLUDE_DIRS})
-target_link_libraries(lag PUBLIC PkgConfig::archive Threads::Threads m)
+target_link_libraries(lag PUBLIC PkgConfig::libraries Threads::Threads m PRIVATE simdjson::simdjson)
 
 if(CMAKE_INTERPROCEDURAL_OPTIMIZATION AND CMAKE_C_COMPILER_ID STREQUAL GNU)
     # The tests link the ordinary code, and the program the intermediate form.

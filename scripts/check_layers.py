@@ -18,7 +18,7 @@ def read_layers(page: Path) -> dict[str, set[str]]:
 
 def find_faults(sources: Path, layers: dict[str, set[str]]) -> list[str]:
     faults = []
-    for file in sorted(sources.rglob("*.[ch]")):
+    for file in sorted(sources.rglob("*.[ch]*")):
         layer = file.relative_to(sources).parts[0]
         if layer not in layers:
             faults.append(f"{file}: {layer}/ is not in the table of layers")

@@ -42,5 +42,13 @@ static inline struct lag_text lag_buffer_text(const lag_buffer *buffer)
 
 const char *lag_buffer_string(lag_buffer *buffer);
 
+/* The text, with LAG_TEXT_PADDING zeros after it for the loops that load whole vectors. */
+static inline struct lag_text lag_buffer_padded(lag_buffer *buffer)
+{
+    lag_reserve(buffer, buffer->count + LAG_TEXT_PADDING);
+    memset(buffer->items + buffer->count, 0, LAG_TEXT_PADDING);
+    return lag_buffer_text(buffer);
+}
+
 /* Hands the bytes over as a string to be freed, and leaves the buffer empty. */
 char *lag_buffer_take(lag_buffer *buffer);

@@ -5,6 +5,11 @@
 #include <stddef.h>
 #include <string.h>
 
+enum {
+    /* Where a text is said to be padded, this many bytes after it can be read. */
+    LAG_TEXT_PADDING = 64,
+};
+
 struct lag_text {
     const char *data;
     size_t size;

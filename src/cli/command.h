@@ -32,6 +32,7 @@ struct settings {
     bool dot;
     const char *output_path;
     const char *run;
+    char *expectation; /* of an option whose value was wrong */
     lag_patterns operands;
     lag_patterns reading_arguments; /* the options that shape the input, as they were typed */
 };

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include <errno.h>
+#include <math.h>
 
 #include "base/units.h"
 #include "cli/messages.h"
@@ -63,10 +64,69 @@ static const char *parse_format(struct settings *settings, const char *value)
     return settings->reading.format ? NULL : "text or summary";
 }
 
+/* Takes "GLOB=" off the value, if it is there. */
+static struct lag_clock_rule *add_clock_rule(struct settings *settings, const char **value)
+{
+    const char *sign = strrchr(*value, '=');
+    struct lag_clock_rule rule = {0};
+
+    if (sign) {
+        rule.glob = lag_format("%.*s", LAG_TEXT_ARGS(lag_text_between(*value, sign)));
+        *value = sign + 1;
+    }
+    lag_push(&settings->reading.clock_rules, rule);
+    return &lag_last(&settings->reading.clock_rules);
+}
+
 static const char *parse_zone(struct settings *settings, const char *value)
 {
-    return lag_parse_zone(value, &settings->reading.hints.zone) ? NULL
-                                                                : "UTC or an offset such as +02:00";
+    struct lag_clock_rule *rule = add_clock_rule(settings, &value);
+
+    rule->is_zone = true;
+    if (lag_parse_zone(value, &rule->clock.zone))
+        return NULL;
+    return "UTC, local, an offset such as +02:00 or a name such as Europe/Berlin";
+}
+
+static const char *parse_clock_offset(struct settings *settings, const char *value)
+{
+    struct lag_clock_rule *rule = add_clock_rule(settings, &value);
+    double size;
+
+    if (!lag_parse_quantity(value + lag_is_one_of(*value, "+-"), LAG_DIMENSION_DURATION, &size) ||
+        size > (double)LAG_LATEST_TIME)
+        return "a duration with its sign, such as -250ms or 'node2/*=+3s'";
+    rule->clock.correction = llround(*value == '-' ? -size : size);
+    return NULL;
+}
+
+/* The result lives until the next mistake. */
+static const char *compile(struct settings *settings, const char *pattern, struct lag_regex **ret)
+{
+    struct lag_error *error = lag_regex_create(pattern, ret);
+
+    if (!error)
+        return NULL;
+    free(settings->expectation);
+    settings->expectation = lag_format("a regular expression (%s)", error->message);
+    lag_error_destroy(error);
+    return settings->expectation;
+}
+
+static const char *parse_pattern(struct settings *settings, const char *value)
+{
+    struct lag_regex *pattern;
+    const char *expected = compile(settings, value, &pattern);
+
+    if (expected)
+        return expected;
+
+    lag_push(&settings->reading.hints.patterns, pattern);
+    for (unsigned group = 1; group <= lag_regex_group_count(pattern); group++) {
+        if (lag_regex_group_name(pattern, group))
+            return NULL;
+    }
+    return "a regular expression with named groups, such as '^(?<time>\\S+) (?<level>\\w+) '";
 }
 
 /* The position of a word in a list parted by spaces, or -1. */
@@ -100,11 +160,11 @@ static const char *parse_exclude(struct settings *settings, const char *value)
 static const char *parse_where(struct settings *settings, const char *value)
 {
     struct lag_text pattern = lag_text_of(value);
-    int field = position_in(lag_text_split(&pattern, '='), "level host thread logger message");
+    struct lag_text key = lag_text_split(&pattern, '=');
 
-    if (field < 0 || !strchr(value, '='))
-        return "KEY=VALUE, where KEY is level, host, thread, logger or message";
-    lag_push(&settings->reading.conditions, (struct lag_condition){field, pattern.data});
+    if (!key.size || !strchr(value, '='))
+        return "KEY=VALUE, where KEY is level, host, thread, logger, message or a field";
+    lag_push(&settings->reading.conditions, (struct lag_condition){key, pattern.data});
     return NULL;
 }
 
@@ -114,14 +174,23 @@ const struct option reading_options[] = {
     {"until", 0, "TIME", "Leave out records after this time.",
      .field = offsetof(struct settings, until)},
     {"where", 0, "KEY=VALUE",
-     "Keep records whose level, host, thread, logger or message matches a shell pattern. May be "
-     "repeated.",
+     "Keep records whose level, host, thread, logger, message or named field matches a shell "
+     "pattern. May be repeated.",
      .parse = parse_where},
-    {"exclude", 0, "GLOB", "Leave out the files and folders that match. May be repeated.",
+    {"exclude", 0, "GLOB",
+     "Leave out the files, folders and containers that match. May be repeated.",
      .parse = parse_exclude},
-    {"tz", 0, "ZONE",
-     "The zone of stamps that give none: UTC (the default) or an offset such as +02:00.",
+    {"tz", 0, "[GLOB=]ZONE",
+     "The zone of stamps that give none: UTC (the default), local, +02:00 or Europe/Berlin. With "
+     "a GLOB, only for the files that match. May be repeated.",
      .parse = parse_zone},
+    {"clock-offset", 0, "[GLOB=]DURATION",
+     "Add this to the stamps of the files that match, as in 'node2/*=-3s'. May be repeated.",
+     .parse = parse_clock_offset},
+    {"pattern", 0, "REGEX",
+     "Start a record at each line that matches. The groups named time, level, thread, logger, host "
+     "and message give those, and other groups give fields. May be repeated.",
+     .parse = parse_pattern},
     {"date-order", 0, "ORDER", "How to read dates such as 03/04/24: ymd, dmy or mdy.", DATE_ORDERS,
      .parse = parse_date_order},
     {"format", 0, "NAME", "Read every file as text or as a summary, without detecting which.",
@@ -237,7 +306,7 @@ static size_t parse_option(const struct command *command, char **arguments,
 }
 
 static bool parse_time(const struct command *command, const char *name, const char *text,
-                       lag_time zone, lag_time *ret)
+                       struct lag_zone zone, lag_time *ret)
 {
     if (!text || lag_parse_instant(text, zone, ret))
         return true;
@@ -252,9 +321,10 @@ static bool parse_time(const struct command *command, const char *name, const ch
 static bool parse_period(const struct command *command, struct settings *settings)
 {
     struct lag_reading_options *reading = &settings->reading;
+    struct lag_zone zone = lag_clock_for(reading, "", NULL).zone;
 
-    if (!parse_time(command, "since", settings->since, reading->hints.zone, &reading->since) ||
-        !parse_time(command, "until", settings->until, reading->hints.zone, &reading->until))
+    if (!parse_time(command, "since", settings->since, zone, &reading->since) ||
+        !parse_time(command, "until", settings->until, zone, &reading->until))
         return false;
     if (reading->since > reading->until)
         wrong_usage(command, "--since is after --until");
@@ -286,6 +356,7 @@ bool parse_arguments(const struct command *command, char **arguments, struct set
 void settings_deinit(struct settings *settings)
 {
     lag_reading_options_deinit(&settings->reading);
+    free(settings->expectation);
     free(settings->operands.items);
     free(settings->reading_arguments.items);
 }

@@ -23,7 +23,9 @@ static bool print_record(void *context, const struct lag_source *source,
     }
 
     LAG_AUTO_FREE char *path = lag_source_path(source);
-    LAG_AUTO_FREE char *label = lag_format("%s:%u", path + printer->shared, record->line);
+    struct lag_text host = lag_stream_host(source->stream);
+    LAG_AUTO_FREE char *label = lag_format("%s:%u%s%.*s", path + printer->shared, record->line,
+                                           host.size ? " " : "", LAG_TEXT_ARGS(host));
 
     return lag_write_record(output, label, 0, record) && printer->left;
 }

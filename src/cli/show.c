@@ -40,11 +40,11 @@ static void keep_record(void *context, size_t index, const struct lag_record *re
 {
     struct listing *listing = context;
     struct lag_record *kept = &listing->records[index];
-    struct lag_text *texts[] = {&kept->host, &kept->thread, &kept->context, &kept->logger,
-                                &kept->message};
+    struct lag_text *texts[LAG_RECORD_TEXT_COUNT];
 
     *kept = *record;
-    for (size_t i = 0; i < LAG_COUNT_OF(texts); i++)
+    lag_record_texts(kept, texts);
+    for (size_t i = 0; i < LAG_RECORD_TEXT_COUNT; i++)
         texts[i]->data = lag_arena_copy(&listing->arena, texts[i]->data, texts[i]->size);
 }
 

@@ -1,8 +1,13 @@
 #include "formats/layout.h"
 
+#include "formats/stack_trace.h"
+
 enum {
     MOST_WORDS_BEFORE_DASH = 4,
     LONGEST_BRACKET = 512,
+    MOST_FIELDS_BEFORE_OTHER_STAMP = 3,
+    MOST_FIELDS_BEFORE_OTHER_LEVEL = 3,
+    LONGEST_DATE = 32,
 };
 
 static bool ends_line(char c)
@@ -123,17 +128,20 @@ const char *lag_skip_to_dash(const char *at)
     return NULL;
 }
 
-static bool is_unindented(const char *line)
-{
-    return !lag_is_blank(*line) && !ends_line(*line) &&
-           strncmp(line, "Caused by: ", strlen("Caused by: ")) != 0;
-}
-
 static __attribute__((noinline)) const char *skip_fields(const char *at, unsigned count)
 {
     for (unsigned i = 0; i < count; i++)
         lag_next_field(&at, false);
     return at;
+}
+
+static inline void set_bounds(struct lag_line_stamp *stamp, const char *line, const char *start,
+                              const char *end)
+{
+    end += *end == ']';
+    end += *end == ':' || *end == ',';
+    stamp->start = (size_t)(start - line);
+    stamp->end = (size_t)(end - line);
 }
 
 bool lag_layout_starts_record(struct lag_layout *layout, const char *line,
@@ -147,14 +155,47 @@ bool lag_layout_starts_record(struct lag_layout *layout, const char *line,
     const char *end = layout->stamp.form ? lag_stamp_read(&layout->stamp, at, &ret->time) : NULL;
     if (!end) {
         *ret = (struct lag_line_stamp){.time = LAG_NO_TIME};
-        return !layout->stamp.form && is_unindented(line);
+        return !layout->stamp.form &&
+               !lag_continues_record(lag_text_between(line, strchrnul(line, '\n')));
     }
 
-    end += *end == ']';
-    end += *end == ':' || *end == ',';
-    ret->start = (size_t)(at - line);
-    ret->end = (size_t)(end - line);
+    set_bounds(ret, line, at, end);
     return true;
+}
+
+static bool has_time_of_day_ahead(const char *at)
+{
+    for (size_t i = 1; i < LONGEST_DATE && !ends_line(at[i]); i++) {
+        if (at[i] == ':' && lag_is_digit(at[i - 1]) && lag_is_digit(at[i + 1]))
+            return true;
+    }
+    return false;
+}
+
+/* A stamp after ordinary words is one that a message quotes, unless it is in brackets. */
+bool lag_find_other_stamp(struct lag_stamp_reader *reader, enum lag_date_order order,
+                          const char *line, struct lag_line_stamp *ret)
+{
+    const char *next = line;
+    bool after_words = lag_is_blank(*line);
+
+    for (unsigned i = 0; i <= MOST_FIELDS_BEFORE_OTHER_STAMP; i++) {
+        struct lag_text field = lag_next_field(&next, false);
+
+        if (!field.size)
+            break;
+
+        const char *at = field.data + (*field.data == '[');
+        const char *end = (!after_words || (i && at > field.data)) && has_time_of_day_ahead(at)
+                              ? lag_stamp_read_any(reader, order, false, at, &ret->time)
+                              : NULL;
+        if (end) {
+            set_bounds(ret, line, at, end);
+            return true;
+        }
+        after_words |= !lag_is_digit(*field.data) && lag_field_kind_of(field) != LAG_FIELD_LEVEL;
+    }
+    return false;
 }
 
 static bool read_level(struct lag_text field, struct lag_record *record)
@@ -165,6 +206,47 @@ static bool read_level(struct lag_text field, struct lag_record *record)
     if (record->level != LAG_LEVEL_NONE && thread.size)
         record->thread = thread;
     return record->level != LAG_LEVEL_NONE;
+}
+
+const char *lag_read_other_header(const char *line, struct lag_line_stamp stamp,
+                                  struct lag_record *record)
+{
+    const char *at = line;
+
+    if (stamp.start > 1 && read_level(lag_next_field(&at, false), record))
+        return skip_blanks(line + stamp.end);
+
+    /* What stands before a stamp may be data, as in an access log. */
+    if (stamp.start > 1)
+        return line;
+
+    at = line + stamp.end;
+    for (unsigned i = 0; i <= MOST_FIELDS_BEFORE_OTHER_LEVEL; i++) {
+        struct lag_text field = lag_next_field(&at, false);
+
+        if (field.size > 1 && read_level(field, record))
+            return skip_blanks(at);
+        if (lag_text_starts_with(field, "["))
+            record->thread = lag_field_content(field);
+    }
+
+    record->thread.size = 0;
+    if (lag_is_digit(line[stamp.start + 1]))
+        read_level((struct lag_text){line + stamp.start, 1}, record);
+    return skip_blanks(line + stamp.end);
+}
+
+const char *lag_read_level_below(struct lag_text text, struct lag_record *record)
+{
+    struct lag_text rest = text;
+    struct lag_text source = lag_text_split(&rest, '\n');
+    enum lag_level level = lag_level_of(lag_text_split(&rest, ':'));
+
+    if (level == LAG_LEVEL_NONE)
+        return text.data;
+    record->level = level;
+    record->logger = lag_text_trim(lag_text_split(&source, ' '));
+    return lag_text_trim(rest).data;
 }
 
 /* A syslog tag carries the process: "sshd[19939]". */
@@ -372,6 +454,6 @@ char *lag_layout_describe(const struct lag_layout *layout)
 
     for (unsigned i = 0; i < layout->column_count; i++)
         lag_append_format(&words, "%s ", column_name(layout, layout->columns[i]));
-    lag_append_string(&words, "MESSAGE");
+    lag_append_string(&words, layout->level_below ? "LOGGER / LEVEL MESSAGE" : "MESSAGE");
     return lag_buffer_take(&words);
 }

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "base/regex.h"
 #include "formats/stamp.h"
 #include "model/record.h"
 
@@ -43,9 +44,12 @@ struct lag_column {
 };
 
 struct lag_layout_hints {
-    lag_time zone;
+    struct lag_clock clock;
     enum lag_date_order date_order;
+    LAG_VECTOR(struct lag_regex *) patterns; /* borrowed */
 };
+
+typedef LAG_VECTOR(const char *) lag_line_starts;
 
 /* A stretch of a known header. */
 struct lag_header_field {
@@ -68,7 +72,8 @@ struct lag_layout {
     struct lag_stamp_reader stamp; /* its form is NULL when lines have no stamps */
     unsigned stamp_column;
     bool piped;          /* fields end at '|' and not at blanks */
-    bool date_ambiguous; /* day and month could be either way round */
+    bool level_below;    /* the second line opens with the level, as java.util.logging has it */
+    bool date_ambiguous; /* day, month and year could be in another order */
     struct lag_column columns[LAG_MOST_COLUMNS];
     unsigned column_count;
 
@@ -82,19 +87,35 @@ struct lag_line_stamp {
     size_t end;
 };
 
+/* Lines from all over the head, since the first few are often a preamble. */
+void lag_sample_lines(struct lag_text head, lag_line_starts *ret);
+
 void lag_layout_learn(struct lag_layout *layout, struct lag_text head,
                       const struct lag_layout_hints *hints, lag_time modified);
 
 /* Such as "2024-03-25 10:00:00 LEVEL THREAD LOGGER MESSAGE". To be freed. */
 char *lag_layout_describe(const struct lag_layout *layout);
 
-/* Whether the line begins a record. Without stamps, any line does that is not indented. */
+/* Whether the line begins a record. Without stamps, any does but those of a stack trace. */
 bool lag_layout_starts_record(struct lag_layout *layout, const char *line,
                               struct lag_line_stamp *ret);
 
 /* Fills in the header fields, and returns where the message starts. */
 const char *lag_layout_read_header(struct lag_layout *layout, const char *line, size_t stamp_start,
                                    size_t stamp_end, struct lag_record *record);
+
+/* For a layout with the level below: reads on from the stamp, and returns where the message starts.
+ */
+const char *lag_read_level_below(struct lag_text text, struct lag_record *record);
+
+/*
+ * For a line that does not fit its file's layout. Finds a stamp of any form where a header would
+ * have it; the header is then taken to end with the level.
+ */
+bool lag_find_other_stamp(struct lag_stamp_reader *reader, enum lag_date_order order,
+                          const char *line, struct lag_line_stamp *ret);
+const char *lag_read_other_header(const char *line, struct lag_line_stamp stamp,
+                                  struct lag_record *record);
 
 /* The field at or after `*at`, which moves past it. Empty at the end of the line. */
 struct lag_text lag_next_field(const char **at, bool piped);

@@ -16,13 +16,17 @@ enum {
     MOST_WORDS_AFTER_LEVEL = 1,
 };
 
-typedef LAG_VECTOR(const char *) positions;
+typedef lag_line_starts positions;
+
+/* A log is mostly last written within this time of its last stamp. */
+#define RECENTLY (60 * LAG_DAY)
 
 struct stamp_vote {
     const struct lag_stamp_form *form;
     unsigned column;
     size_t lines;
     lag_time spread;
+    lag_time age; /* of the last stamp, when the file was written */
 };
 
 struct column_vote {
@@ -33,29 +37,32 @@ struct column_vote {
     size_t verbs;
 };
 
-/* The i-th of `count` picks among `total`. Even steps could fall in time with a repeating pattern.
+/*
+ * The i-th of `count` picks among `total`. Even steps could fall in time with a repeating pattern.
+ * The last is always picked, as it may be the only one of a new day.
  */
 static size_t scattered(size_t i, size_t count, size_t total)
 {
     size_t first = i * total / count;
 
+    if (i + 1 == count)
+        return total - 1;
     return first + lag_mix(i) % ((i + 1) * total / count - first);
 }
 
-/* Lines from all over the head, since the first few are often a preamble. */
-static void sample_lines(struct lag_text head, positions *lines)
+void lag_sample_lines(struct lag_text head, lag_line_starts *ret)
 {
     while (head.size) {
         struct lag_text line = lag_text_split(&head, '\n');
 
         if (lag_text_trim(line).size && line.data[0] != '\t')
-            lag_push(lines, line.data);
+            lag_push(ret, line.data);
     }
 
-    size_t count = LAG_MIN(lines->count, (size_t)MOST_SAMPLE_LINES);
+    size_t count = LAG_MIN(ret->count, (size_t)MOST_SAMPLE_LINES);
     for (size_t i = 0; i < count; i++)
-        lines->items[i] = lines->items[scattered(i, count, lines->count)];
-    lines->count = count;
+        ret->items[i] = ret->items[scattered(i, count, ret->count)];
+    ret->count = count;
 }
 
 static void count_stamps(struct lag_layout *layout, const positions *lines, size_t sampled,
@@ -75,24 +82,40 @@ static void count_stamps(struct lag_layout *layout, const positions *lines, size
         latest = LAG_MAX(latest, stamp.time);
     }
     vote->spread = vote->lines ? latest - earliest : 0;
-}
-
-static bool is_allowed(const struct lag_stamp_form *form, enum lag_date_order order)
-{
-    return !order || !form->order || form->order == order;
+    vote->age = vote->lines ? layout->stamp.latest - latest : 0;
 }
 
 static bool are_rival_orders(const struct stamp_vote *a, const struct stamp_vote *b)
 {
-    return a->form && b->form && a->form->order && b->form->order && a->column == b->column &&
-           a->lines == b->lines;
+    return a->form && b->form && a->form->order && b->form->order && a->column == b->column;
+}
+
+static bool is_recent(const struct stamp_vote *vote)
+{
+    return vote->age > -LAG_DAY && vote->age < RECENTLY;
+}
+
+/* Above zero when the stamps themselves speak for the first order. */
+static int compare_orders(const struct stamp_vote *a, const struct stamp_vote *b)
+{
+    return LAG_COMPARE(a->lines, b->lines) ?: LAG_COMPARE(b->spread, a->spread);
+}
+
+/* A short year mostly comes first, and is doubted only if another order gives a later past. */
+static bool casts_doubt(const struct stamp_vote *vote, const struct stamp_vote *best)
+{
+    if (compare_orders(vote, best) || vote->age == best->age)
+        return false;
+    return best->form->order != LAG_DATE_ORDER_YMD ||
+           (!is_recent(best) && vote->age < best->age && vote->age > -LAG_DAY);
 }
 
 /* The earlier form and column win unless they fit clearly fewer lines. */
 static bool is_better(const struct stamp_vote *vote, const struct stamp_vote *best)
 {
     if (are_rival_orders(vote, best))
-        return vote->spread < best->spread;
+        return (compare_orders(vote, best) ?: is_recent(vote) - is_recent(best)) > 0;
+
     /* A bare time fits the lines of every dated form, but must not take their dates away. */
     bool has_date = strpbrk(vote->form->pattern, "deE");
     return vote->lines && !lag_at_least(best->lines, vote->lines,
@@ -117,10 +140,10 @@ static void learn_stamp(struct lag_layout *layout, const positions *lines,
         bool is_settled = lag_at_least(best.lines, sampled, AGREEMENT_PERCENT) &&
                           !(best.form->order && form->order);
 
-        if (is_settled || !is_allowed(form, hints->date_order))
+        if (is_settled || !lag_form_has_order(form, hints->date_order))
             continue;
 
-        lag_stamp_reader_init(&layout->stamp, form, hints->zone, modified);
+        lag_stamp_reader_init(&layout->stamp, form, hints->clock, modified);
         for (unsigned column = 0; column <= MOST_FIELDS_BEFORE_STAMP; column++) {
             struct stamp_vote vote = {.form = form, .column = column};
 
@@ -129,15 +152,16 @@ static void learn_stamp(struct lag_layout *layout, const positions *lines,
             if (!is_common_enough(&vote, sampled))
                 continue;
 
-            /* With the year first, the common reading is taken without a word. */
-            if (are_rival_orders(&vote, &best) && best.form->order != LAG_DATE_ORDER_YMD)
-                layout->date_ambiguous = vote.spread == best.spread;
-            if (is_better(&vote, &best))
+            bool doubts = are_rival_orders(&vote, &best) && casts_doubt(&vote, &best);
+            if (is_better(&vote, &best)) {
                 best = vote;
+                layout->date_ambiguous = false;
+            }
+            layout->date_ambiguous |= doubts;
         }
     }
 
-    lag_stamp_reader_init(&layout->stamp, best.form, hints->zone, modified);
+    lag_stamp_reader_init(&layout->stamp, best.form, hints->clock, modified);
     layout->stamp_column = best.column;
 }
 
@@ -403,6 +427,22 @@ static void assign_roles(struct lag_layout *layout)
     }
 }
 
+static bool has_levels_below(const struct lag_layout *layout, const positions *cursors)
+{
+    size_t below = 0;
+
+    lag_for_each (cursor, cursors) {
+        const char *at = strchrnul(*cursor, '\n');
+
+        at += *at == '\n';
+
+        struct lag_text word = lag_next_field(&at, false);
+        below += lag_text_ends_with(word, ":") && !lag_text_any(word, lag_is_lower) &&
+                 lag_level_of(lag_field_content(word));
+    }
+    return layout->stamp.form && agree(below, cursors);
+}
+
 void lag_layout_learn(struct lag_layout *layout, struct lag_text head,
                       const struct lag_layout_hints *hints, lag_time modified)
 {
@@ -410,10 +450,11 @@ void lag_layout_learn(struct lag_layout *layout, struct lag_text head,
     LAG_AUTO_VECTOR positions cursors = {0};
 
     *layout = (struct lag_layout){0};
-    sample_lines(head, &lines);
+    lag_sample_lines(head, &lines);
     learn_stamp(layout, &lines, hints, modified);
     learn_up_to_stamp(layout, &lines, &cursors);
-    if (!learn_piped_columns(layout, &cursors))
+    layout->level_below = has_levels_below(layout, &cursors);
+    if (!layout->level_below && !learn_piped_columns(layout, &cursors))
         learn_columns(layout, &cursors);
     assign_roles(layout);
 }

@@ -20,6 +20,8 @@ const struct lag_stamp_form lag_stamp_forms[] = {
     {"a, d b Y H:M:Sz", "Mon, 25 Mar 2024 10:00:00", LAG_DATE_ORDER_ANY},
     {"a b d H:M:Sz Y", "Mon Mar 25 10:00:00 2024", LAG_DATE_ORDER_ANY},
     {"b d, Y, H:M:Sz", "Mar 25, 2024 10:00:00", LAG_DATE_ORDER_ANY},
+    {"b d Y H:M:Sz", "Mar 25 2024 10:00:00", LAG_DATE_ORDER_ANY},
+    {"Y-b-dTH:M:Sz", "2024-Mar-25 10:00:00", LAG_DATE_ORDER_ANY},
     {"b d H:M:S", "Mar 25 10:00:00", LAG_DATE_ORDER_ANY},
     {"YneThMSz", "20240325T100000", LAG_DATE_ORDER_ANY},
     {"YneTH:M:Sz", "20240325 10:00:00", LAG_DATE_ORDER_ANY},
@@ -171,7 +173,7 @@ static const char *read_zone(const char *at, lag_time *ret)
     return read_offset(at + apart, apart, ret) ?: read_zone_name(at + apart, ret) ?: at;
 }
 
-static const char *read_epoch(const char *at, lag_time *ret)
+static const char *read_epoch(const struct lag_clock *clock, const char *at, lag_time *ret)
 {
     size_t digits = strspn(at, "0123456789");
     lag_time seconds = 0;
@@ -183,7 +185,9 @@ static const char *read_epoch(const char *at, lag_time *ret)
     for (size_t i = 0; i < EPOCH_SECOND_DIGITS; i++)
         seconds = seconds * 10 + (*at++ - '0');
     *ret = seconds * LAG_SECOND;
-    return add_decimals(at + (*at == '.' && lag_is_digit(at[1])), ret);
+    at = add_decimals(at + (*at == '.' && lag_is_digit(at[1])), ret);
+    *ret = lag_corrected(clock, *ret);
+    return at;
 }
 
 static const char *read_short_year(const char *at, int *ret)
@@ -261,27 +265,47 @@ static lag_time place_without_date(const struct lag_stamp_reader *reader, lag_ti
     return instant;
 }
 
+lag_time lag_corrected(const struct lag_clock *clock, lag_time time)
+{
+    if (!clock->correction || time == LAG_NO_TIME)
+        return time;
+    return LAG_MAX(LAG_MIN(time + clock->correction, LAG_LATEST_TIME - LAG_DAY), LAG_EARLIEST_TIME);
+}
+
+static lag_time place(const struct lag_stamp_reader *reader, struct lag_date date, lag_time time)
+{
+    if (date.month < 0)
+        return place_without_date(reader, time);
+    if (date.year < 0)
+        return place_without_year(reader, date, time);
+    return lag_date_is_valid(date) ? lag_midnight_of(date) + time : LAG_NO_TIME;
+}
+
 static lag_time instant_of(const struct lag_stamp_reader *reader,
                            const struct lag_stamp_fields *fields)
 {
-    lag_time time = fields->hour * LAG_HOUR + fields->minute * LAG_MINUTE + fields->within_minute -
-                    fields->zone;
+    const struct lag_zone *zone = &reader->clock.zone;
+    lag_time time = fields->hour * LAG_HOUR + fields->minute * LAG_MINUTE + fields->within_minute;
+    bool has_zone = fields->zone != LAG_NO_TIME;
 
     if (fields->hour > LAST_HOUR || fields->minute > LAST_MINUTE)
         return LAG_NO_TIME;
-    if (fields->date.month < 0)
-        return place_without_date(reader, time);
-    if (fields->date.year < 0)
-        return place_without_year(reader, fields->date, time);
-    return lag_date_is_valid(fields->date) ? lag_midnight_of(fields->date) + time : LAG_NO_TIME;
+
+    /* The offset depends on the date, and a missing date on the offset. */
+    lag_time offset = has_zone ? fields->zone : lag_zone_offset_at(zone, reader->latest);
+    lag_time instant = place(reader, fields->date, time - offset);
+
+    if (!has_zone && instant != LAG_NO_TIME)
+        instant += offset - lag_zone_offset_at(zone, instant + offset);
+    return lag_corrected(&reader->clock, instant);
 }
 
 void lag_stamp_reader_init(struct lag_stamp_reader *reader, const struct lag_stamp_form *form,
-                           lag_time zone, lag_time modified)
+                           struct lag_clock clock, lag_time modified)
 {
     *reader = (struct lag_stamp_reader){
         .form = form,
-        .zone = zone,
+        .clock = clock,
         .latest = modified,
         .latest_date = lag_date_of(modified),
     };
@@ -289,7 +313,7 @@ void lag_stamp_reader_init(struct lag_stamp_reader *reader, const struct lag_sta
 
 static bool read_prefix(struct lag_stamp_reader *reader, const char *start)
 {
-    struct lag_stamp_fields fields = {.date = {-1, -1, -1}, .zone = reader->zone};
+    struct lag_stamp_fields fields = {.date = {-1, -1, -1}, .zone = LAG_NO_TIME};
     const char *step = reader->form->pattern;
     const char *at = start;
 
@@ -337,7 +361,7 @@ const char *lag_stamp_read_new(struct lag_stamp_reader *reader, const char *at, 
         reader->prefix_size && lag_same_bytes(at, reader->prefix, reader->prefix_size);
 
     if (!same_minute && reader->form->pattern[0] == 'E')
-        return read_epoch(at, ret);
+        return read_epoch(&reader->clock, at, ret);
     if (!same_minute && !read_prefix(reader, at))
         return NULL;
 
@@ -355,31 +379,45 @@ const char *lag_stamp_read_new(struct lag_stamp_reader *reader, const char *at, 
     return end;
 }
 
-bool lag_is_any_stamp(const char *at)
+static bool is_unmistakable(const struct lag_stamp_form *form)
 {
-    for (size_t i = 0; i < lag_stamp_form_count; i++) {
-        struct lag_stamp_reader reader = {.form = &lag_stamp_forms[i]};
-        lag_time time;
+    return strchr(form->pattern, ':') && strpbrk(form->pattern, "YybL");
+}
 
-        if (strpbrk(reader.form->pattern, "Yy") && lag_stamp_read(&reader, at, &time))
-            return true;
+const char *lag_stamp_read_any(struct lag_stamp_reader *reader, enum lag_date_order order,
+                               bool is_expected, const char *at, lag_time *ret)
+{
+    const char *end = reader->form ? lag_stamp_read(reader, at, ret) : NULL;
+
+    for (size_t i = 0; i < lag_stamp_form_count && !end; i++) {
+        const struct lag_stamp_form *form = &lag_stamp_forms[i];
+        struct lag_stamp_reader trial = {form, reader->clock, reader->latest, reader->latest_date};
+
+        if (!lag_form_has_order(form, order) || !(is_expected || is_unmistakable(form)))
+            continue;
+
+        /* Were a form that has rivals kept, the reading would depend on what came before. */
+        end = lag_stamp_read(&trial, at, ret);
+        if (end && (!form->order || order))
+            *reader = trial;
     }
-    return false;
+    return end;
 }
 
-bool lag_parse_zone(const char *text, lag_time *ret)
+bool lag_parse_zone(const char *text, struct lag_zone *ret)
 {
-    const char *end = read_zone(text, ret);
+    *ret = (struct lag_zone){0};
 
-    return end > text && !*end;
+    const char *end = read_zone(text, &ret->offset);
+    return (end > text && !*end) || lag_zone_load(text, ret);
 }
 
-bool lag_parse_instant(const char *text, lag_time zone, lag_time *ret)
+bool lag_parse_instant(const char *text, struct lag_zone zone, lag_time *ret)
 {
     static const char *const completions[] = {"", ":00", " 00:00:00"};
     struct lag_stamp_reader reader;
 
-    lag_stamp_reader_init(&reader, &lag_stamp_forms[0], zone, 0);
+    lag_stamp_reader_init(&reader, &lag_stamp_forms[0], (struct lag_clock){zone}, 0);
     for (size_t i = 0; i < LAG_COUNT_OF(completions); i++) {
         LAG_AUTO_FREE char *padded =
             lag_format("%s%s\n%*s", text, completions[i], LAG_STAMP_PREFIX_SIZE, "");

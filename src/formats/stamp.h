@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
-#include "base/clock.h"
+#include "base/zone.h"
 
 enum {
     LAG_STAMP_PREFIX_SIZE = 32,
@@ -31,12 +31,18 @@ struct lag_stamp_fields {
     int hour;
     int minute;
     lag_time within_minute;
-    lag_time zone;
+    lag_time zone; /* LAG_NO_TIME unless the stamp gives one */
+};
+
+/* What the user knows of the clock that wrote a log. It borrows the zone's changes. */
+struct lag_clock {
+    struct lag_zone zone; /* of stamps that give none */
+    lag_time correction;  /* added to every stamp */
 };
 
 struct lag_stamp_reader {
     const struct lag_stamp_form *form;
-    lag_time zone;   /* the offset of stamps that give none */
+    struct lag_clock clock;
     lag_time latest; /* a stamp without a year or date falls shortly before this */
     struct lag_date latest_date;
 
@@ -56,7 +62,7 @@ struct lag_stamp_reader {
 
 /* `modified` is when the file was last written. */
 void lag_stamp_reader_init(struct lag_stamp_reader *reader, const struct lag_stamp_form *form,
-                           lag_time zone, lag_time modified);
+                           struct lag_clock clock, lag_time modified);
 
 const char *lag_stamp_read_new(struct lag_stamp_reader *reader, const char *at, lag_time *ret);
 
@@ -74,11 +80,23 @@ static inline const char *lag_stamp_read(struct lag_stamp_reader *reader, const 
     return at + reader->last_size;
 }
 
-/* Whether a date and time of any form start here. The text must be as for lag_stamp_read(). */
-bool lag_is_any_stamp(const char *at);
+/* Keeps the result within the years that instants may have. */
+lag_time lag_corrected(const struct lag_clock *clock, lag_time time);
 
-/* For flags: "UTC" or "+05:30". */
-bool lag_parse_zone(const char *text, lag_time *ret);
+/*
+ * Reads a stamp of any form in the given order that is too long to be there by chance, or, with
+ * `is_expected`, of any form at all. The reader keeps the form that fitted, and tries it first.
+ */
+const char *lag_stamp_read_any(struct lag_stamp_reader *reader, enum lag_date_order order,
+                               bool is_expected, const char *at, lag_time *ret);
+
+static inline bool lag_form_has_order(const struct lag_stamp_form *form, enum lag_date_order order)
+{
+    return !order || !form->order || form->order == order;
+}
+
+/* For flags: "UTC", "+05:30", "Europe/Berlin" or "local". */
+bool lag_parse_zone(const char *text, struct lag_zone *ret);
 
 /* For flags: an ISO date, with or without a time and a zone. */
-bool lag_parse_instant(const char *text, lag_time zone, lag_time *ret);
+bool lag_parse_instant(const char *text, struct lag_zone zone, lag_time *ret);

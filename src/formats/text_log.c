@@ -1,9 +1,10 @@
 #include "formats/text_log.h"
 
+#include "formats/line_opening.h"
+#include "formats/stack_trace.h"
+
 enum {
     HEADER_REACH = 4096,
-    LONGEST_CAUSE = 240,
-    MOST_ODD_LINE_CHECKS = 10000,
 };
 
 /* Reads on, keeping no more of the current record than the limit. */
@@ -46,6 +47,29 @@ static inline void pass_line(struct lag_text_log *log)
     log->unterminated = true;
 }
 
+/* The line at the current position, all of it that the limit allows. */
+static struct lag_text reach_line(struct lag_text_log *log)
+{
+    struct lag_window *window = log->window;
+
+    for (;;) {
+        struct lag_text rest = lag_text_skip(lag_window_text(window), log->at);
+        struct lag_text line = lag_text_split(&rest, '\n');
+
+        if (*lag_text_end(line) == '\n' || line.size > log->record_limit || window->ended)
+            return lag_text_head(line, log->record_limit);
+        refill(log);
+    }
+}
+
+static __attribute__((noinline)) enum lag_opening take_second_look(struct lag_text_log *log,
+                                                                   bool fits)
+{
+    if (log->by_layout && log->window->data[log->at] == '\t')
+        return LAG_OPENS_NONE;
+    return lag_judge_line(log, reach_line(log), fits);
+}
+
 /* Looks at the line at the current position. False when there is none. */
 static inline bool peek_line(struct lag_text_log *log)
 {
@@ -62,23 +86,200 @@ static inline bool peek_line(struct lag_text_log *log)
         log->at++;
     }
 
-    log->next_has_header =
-        lag_layout_starts_record(&log->layout, window->data + log->at, &log->next_stamp);
+    bool fits = lag_layout_starts_record(&log->layout, window->data + log->at, &log->next_stamp);
+
+    log->next_opening = fits && log->by_layout ? LAG_OPENS_BY_LAYOUT : take_second_look(log, fits);
     return true;
 }
 
-void lag_text_log_init(struct lag_text_log *log, struct lag_window *window,
-                       const struct lag_layout_hints *hints, lag_time modified, size_t record_limit)
+/* In a structured log, the layout is that of the other lines. */
+static void learn(struct lag_text_log *log, struct lag_text head,
+                  const struct lag_layout_hints *hints, lag_time modified)
 {
-    *log = (struct lag_text_log){.window = window,
-                                 .record_limit = LAG_MAX(record_limit, (size_t)HEADER_REACH)};
-    lag_layout_learn(&log->layout, lag_window_text(window), hints, modified);
+    LAG_AUTO_VECTOR lag_buffer others = {0};
+
+    lag_structured_init(&log->structured, head, hints, modified);
+    if (log->structured.syntax) {
+        while (head.size && !lag_structured_has_all_records(&log->structured)) {
+            struct lag_text line = lag_text_split(&head, '\n');
+
+            if (!lag_structured_starts_record(&log->structured, line))
+                lag_append_format(&others, "%.*s\n", LAG_TEXT_ARGS(line));
+        }
+        head = lag_buffer_padded(&others);
+    }
+    lag_layout_learn(&log->layout, head, hints, modified);
+}
+
+static void start(struct lag_text_log *log, struct lag_window *window, size_t record_limit)
+{
+    log->window = window;
+    log->record_limit = LAG_MAX(record_limit, (size_t)HEADER_REACH);
+    log->has_times = log->layout.stamp.form || log->by_line;
+    log->by_layout = log->layout.stamp.form && !log->structured.syntax && !log->origins;
     peek_line(log);
+}
+
+void lag_text_log_init(struct lag_text_log *log, const struct lag_content *content,
+                       const struct lag_layout_hints *hints, size_t record_limit)
+{
+    *log = (struct lag_text_log){.origins = content->origins};
+    learn(log, lag_window_text(content->window), hints, content->modified);
+    lag_stamp_reader_init(&log->other_stamp, NULL, hints->clock, content->modified);
+    start(log, content->window, record_limit);
+}
+
+void lag_text_log_init_by_line(struct lag_text_log *log, struct lag_window *window,
+                               size_t record_limit)
+{
+    *log = (struct lag_text_log){.by_line = true};
+    start(log, window, record_limit);
+}
+
+void lag_text_log_deinit(struct lag_text_log *log)
+{
+    lag_structured_deinit(&log->structured);
+}
+
+char *lag_text_log_describe(const struct lag_text_log *log)
+{
+    static const char *const syntaxes[] = {[LAG_SYNTAX_JSON] = "JSON",
+                                           [LAG_SYNTAX_LOGFMT] = "logfmt",
+                                           [LAG_SYNTAX_PATTERN] = "by --pattern"};
+    LAG_AUTO_FREE char *layout = lag_layout_describe(&log->layout);
+    const char *inner = syntaxes[log->structured.syntax] ?: layout;
+
+    return log->origins ? lag_format("%s: %s", log->origins->envelope, inner)
+                        : lag_duplicate(inner);
+}
+
+enum lag_date_order lag_date_order_of(struct lag_text lines, const struct lag_layout_hints *hints,
+                                      lag_time modified)
+{
+    LAG_CLEANUP(lag_text_log_deinit) struct lag_text_log log = {0};
+
+    learn(&log, lines, hints, modified);
+
+    const struct lag_stamp_form *form = log.structured.mapper.stamp.form ?: log.layout.stamp.form;
+    return form && !lag_text_log_doubts_dates(&log) ? form->order : LAG_DATE_ORDER_ANY;
+}
+
+static inline void split_message(struct lag_record *record, const char *start, struct lag_text text)
+{
+    struct lag_text message =
+        lag_text_between(LAG_MIN(start, lag_text_end(text)), lag_text_end(text));
+
+    record->message = message;
+    record->headline = message;
+    if (record->lines == 1)
+        return;
+
+    record->headline = lag_without_line_end(lag_text_split(&message, '\n'));
+    record->cause = lag_find_cause(message);
+}
+
+static inline void read_by_layout(struct lag_text_log *log, struct lag_text text,
+                                  struct lag_line_stamp stamp, struct lag_record *record)
+{
+    const char *start =
+        lag_layout_read_header(&log->layout, text.data, stamp.start, stamp.end, record);
+
+    if (log->layout.level_below)
+        start = lag_read_level_below(
+            lag_text_between(LAG_MIN(start, lag_text_end(text)), lag_text_end(text)), record);
+    split_message(record, start, text);
+}
+
+/* All but the usual record, which fits the layout of a file without envelopes. */
+static __attribute__((noinline)) void read_unusual(struct lag_text_log *log, struct lag_text text,
+                                                   struct lag_line_stamp stamp,
+                                                   enum lag_syntax syntax,
+                                                   struct lag_record *record)
+{
+    bool is_whole = true;
+
+    record->level = LAG_LEVEL_NONE;
+    record->host = record->thread = record->context = record->logger =
+        (struct lag_text){text.data, 0};
+
+    if (log->opening == LAG_OPENS_BY_FIELDS)
+        is_whole = lag_structured_read(&log->structured, syntax, text, record);
+    else if (log->opening == LAG_OPENS_BY_LAYOUT)
+        read_by_layout(log, text, stamp, record);
+    else if (log->opening == LAG_OPENS_BY_OTHER_STAMP)
+        split_message(record, lag_read_other_header(text.data, stamp, record), text);
+    else
+        split_message(record, text.data, text);
+
+    if (log->origins)
+        lag_origins_place(log->origins, &log->other_stamp.clock, record);
+    if (!is_whole)
+        lag_tally_record(&log->damaged, record);
+    log->has_times |= record->time != LAG_NO_TIME;
+}
+
+static void read_record(struct lag_text_log *log, struct lag_record *record)
+{
+    struct lag_line_stamp stamp = log->next_stamp;
+    enum lag_syntax syntax = log->next_syntax;
+
+    /* Field by field, since clearing the whole costs a tenth of the scan. */
+    record->time = stamp.time;
+    record->cause = record->fields = lag_text_of("");
+    record->offset = log->next_offset;
+    record->line = log->lines + 1;
+
+    log->opening = log->next_opening;
+    log->start = log->at;
+    do
+        pass_line(log);
+    while (peek_line(log) && !log->next_opening);
+    record->lines = log->lines + 1 - record->line;
+
+    size_t size = log->at - log->start;
+    struct lag_text text = lag_without_line_end(
+        (struct lag_text){log->window->data + log->start, LAG_MIN(size, log->record_limit)});
+
+    if (log->opening == LAG_OPENS_BY_LAYOUT && log->by_layout)
+        read_by_layout(log, text, stamp, record);
+    else
+        read_unusual(log, text, stamp, syntax, record);
+    if (size > log->record_limit)
+        lag_tally_record(&log->cut, record);
+}
+
+/* Blank lines are no record, and nor is the bracket that opens an array of them. */
+static bool says_something(const struct lag_text_log *log, const struct lag_record *record)
+{
+    struct lag_text message = lag_text_trim(record->message);
+
+    return message.size && !(log->structured.in_array && lag_text_is(message, "["));
+}
+
+bool lag_text_log_next(struct lag_text_log *log, uint64_t end, struct lag_record *ret)
+{
+    while (log->at < log->window->size && log->next_offset < end) {
+        read_record(log, ret);
+        if ((log->opening && log->opening != LAG_OPENS_BARE) || says_something(log, ret))
+            return true;
+    }
+    return false;
+}
+
+/* Offsets in the file say nothing of those in a stream, so its records are passed one by one. */
+static void move_in_stream(struct lag_text_log *log, uint64_t offset)
+{
+    struct lag_record passed;
+
+    while (log->at < log->window->size && lag_origin_of(log->origins, log->lines)->offset < offset)
+        read_record(log, &passed);
 }
 
 void lag_text_log_move(struct lag_text_log *log, uint64_t offset)
 {
-    if (offset <= log->next_offset)
+    if (log->origins)
+        move_in_stream(log, offset);
+    if (log->origins || offset <= log->next_offset)
         return;
 
     /* From the byte before, so that a record starting exactly at the offset is found. */
@@ -86,114 +287,8 @@ void lag_text_log_move(struct lag_text_log *log, uint64_t offset)
     do {
         log->start = log->at;
         pass_line(log);
-    } while (peek_line(log) && !log->next_has_header);
+    } while (peek_line(log) && !log->next_opening);
 
     log->lines = 0;
     log->unterminated = false;
-}
-
-static struct lag_text without_line_end(struct lag_text text)
-{
-    while (text.size && (uint8_t)text.data[text.size - 1] <= '\r' &&
-           text.data[text.size - 1] != '\t')
-        text.size--;
-    return text;
-}
-
-static struct lag_text find_cause(struct lag_text lines)
-{
-    while (lines.size) {
-        struct lag_text line =
-            lag_text_head(without_line_end(lag_text_split(&lines, '\n')), LONGEST_CAUSE);
-
-        /* A traceback names its exception at its end. */
-        if (!line.size || lag_is_blank(line.data[0]) || lag_text_contains(line, "Traceback"))
-            continue;
-
-        struct lag_text name = lag_exception_in(line);
-        if (name.size)
-            return lag_text_between(name.data, lag_text_end(line));
-    }
-    return lines;
-}
-
-/* Such a line is read as part of the record before it, which the user should hear of. */
-static void look_for_odd_stamps(struct lag_text_log *log, struct lag_text lines, uint32_t line)
-{
-    for (; lines.size && !log->first_odd_line && log->odd_line_checks < MOST_ODD_LINE_CHECKS;
-         line++) {
-        const char *start = lag_text_split(&lines, '\n').data;
-
-        start += *start == '[';
-        if (!lag_is_digit(*start))
-            continue;
-        log->odd_line_checks++;
-        if (lag_is_any_stamp(start))
-            log->first_odd_line = line;
-    }
-}
-
-static void split_message(struct lag_text_log *log, struct lag_record *record,
-                          struct lag_text message)
-{
-    record->message = message;
-    record->headline = message;
-    if (record->lines == 1)
-        return;
-
-    record->headline = without_line_end(lag_text_split(&message, '\n'));
-    record->cause = find_cause(message);
-    look_for_odd_stamps(log, message, record->line + 1);
-}
-
-static const char *clear_header(struct lag_record *record, const char *line)
-{
-    record->level = LAG_LEVEL_NONE;
-    record->host = record->thread = record->context = record->logger = (struct lag_text){line, 0};
-    return line;
-}
-
-static void read_record(struct lag_text_log *log, struct lag_record *record)
-{
-    size_t stamp_start = log->next_stamp.start;
-    size_t stamp_end = log->next_stamp.end;
-    bool has_header = log->next_has_header;
-
-    /* Field by field, since clearing the whole costs a tenth of the scan. */
-    record->time = log->next_stamp.time;
-    record->cause = lag_text_of("");
-    record->offset = log->next_offset;
-    record->line = log->lines + 1;
-
-    log->start = log->at;
-    do
-        pass_line(log);
-    while (peek_line(log) && !log->next_has_header);
-    record->lines = log->lines + 1 - record->line;
-
-    struct lag_text text = {log->window->data + log->start, log->at - log->start};
-    if (text.size > log->record_limit) {
-        text.size = log->record_limit;
-        if (!log->cut_count++)
-            log->first_cut_line = record->line;
-    }
-
-    text = without_line_end(text);
-    const char *message =
-        has_header ? lag_layout_read_header(&log->layout, text.data, stamp_start, stamp_end, record)
-                   : clear_header(record, text.data);
-    split_message(log, record,
-                  lag_text_between(LAG_MIN(message, lag_text_end(text)), lag_text_end(text)));
-}
-
-bool lag_text_log_next(struct lag_text_log *log, uint64_t end, struct lag_record *ret)
-{
-    while (log->at < log->window->size && log->next_offset < end) {
-        bool has_header = log->next_has_header;
-
-        read_record(log, ret);
-        if (has_header || lag_text_trim(ret->message).size)
-            return true;
-    }
-    return false;
 }

@@ -1,37 +1,85 @@
 /*
- * The reader of text logs. A line that the layout recognises starts a record, and all others
- * continue one. Lines before the first stamp make one record without a time.
+ * The reader of text logs. A line starts a record if it fits the file's layout, is structured, or
+ * opens with a stamp of some other form; all other lines continue one. Lines before the first of
+ * these make one record without a time.
+ *
+ * A line is judged by itself and the head of its file, so any range of a file reads as in the
+ * whole.
  */
 #pragma once
 
-#include "formats/layout.h"
-#include "input/window.h"
+#include "formats/origins.h"
+#include "formats/structured.h"
+#include "input/unpack.h"
 
 #define LAG_DEFAULT_RECORD_LIMIT ((size_t)16 << 20)
 
+/* How a line starts a record. */
+enum lag_opening {
+    LAG_OPENS_NONE,
+    LAG_OPENS_BY_LAYOUT,
+    LAG_OPENS_BY_OTHER_STAMP,
+    LAG_OPENS_BY_FIELDS,
+    LAG_OPENS_BARE,
+};
+
+struct lag_tally {
+    uint64_t count;
+    uint32_t first_line;
+};
+
+static inline void lag_tally_record(struct lag_tally *tally, const struct lag_record *record)
+{
+    if (!tally->count++)
+        tally->first_line = record->line;
+}
+
 struct lag_text_log {
     struct lag_window *window;
+    struct lag_origins *origins; /* NULL unless the text came in envelopes */
     struct lag_layout layout;
+    struct lag_structured structured;
+    struct lag_stamp_reader other_stamp;
     size_t record_limit;
+    bool by_line;   /* every line is a record */
+    bool by_layout; /* a line that fits the layout needs no second look */
 
     size_t start; /* of the record in the window */
     size_t at;
     uint64_t next_offset;
     struct lag_line_stamp next_stamp;
-    bool next_has_header;
+    enum lag_opening opening; /* of the record in hand */
+    enum lag_opening next_opening;
+    enum lag_syntax next_syntax;
     uint32_t lines; /* passed since the start, or since the last move */
 
-    uint64_t cut_count; /* records longer than the limit */
-    uint32_t first_cut_line;
-    uint32_t first_odd_line; /* that starts with a stamp of another form; or 0 */
-    unsigned odd_line_checks;
+    struct lag_tally cut;     /* records longer than the limit */
+    struct lag_tally damaged; /* JSON */
+    bool has_times;
     bool unterminated; /* the last line has no newline */
 };
 
-/* Learns the layout from the window, which stands at the start of the text. */
-void lag_text_log_init(struct lag_text_log *log, struct lag_window *window,
-                       const struct lag_layout_hints *hints, lag_time modified,
-                       size_t record_limit);
+/* Learns the layout from the content's window, which stands at the start of the text. */
+void lag_text_log_init(struct lag_text_log *log, const struct lag_content *content,
+                       const struct lag_layout_hints *hints, size_t record_limit);
+
+/* Reads each line that is not blank as a record of its own, with no header. */
+void lag_text_log_init_by_line(struct lag_text_log *log, struct lag_window *window,
+                               size_t record_limit);
+
+void lag_text_log_deinit(struct lag_text_log *log);
+
+/* How it is read, in words. To be freed. */
+char *lag_text_log_describe(const struct lag_text_log *log);
+
+static inline bool lag_text_log_doubts_dates(const struct lag_text_log *log)
+{
+    return log->layout.date_ambiguous || log->structured.date_ambiguous;
+}
+
+/* The order that the stamps in these lines must have; LAG_DATE_ORDER_ANY if they leave it open. */
+enum lag_date_order lag_date_order_of(struct lag_text lines, const struct lag_layout_hints *hints,
+                                      lag_time modified);
 
 /* Moves forward to the first record that starts at or after `offset`. Lines count from there. */
 void lag_text_log_move(struct lag_text_log *log, uint64_t offset);

@@ -108,6 +108,15 @@ static size_t remove_litter(struct lag_decoder *decoder, char *bytes, size_t siz
     return kept;
 }
 
+size_t lag_remove_litter(char *bytes, size_t size)
+{
+    struct lag_text text = {bytes, size};
+
+    if (!lag_text_has(text, ESCAPE) && !lag_text_has(text, '\0'))
+        return size;
+    return remove_litter(&(struct lag_decoder){0}, bytes, size);
+}
+
 static size_t copy_some(struct lag_decoder *decoder, char *into, size_t room)
 {
     size_t count = LAG_MIN(room, decoder->source->size - decoder->position);

@@ -15,6 +15,9 @@ enum lag_encoding {
 
 enum lag_encoding lag_encoding_detect(struct lag_text head);
 
+/* Removes colour codes and NUL from a whole text in place, and returns its new size. */
+size_t lag_remove_litter(char *bytes, size_t size);
+
 /* A stream of the clean text of a window that is neither plain nor binary. */
 struct lag_decoder {
     struct lag_stream stream;

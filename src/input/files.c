@@ -17,15 +17,22 @@ struct search {
     struct lag_strings entered;
 };
 
+bool lag_path_matches(const char *path, const char *pattern)
+{
+    for (const char *tail = path; *tail; tail++) {
+        bool starts_component = tail == path || tail[-1] == '/';
+
+        if (starts_component && fnmatch(pattern, tail, FNM_LEADING_DIR) == 0)
+            return true;
+    }
+    return false;
+}
+
 bool lag_path_excluded(const char *path, const lag_patterns *excludes)
 {
     lag_for_each (pattern, excludes) {
-        for (const char *tail = path; *tail; tail++) {
-            bool starts_component = tail == path || tail[-1] == '/';
-
-            if (starts_component && fnmatch(*pattern, tail, FNM_LEADING_DIR) == 0)
-                return true;
-        }
+        if (lag_path_matches(path, *pattern))
+            return true;
     }
     return false;
 }

@@ -37,4 +37,5 @@ void lag_files_deinit(struct lag_files *files);
 bool lag_file_look_up(const char *path, struct lag_file *ret);
 
 /* Whether a shell pattern matches the path, or any run of its components. */
+bool lag_path_matches(const char *path, const char *pattern);
 bool lag_path_excluded(const char *path, const lag_patterns *excludes);

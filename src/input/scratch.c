@@ -47,6 +47,20 @@ struct lag_error *lag_write_all(int descriptor, struct lag_text bytes, const cha
     return NULL;
 }
 
+struct lag_error *lag_read_back(int descriptor, uint64_t offset, char *into, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t count =
+            TEMP_FAILURE_RETRY(pread(descriptor, into + done, size - done, (off_t)(offset + done)));
+
+        if (count <= 0)
+            return lag_error_from_errno(count ? errno : EIO, "read a temporary file",
+                                        scratch_folder());
+        done += (size_t)count;
+    }
+    return NULL;
+}
+
 static struct lag_error *copy_all(int from, const char *name, struct lag_progress progress, int to)
 {
     LAG_AUTO_FREE char *block = lag_new_array(char, LAG_WINDOW_BLOCK);

@@ -26,6 +26,9 @@ struct lag_error *lag_scratch_copy(int from, const char *name, struct lag_progre
 
 struct lag_error *lag_write_all(int descriptor, struct lag_text bytes, const char *name);
 
+/* Reads all of a stretch that was written to a scratch file. */
+struct lag_error *lag_read_back(int descriptor, uint64_t offset, char *into, size_t size);
+
 /* Replaces the file in one step, so that a failure leaves the old one as it was. */
 struct lag_error *lag_replace_file(const char *path, struct lag_text content);
 

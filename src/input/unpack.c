@@ -312,16 +312,3 @@ void lag_unpack(const struct lag_file *file, const struct lag_unpacker *unpacker
 
     open_stream(&walk, &counted.stream, content, 0);
 }
-
-bool lag_file_is_plain(const struct lag_file *file)
-{
-    LAG_AUTO_CLOSE int descriptor = open_file(file);
-    struct lag_file_stream stream = lag_file_stream_of(descriptor, 0, file->size, file->path);
-    LAG_CLEANUP(lag_window_deinit) struct lag_window window;
-
-    lag_window_init(&window, &stream.stream);
-
-    struct lag_text head = lag_window_text(&window);
-    return !window.error && !lag_is_gzip(head) && !is_packed(head) &&
-           lag_encoding_detect(head) == LAG_ENCODING_PLAIN;
-}

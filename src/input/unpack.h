@@ -8,7 +8,8 @@ enum {
     LAG_DEFAULT_ARCHIVE_DEPTH = 2,
 };
 
-/* A plain file, or one member of an archive. It lives only during the visit. */
+/* A plain file, a member of an archive, or one program's share of either. It lives only during the
+ * visit. */
 struct lag_content {
     const struct lag_file *file;
     const char *member; /* its path inside the archive, or NULL */
@@ -16,11 +17,18 @@ struct lag_content {
     lag_time modified;
     bool binary;
     struct lag_window *window; /* at the start of the decoded bytes */
+
+    /* Set by formats/streams.h, for text that came in envelopes. */
+    const char *stream;
+    uint32_t attempt;
+    struct lag_origins *origins;
 };
+
+typedef bool lag_content_visitor(void *context, struct lag_content *content);
 
 struct lag_unpacker {
     /* Returns whether to go on to the next member. An error left in the window is reported. */
-    bool (*visit)(void *context, struct lag_content *content);
+    lag_content_visitor *visit;
     /* If set, hears of the file's own bytes as they are read. */
     void (*advance)(void *context, uint64_t bytes);
     void *context;
@@ -30,6 +38,3 @@ struct lag_unpacker {
 };
 
 void lag_unpack(const struct lag_file *file, const struct lag_unpacker *unpacker);
-
-/* Whether the file's bytes are its text, so that ranges of it can be read apart. */
-bool lag_file_is_plain(const struct lag_file *file);

@@ -8,7 +8,7 @@ static void make_room(struct lag_window *window)
         return;
 
     window->capacity = LAG_MAX(window->capacity * 2, (size_t)LAG_WINDOW_BLOCK);
-    window->data = lag_reallocate(window->data, 1, window->capacity + LAG_WINDOW_PADDING);
+    window->data = lag_reallocate(window->data, 1, window->capacity + LAG_TEXT_PADDING);
 }
 
 /* Always fills the window, so that what a reader sees does not depend on how the bytes arrive. */
@@ -26,7 +26,7 @@ static bool fill(struct lag_window *window)
         window->ended = window->error || !count;
     }
 
-    memset(window->data + window->size, 0, LAG_WINDOW_PADDING);
+    memset(window->data + window->size, 0, LAG_TEXT_PADDING);
     return window->size > before;
 }
 

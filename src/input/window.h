@@ -1,7 +1,7 @@
 /*
  * Streams of bytes, and the window through which readers see one.
  *
- * A window holds a stretch of its stream, followed by LAG_WINDOW_PADDING zero bytes so that
+ * A window holds a stretch of its stream, followed by LAG_TEXT_PADDING zero bytes so that
  * scanners may load whole vectors. A read error ends the stream and stays in the window; the
  * bytes before it remain good.
  */
@@ -14,7 +14,6 @@
 
 enum {
     LAG_WINDOW_BLOCK = 256 * 1024,
-    LAG_WINDOW_PADDING = 64,
 };
 
 struct lag_stream {

@@ -10,7 +10,7 @@ static const struct {
     [LAG_LEVEL_INFO] = {"INFO", "info information notice note config log inf i"},
     [LAG_LEVEL_WARN] = {"WARN", "warn warning wrn w"},
     [LAG_LEVEL_ERROR] = {"ERROR", "error severe err erro e"},
-    [LAG_LEVEL_FATAL] = {"FATAL", "fatal critical crit alert emerg panic ftl f"},
+    [LAG_LEVEL_FATAL] = {"FATAL", "fatal critical crit alert emerg emergency panic dpanic ftl f"},
 };
 
 const char *lag_level_name(enum lag_level level)
@@ -28,6 +28,16 @@ enum lag_level lag_level_of(struct lag_text word)
             return level;
     }
     return LAG_LEVEL_NONE;
+}
+
+enum lag_level lag_level_of_priority(unsigned long priority)
+{
+    static const enum lag_level by_priority[] = {
+        LAG_LEVEL_FATAL, LAG_LEVEL_FATAL, LAG_LEVEL_FATAL, LAG_LEVEL_ERROR,
+        LAG_LEVEL_WARN,  LAG_LEVEL_INFO,  LAG_LEVEL_INFO,  LAG_LEVEL_DEBUG,
+    };
+
+    return priority < LAG_COUNT_OF(by_priority) ? by_priority[priority] : LAG_LEVEL_NONE;
 }
 
 static bool is_in_class_name(char c)

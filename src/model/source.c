@@ -4,6 +4,7 @@ void lag_source_deinit(struct lag_source *source)
 {
     free(source->file);
     free(source->member);
+    free(source->stream);
     free(source->layout);
 }
 
@@ -12,6 +13,14 @@ char *lag_source_path(const struct lag_source *source)
     if (source->member)
         return lag_format("%s/%s", source->file, source->member);
     return lag_duplicate(source->file);
+}
+
+struct lag_text lag_stream_host(const char *stream)
+{
+    struct lag_text rest = lag_text_of(stream ?: "");
+
+    lag_text_split(&rest, '/');
+    return lag_text_split(&rest, '/');
 }
 
 static bool is_in_rotation_mark(char c)
@@ -44,14 +53,19 @@ static struct lag_text stem_of(const struct lag_source *source)
 
 static int compare_sets(const struct lag_source *a, const struct lag_source *b)
 {
-    return strcmp(a->member ? a->file : "", b->member ? b->file : "")
-               ?: lag_text_compare(stem_of(a), stem_of(b));
+    int order = strcmp(a->member ? a->file : "", b->member ? b->file : "");
+
+    order = order ?: lag_text_compare(stem_of(a), stem_of(b));
+    return order ?: strcmp(a->stream ?: "", b->stream ?: "");
 }
 
 int lag_source_compare(const struct lag_source *a, const struct lag_source *b)
 {
+    int order = compare_sets(a, b) ?: LAG_COMPARE(a->first, b->first);
+
     /* Among files that start in the same instant, the higher number is the older. */
-    return compare_sets(a, b) ?: LAG_COMPARE(a->first, b->first) ?: strverscmp(b->member ?: b->file, a->member ?: a->file) ?: LAG_COMPARE(a->fingerprint, b->fingerprint);
+    order = order ?: strverscmp(b->member ?: b->file, a->member ?: a->file);
+    return order ?: LAG_COMPARE(a->fingerprint, b->fingerprint);
 }
 
 bool lag_source_continues(const struct lag_source *previous, const struct lag_source *next)

@@ -1,4 +1,7 @@
-/* A source is one file or archive member that was read. A place is a spot in one. */
+/*
+ * A source is one file or archive member that was read, or one program's stream in it. A place is a
+ * spot in one.
+ */
 #pragma once
 
 #include "base/clock.h"
@@ -10,6 +13,8 @@ enum {
 struct lag_source {
     char *file;
     char *member;         /* NULL outside archives */
+    char *stream;         /* "NOUN/HOST" or "NOUN/HOST/PROGRAM", as in "pod/web-0/app"; or NULL */
+    uint32_t attempt;     /* from 1, where each start of the program has its own file; else 0 */
     char *layout;         /* how it was read, in words */
     uint64_t fingerprint; /* of its first LAG_FINGERPRINT_SIZE bytes of text */
     uint64_t size;        /* of its text */
@@ -37,6 +42,9 @@ void lag_source_deinit(struct lag_source *source);
 
 /* The file, with the member after a slash. To be freed. */
 char *lag_source_path(const struct lag_source *source);
+
+/* Empty for no stream. */
+struct lag_text lag_stream_host(const char *stream);
 
 /* A path without what rotation and compression add to it: "a/app.log.2.gz" gives "a/app.log". */
 struct lag_text lag_rotation_stem(struct lag_text path);

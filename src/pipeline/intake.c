@@ -1,74 +1,25 @@
 #include "pipeline/intake.h"
 
-#include <fnmatch.h>
-
 #include "base/hash.h"
-#include "base/parallel.h"
-#include "base/units.h"
+#include "formats/streams.h"
+
+enum {
+    /* So much of each end of a file is looked at for the order of its dates. */
+    DATE_SAMPLE_SIZE = 32 * 1024,
+};
 
 struct opening {
     struct lag_intake *intake;
-    bool (*visit)(void *context, struct lag_content *content);
+    struct lag_account *account;
+    lag_content_visitor *visit;
     void *context;
 };
 
-void lag_reading_options_init(struct lag_reading_options *options)
-{
-    *options = (struct lag_reading_options){
-        .since = LAG_NO_TIME,
-        .until = LAG_END_OF_TIME,
-        .threads = lag_core_count(),
-        .record_limit = LAG_DEFAULT_RECORD_LIMIT,
-        .archive_depth = LAG_DEFAULT_ARCHIVE_DEPTH,
-        .part_size = LAG_DEFAULT_PART_SIZE,
-    };
-}
-
-void lag_reading_options_deinit(struct lag_reading_options *options)
-{
-    lag_vector_deinit(&options->conditions);
-    lag_vector_deinit(&options->excludes);
-}
-
-bool lag_filters_records(const struct lag_reading_options *options)
-{
-    return options->since != LAG_NO_TIME || options->until != LAG_END_OF_TIME ||
-           options->conditions.count;
-}
-
-static struct lag_text field_of(const struct lag_record *record, enum lag_record_field field)
-{
-    switch (field) {
-    case LAG_FIELD_OF_LEVEL:
-        return lag_text_of(lag_level_name(record->level) ?: "");
-    case LAG_FIELD_OF_HOST:
-        return record->host;
-    case LAG_FIELD_OF_THREAD:
-        return record->thread;
-    case LAG_FIELD_OF_LOGGER:
-        return record->logger;
-    default:
-        return record->message;
-    }
-}
-
-bool lag_record_passes(const struct lag_reading_options *options, const struct lag_record *record)
-{
-    if (options->since != LAG_NO_TIME || options->until != LAG_END_OF_TIME) {
-        if (record->time == LAG_NO_TIME || record->time < options->since ||
-            record->time > options->until)
-            return false;
-    }
-
-    lag_for_each (condition, &options->conditions) {
-        struct lag_text field = field_of(record, condition->field);
-        LAG_AUTO_FREE char *value = lag_format("%.*s", LAG_TEXT_ARGS(field));
-
-        if (fnmatch(condition->pattern, value, FNM_CASEFOLD) != 0)
-            return false;
-    }
-    return true;
-}
+/* A second opening of a content, for its last lines. */
+struct tail_search {
+    const struct lag_content *wanted;
+    lag_buffer *into;
+};
 
 void lag_intake_init(struct lag_intake *intake, const struct lag_reading_options *options,
                      const char *const *paths, size_t count)
@@ -79,26 +30,46 @@ void lag_intake_init(struct lag_intake *intake, const struct lag_reading_options
         intake->total_bytes += file->size;
 }
 
-void lag_account_deinit(struct lag_account *account)
-{
-    lag_for_each (error, &account->errors)
-        lag_error_destroy(*error);
-    free(account->errors.items);
-    for (size_t i = 0; i < LAG_REMARK_KIND_COUNT; i++)
-        free(account->remarks[i].name);
-    *account = (struct lag_account){0};
-}
-
 void lag_intake_deinit(struct lag_intake *intake)
 {
     lag_files_deinit(&intake->files);
     lag_account_deinit(&intake->account);
 }
 
-static bool pass_content(void *context, struct lag_content *content)
+static bool pass_stream(void *context, struct lag_content *content)
 {
     const struct opening *opening = context;
 
+    if (content->stream && lag_path_excluded(content->stream, &opening->intake->options->excludes))
+        return true;
+    return opening->visit(opening->context, content);
+}
+
+static bool pass_streams(struct opening *opening, struct lag_content *content,
+                         struct lag_envelope_reader *envelopes)
+{
+    LAG_CLEANUP(lag_text_log_deinit) struct lag_text_log lines;
+    struct lag_tally unsorted = {0};
+
+    lag_text_log_init_by_line(&lines, content->window, opening->intake->options->record_limit);
+
+    bool goes_on = lag_visit_streams(content, &lines, envelopes, &unsorted, pass_stream, opening);
+    lag_remark(opening->account, LAG_REMARK_MANY_STREAMS, unsorted.count, content->name,
+               unsorted.first_line);
+    lag_account_for_text(opening->account, content->name, &lines, true);
+    return goes_on;
+}
+
+/* A pattern that fits the lines as they stand overrules their envelopes too. */
+static bool pass_content(void *context, struct lag_content *content)
+{
+    struct opening *opening = context;
+    struct lag_text head = lag_window_text(content->window);
+    LAG_CLEANUP(lag_envelope_reader_deinit) struct lag_envelope_reader envelopes;
+
+    lag_envelope_reader_init(&envelopes, content->binary ? lag_text_head(head, 0) : head);
+    if (envelopes.kind && !lag_best_pattern(&opening->intake->options->hints, head))
+        return pass_streams(opening, content, &envelopes);
     return opening->visit(opening->context, content);
 }
 
@@ -112,21 +83,66 @@ static void count_bytes(void *context, uint64_t bytes)
         progress.report(progress.context, done, intake->total_bytes);
 }
 
-void lag_intake_open(struct lag_intake *intake, const struct lag_file *file,
-                     struct lag_account *account,
-                     bool (*visit)(void *context, struct lag_content *content), void *context)
+static void open_file(struct opening *opening, const struct lag_file *file, bool counts_bytes)
 {
-    struct opening opening = {intake, visit, context};
     struct lag_unpacker unpacker = {
         .visit = pass_content,
-        .advance = count_bytes,
-        .context = &opening,
-        .excludes = &intake->options->excludes,
-        .most_depth = intake->options->archive_depth,
-        .errors = &account->errors,
+        .advance = counts_bytes ? count_bytes : NULL,
+        .context = opening,
+        .excludes = &opening->intake->options->excludes,
+        .most_depth = opening->intake->options->archive_depth,
+        .errors = &opening->account->errors,
     };
 
     lag_unpack(file, &unpacker);
+}
+
+void lag_intake_open(struct lag_intake *intake, const struct lag_file *file,
+                     struct lag_account *account, lag_content_visitor *visit, void *context)
+{
+    open_file(&(struct opening){intake, account, visit, context}, file, true);
+}
+
+void lag_glance_at(const struct lag_file *file, lag_content_visitor *visit, void *context)
+{
+    LAG_CLEANUP(lag_account_deinit) struct lag_account account = {0};
+    struct lag_unpacker unpacker = {
+        .visit = visit,
+        .context = context,
+        .excludes = &(lag_patterns){0},
+        .errors = &account.errors,
+    };
+
+    lag_unpack(file, &unpacker);
+}
+
+static bool note_if_plain(void *context, struct lag_content *content)
+{
+    LAG_CLEANUP(lag_envelope_reader_deinit) struct lag_envelope_reader envelopes;
+
+    lag_envelope_reader_init(&envelopes, lag_window_text(content->window));
+    *(bool *)context = content->window->stream->seek && !content->binary && !envelopes.kind;
+    return false;
+}
+
+bool lag_can_read_in_ranges(const struct lag_file *file)
+{
+    bool is_plain = false;
+
+    lag_glance_at(file, note_if_plain, &is_plain);
+    return is_plain;
+}
+
+static void remark_on_text(const struct lag_intake *intake, const struct lag_content *content,
+                           struct lag_account *account)
+{
+    const struct lag_layout_hints *hints = &intake->options->hints;
+    struct lag_text head = lag_window_text(content->window);
+
+    if (hints->patterns.count && !lag_best_pattern(hints, head))
+        lag_remark(account, LAG_REMARK_PATTERN_UNFIT, 1, content->name, 0);
+    if (lag_text_starts_with(head, "[{\""))
+        lag_remark(account, LAG_REMARK_JSON_ARRAY, 1, content->name, 0);
 }
 
 const struct lag_format *lag_intake_format(const struct lag_intake *intake,
@@ -136,10 +152,12 @@ const struct lag_format *lag_intake_format(const struct lag_intake *intake,
     const struct lag_format *format = intake->options->format ?: lag_format_detect(content);
     bool is_empty = content->window->ended && !lag_text_trim(lag_window_text(content->window)).size;
 
+    if (format && format->id == LAG_FORMAT_TEXT && !is_empty)
+        remark_on_text(intake, content, account);
     if (format && !is_empty)
         return format;
 
-    if (content->member || !content->file->named)
+    if (content->member || content->origins || !content->file->named)
         lag_remark(account, is_empty ? LAG_REMARK_EMPTY : LAG_REMARK_BINARY, 1, content->name, 0);
     else if (is_empty)
         lag_push(
@@ -158,96 +176,71 @@ uint64_t lag_fingerprint(const struct lag_window *window, uint64_t size)
         lag_text_head(lag_window_text(window), LAG_MIN(size, (uint64_t)LAG_FINGERPRINT_SIZE)));
 }
 
-void lag_intake_start_text(const struct lag_intake *intake, const struct lag_content *content,
-                           struct lag_text_log *log, struct lag_source *ret)
+static bool keep_tail(void *context, struct lag_content *content)
+{
+    const struct tail_search *search = context;
+    struct lag_window *window = content->window;
+
+    if (strcmp(content->name, search->wanted->name) != 0 ||
+        strcmp(content->stream ?: "", search->wanted->stream ?: "") != 0)
+        return true;
+
+    if (window->stream->seek)
+        lag_window_reach(window, content->file->size -
+                                     LAG_MIN(content->file->size, (uint64_t)DATE_SAMPLE_SIZE));
+    while (!window->ended)
+        lag_window_advance(window, window->size - LAG_MIN(window->size, (size_t)DATE_SAMPLE_SIZE));
+
+    struct lag_text tail = lag_window_text(window);
+    tail = lag_text_skip(tail, tail.size - LAG_MIN(tail.size, (size_t)DATE_SAMPLE_SIZE));
+    lag_text_split(&tail, '\n');
+    lag_append(search->into, tail);
+    return false;
+}
+
+/* Within one day any order fits. The last lines may be of a later one. */
+static enum lag_date_order order_by_tail(struct lag_intake *intake,
+                                         const struct lag_content *content,
+                                         const struct lag_layout_hints *hints)
+{
+    LAG_CLEANUP(lag_account_deinit) struct lag_account unheard = {0};
+    LAG_AUTO_VECTOR lag_buffer ends = {0};
+    struct tail_search search = {content, &ends};
+
+    lag_append(&ends, lag_text_head(lag_window_text(content->window), DATE_SAMPLE_SIZE));
+    lag_append_char(&ends, '\n');
+    open_file(&(struct opening){intake, &unheard, keep_tail, &search}, content->file, false);
+    return lag_date_order_of(lag_buffer_padded(&ends), hints, content->modified);
+}
+
+void lag_intake_start_text(struct lag_intake *intake, const struct lag_content *content,
+                           struct lag_text_log *ret)
+{
+    const struct lag_reading_options *options = intake->options;
+    struct lag_layout_hints hints = options->hints;
+
+    hints.clock = lag_clock_for(options, content->name, content->stream);
+    lag_text_log_init(ret, content, &hints, options->record_limit);
+    if (content->window->ended || !lag_text_log_doubts_dates(ret))
+        return;
+
+    hints.date_order = order_by_tail(intake, content, &hints);
+    lag_text_log_deinit(ret);
+    lag_text_log_init(ret, content, &hints, options->record_limit);
+}
+
+static char *copy_if_any(const char *string)
+{
+    return string ? lag_duplicate(string) : NULL;
+}
+
+void lag_identify_source(const struct lag_content *content, const struct lag_text_log *log,
+                         struct lag_source *ret)
 {
     ret->file = lag_duplicate(content->file->path);
-    ret->member = content->member ? lag_duplicate(content->member) : NULL;
+    ret->member = copy_if_any(content->member);
+    ret->stream = copy_if_any(content->stream);
+    ret->attempt = content->attempt;
     ret->fingerprint = lag_fingerprint(content->window, UINT64_MAX);
-    lag_text_log_init(log, content->window, &intake->options->hints, content->modified,
-                      intake->options->record_limit);
-    ret->layout = lag_layout_describe(&log->layout);
-}
-
-void lag_account_for_text(struct lag_account *account, const char *name,
-                          const struct lag_text_log *log, bool is_start)
-{
-    if (is_start && !log->layout.stamp.form)
-        lag_remark(account, LAG_REMARK_UNSTAMPED, 1, name, 0);
-    if (is_start && log->layout.date_ambiguous)
-        lag_remark(account, LAG_REMARK_AMBIGUOUS_DATE, 1, name, 0);
-    lag_remark(account, LAG_REMARK_ODD_STAMP, log->first_odd_line != 0, name, log->first_odd_line);
-    if (log->unterminated && !log->window->error)
-        lag_remark(account, LAG_REMARK_UNTERMINATED, 1, name, log->lines);
-    lag_remark(account, LAG_REMARK_LONG_RECORD, log->cut_count, name, log->first_cut_line);
-}
-
-void lag_remark(struct lag_account *account, enum lag_remark_kind kind, uint64_t count,
-                const char *name, uint32_t line)
-{
-    struct lag_remark *remark = &account->remarks[kind];
-
-    if (count && !remark->count) {
-        remark->name = lag_duplicate(name);
-        remark->line = line;
-    }
-    remark->count += count;
-}
-
-void lag_account_absorb(struct lag_account *into, struct lag_account *from)
-{
-    lag_for_each (error, &from->errors)
-        lag_push(&into->errors, *error);
-    from->errors.count = 0;
-
-    for (enum lag_remark_kind kind = 0; kind < LAG_REMARK_KIND_COUNT; kind++)
-        lag_remark(into, kind, from->remarks[kind].count, from->remarks[kind].name,
-                   from->remarks[kind].line);
-    lag_account_deinit(from);
-}
-
-char *lag_describe_remark(const struct lag_account *account, enum lag_remark_kind kind)
-{
-    static const struct {
-        const char *before;
-        const char *noun;
-        const char *after;
-        const char *remedy;
-    } sentences[LAG_REMARK_KIND_COUNT] = {
-        [LAG_REMARK_BINARY] = {"skipped ", "binary file", "", ""},
-        [LAG_REMARK_EMPTY] = {"skipped ", "empty file", "", ""},
-        [LAG_REMARK_UNTERMINATED] = {"kept the unfinished last line of ", "file", "",
-                                     "; if it was cut short in copying, copy it again"},
-        [LAG_REMARK_LONG_RECORD] = {"cut ", "record", " at the size limit",
-                                    "; --max-record raises it"},
-        [LAG_REMARK_UNSTAMPED] =
-            {"found no time stamps in ", "file", "",
-             "; such records count for templates and objects, but not for timing"},
-        [LAG_REMARK_AMBIGUOUS_DATE] = {"took the month to come before the day in ", "file", "",
-                                       "; if it does not, give --date-order dmy"},
-        [LAG_REMARK_ODD_STAMP] =
-            {"read lines with another form of stamp as part of the record before them, in ",
-             "place", "", "; give --date-order, or split the file by form"},
-        [LAG_REMARK_FILTERED] = {"left out ", "record", " by --since, --until or --where", NULL},
-        [LAG_REMARK_CHANGED] = {"could not quote from ", "file", " that changed after the scan",
-                                "; read it again to bring the line numbers up to date"},
-        [LAG_REMARK_GONE] = {"could not quote from ", "file", " that cannot be read here",
-                             "; run where the summary was made to see the lines"},
-    };
-    const struct lag_remark *remark = &account->remarks[kind];
-    lag_buffer text = {0};
-
-    if (!remark->count)
-        return NULL;
-
-    lag_append_format(&text, "%s%s%s", sentences[kind].before,
-                      lag_say_amount(remark->count, sentences[kind].noun).text,
-                      sentences[kind].after);
-    if (sentences[kind].remedy) {
-        lag_append_format(&text, " (%s%s", remark->count > 1 ? "first: " : "", remark->name);
-        if (remark->line)
-            lag_append_format(&text, ":%u", remark->line);
-        lag_append_format(&text, ")%s", sentences[kind].remedy);
-    }
-    return lag_buffer_take(&text);
+    ret->layout = lag_text_log_describe(log);
 }

@@ -2,10 +2,6 @@
 
 #include "input/sorter.h"
 
-enum {
-    TEXT_COUNT = 5,
-};
-
 /* An item of the sorter is this, followed by the record's texts. */
 struct header {
     lag_time time;
@@ -14,7 +10,7 @@ struct header {
     uint32_t line;
     uint32_t lines;
     uint32_t level;
-    uint64_t sizes[TEXT_COUNT];
+    uint64_t sizes[LAG_RECORD_TEXT_COUNT];
 };
 
 struct merger {
@@ -35,6 +31,12 @@ static struct header header_of(struct lag_text item)
     return header;
 }
 
+static bool are_streams_of_one_file(const struct lag_source *a, const struct lag_source *b)
+{
+    return (a->stream || b->stream) && strcmp(a->file, b->file) == 0 &&
+           strcmp(a->member ?: "", b->member ?: "") == 0;
+}
+
 static int order_items(struct lag_text a, struct lag_text b, void *context)
 {
     const struct lag_source *sources = ((const struct merger *)context)->sources.items;
@@ -43,27 +45,29 @@ static int order_items(struct lag_text a, struct lag_text b, void *context)
     lag_time left_time = left.time == LAG_NO_TIME ? sources[left.source].first : left.time;
     lag_time right_time = right.time == LAG_NO_TIME ? sources[right.source].first : right.time;
 
-    if (left_time != right_time || left.source == right.source)
+    /* The streams of one file keep the order of its lines. */
+    if (left_time != right_time || left.source == right.source ||
+        are_streams_of_one_file(&sources[left.source], &sources[right.source]))
         return LAG_COMPARE(left_time, right_time) ?: LAG_COMPARE(left.line, right.line);
     return lag_source_compare(&sources[left.source], &sources[right.source])
                ?: LAG_COMPARE(left.source, right.source);
 }
 
-static void add_record(struct merger *merger, const struct lag_record *record)
+static void add_record(struct merger *merger, struct lag_record *record)
 {
-    const struct lag_text texts[TEXT_COUNT] = {record->host, record->thread, record->context,
-                                               record->logger, record->message};
+    struct lag_text *texts[LAG_RECORD_TEXT_COUNT];
     struct header header = {record->time, record->offset, (uint32_t)merger->sources.count - 1,
                             record->line, record->lines,  record->level,
                             {0}};
 
-    for (size_t i = 0; i < TEXT_COUNT; i++)
-        header.sizes[i] = texts[i].size;
+    lag_record_texts(record, texts);
+    for (size_t i = 0; i < LAG_RECORD_TEXT_COUNT; i++)
+        header.sizes[i] = texts[i]->size;
 
     merger->item.count = 0;
     lag_append(&merger->item, (struct lag_text){(const char *)&header, sizeof(header)});
-    for (size_t i = 0; i < TEXT_COUNT; i++)
-        lag_append(&merger->item, texts[i]);
+    for (size_t i = 0; i < LAG_RECORD_TEXT_COUNT; i++)
+        lag_append(&merger->item, *texts[i]);
     lag_sorter_add(merger->sorter, lag_buffer_text(&merger->item));
     merger->count++;
 }
@@ -77,11 +81,11 @@ static bool pass_item(void *context, struct lag_text item)
                                 .offset = header.offset,
                                 .line = header.line,
                                 .lines = header.lines};
-    struct lag_text *const texts[TEXT_COUNT] = {&record.host, &record.thread, &record.context,
-                                                &record.logger, &record.message};
+    struct lag_text *texts[LAG_RECORD_TEXT_COUNT];
     const char *at = item.data + sizeof(header);
 
-    for (size_t i = 0; i < TEXT_COUNT; i++) {
+    lag_record_texts(&record, texts);
+    for (size_t i = 0; i < LAG_RECORD_TEXT_COUNT; i++) {
         *texts[i] = (struct lag_text){at, header.sizes[i]};
         at += header.sizes[i];
     }
@@ -91,11 +95,13 @@ static bool pass_item(void *context, struct lag_text item)
 static void read_text(struct merger *merger, const struct lag_content *content)
 {
     struct lag_intake *intake = merger->intake;
-    struct lag_text_log log;
+    LAG_CLEANUP(lag_text_log_deinit) struct lag_text_log log;
+    LAG_CLEANUP(lag_fields_deinit) struct lag_fields scratch = {0};
     struct lag_record record;
 
     lag_push(&merger->sources, (struct lag_source){.first = LAG_NO_TIME});
-    lag_intake_start_text(intake, content, &log, &lag_last(&merger->sources));
+    lag_intake_start_text(intake, content, &log);
+    lag_identify_source(content, &log, &lag_last(&merger->sources));
 
     /* The reader looks one line ahead, so the first time is known before any item is sorted. */
     while (lag_text_log_next(&log, UINT64_MAX, &record)) {
@@ -103,7 +109,7 @@ static void read_text(struct merger *merger, const struct lag_content *content)
 
         if (*first == LAG_NO_TIME)
             *first = record.time == LAG_NO_TIME ? log.next_stamp.time : record.time;
-        if (lag_record_passes(intake->options, &record))
+        if (lag_record_passes(intake->options, &record, &scratch))
             add_record(merger, &record);
         else
             lag_remark(&intake->account, LAG_REMARK_FILTERED, 1, content->name, 0);

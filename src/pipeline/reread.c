@@ -35,12 +35,10 @@ static int compare_wanted(const void *a, const void *b, void *context)
 static bool read_places(struct batch *batch, struct lag_content *content, const uint32_t *wanted,
                         size_t count)
 {
-    const struct lag_reading_options *options = batch->intake->options;
     struct lag_record record = {.offset = UINT64_MAX};
-    struct lag_text_log log;
+    LAG_CLEANUP(lag_text_log_deinit) struct lag_text_log log;
 
-    lag_text_log_init(&log, content->window, &options->hints, content->modified,
-                      options->record_limit);
+    lag_intake_start_text(batch->intake, content, &log);
     for (size_t i = 0; i < count; i++) {
         uint64_t offset = batch->places[wanted[i]].offset;
 
@@ -65,7 +63,8 @@ static bool visit_content(void *context, struct lag_content *content)
         while (end < batch->count && batch->places[batch->wanted[end]].source == index)
             end++;
         if (batch->fates[index] == FOUND ||
-            strcmp(source->member ?: "", content->member ?: "") != 0)
+            strcmp(source->member ?: "", content->member ?: "") != 0 ||
+            strcmp(source->stream ?: "", content->stream ?: "") != 0)
             continue;
 
         batch->fates[index] = LAG_REMARK_CHANGED;

@@ -26,7 +26,8 @@ static void summarize_text(struct job *job, const struct lag_content *content)
     const struct lag_reading_options *options = job->intake->options;
     bool filters = lag_filters_records(options);
     LAG_CLEANUP(lag_part_builder_deinit) struct lag_part_builder builder;
-    struct lag_text_log log;
+    LAG_CLEANUP(lag_text_log_deinit) struct lag_text_log log;
+    LAG_CLEANUP(lag_fields_deinit) struct lag_fields scratch = {0};
     struct lag_record record;
 
     lag_push(&job->parts, (struct lag_part){0});
@@ -34,18 +35,19 @@ static void summarize_text(struct job *job, const struct lag_content *content)
     struct lag_part *part = &lag_last(&job->parts);
     lag_part_init(part);
     lag_part_builder_init(&builder, part);
-    lag_intake_start_text(job->intake, content, &log, &part->source);
+    lag_intake_start_text(job->intake, content, &log);
+    lag_identify_source(content, &log, &part->source);
     lag_text_log_move(&log, job->begin);
 
     while (lag_text_log_next(&log, job->end, &record)) {
-        if (!filters || lag_record_passes(options, &record))
+        if (!filters || lag_record_passes(options, &record, &scratch))
             lag_part_add(&builder, &record);
         else
             lag_remark(&job->account, LAG_REMARK_FILTERED, 1, content->name, 0);
     }
 
     part->begin = job->begin;
-    part->lines = log.lines;
+    part->lines = content->origins ? content->origins->file_lines : log.lines;
     part->source.size =
         job->end == UINT64_MAX ? content->window->offset + content->window->size : job->end;
     lag_account_for_text(&job->account, content->name, &log, job->begin == 0);
@@ -59,6 +61,10 @@ static struct lag_error *load_summary(struct job *job, const struct lag_content 
         return lag_error_create(
             "%s: a summary cannot be filtered; give --since, --until and --where to summarize",
             content->name);
+    if (lag_clock_for(job->intake->options, content->name, NULL).correction)
+        return lag_error_create(
+            "%s: the times in a summary are fixed; give --clock-offset to summarize",
+            content->name);
 
     while (lag_window_advance(window, 0))
         continue;
@@ -71,7 +77,10 @@ static struct lag_error *load_summary(struct job *job, const struct lag_content 
 static bool scan_content(void *context, struct lag_content *content)
 {
     struct job *job = context;
-    const struct lag_format *format = lag_intake_format(job->intake, content, &job->account);
+    /* What there is to say of the head of a file, its first range says. */
+    LAG_CLEANUP(lag_account_deinit) struct lag_account unheard = {0};
+    const struct lag_format *format =
+        lag_intake_format(job->intake, content, job->begin ? &unheard : &job->account);
     struct lag_error *error = NULL;
 
     if (format && format->id == LAG_FORMAT_TEXT)
@@ -97,7 +106,7 @@ static void plan_file(struct plan *plan, struct lag_intake *intake, const struct
     uint64_t part_size = intake->options->part_size;
     uint64_t begin = 0;
 
-    if (file->size > part_size && lag_file_is_plain(file)) {
+    if (file->size > part_size && lag_can_read_in_ranges(file)) {
         for (; file->size - begin > part_size; begin += part_size)
             lag_push(&plan->jobs, (struct job){intake, file, begin, begin + part_size});
     }
@@ -174,14 +183,8 @@ static bool note_if_summary(void *context, struct lag_content *content)
 
 bool lag_is_summary_file(const struct lag_file *file)
 {
-    struct lag_account account = {0};
     bool is_summary = false;
-    struct lag_unpacker unpacker = {.visit = note_if_summary,
-                                    .context = &is_summary,
-                                    .excludes = &(lag_patterns){0},
-                                    .errors = &account.errors};
 
-    lag_unpack(file, &unpacker);
-    lag_account_deinit(&account);
+    lag_glance_at(file, note_if_summary, &is_summary);
     return is_summary;
 }

@@ -57,11 +57,8 @@ static size_t append_special(lag_buffer *into, struct lag_text text)
     return length ?: 1;
 }
 
-void lag_json_text(struct lag_output *output, const char *key, struct lag_text text)
+static void append_quoted(lag_buffer *into, struct lag_text text)
 {
-    lag_buffer *into = &output->pending;
-
-    begin_value(output, key);
     lag_append_char(into, '"');
     while (text.size) {
         struct lag_text plain = lag_text_between(
@@ -79,6 +76,23 @@ static void put_null(struct lag_output *output, const char *key)
 {
     begin_value(output, key);
     lag_append_string(&output->pending, "null");
+}
+
+void lag_json_text(struct lag_output *output, const char *key, struct lag_text text)
+{
+    begin_value(output, key);
+    append_quoted(&output->pending, text);
+}
+
+void lag_json_member(struct lag_output *output, struct lag_text key, struct lag_text value,
+                     bool is_number)
+{
+    lag_json_text(output, NULL, key);
+    lag_append_char(&output->pending, ':');
+    if (is_number)
+        lag_append(&output->pending, value);
+    else
+        append_quoted(&output->pending, value);
 }
 
 void lag_json_string(struct lag_output *output, const char *key, const char *string)
@@ -152,6 +166,8 @@ void lag_json_source(struct lag_output *output, const struct lag_source *source)
     lag_json_string(output, "file", source->file);
     if (source->member)
         lag_json_string(output, "member", source->member);
+    if (source->stream)
+        lag_json_string(output, "stream", source->stream);
 }
 
 void lag_json_place(struct lag_output *output, const lag_sources *sources, struct lag_place place)

@@ -15,6 +15,10 @@ bool lag_json_end_item(struct lag_output *output);
 /* Bytes that are not UTF-8 are taken for Latin-1. */
 void lag_json_text(struct lag_output *output, const char *key, struct lag_text text);
 
+/* For a key that comes from the input too. A number is written as it stands. */
+void lag_json_member(struct lag_output *output, struct lag_text key, struct lag_text value,
+                     bool is_number);
+
 /* These write null for NULL, an empty text and LAG_NO_TIME. */
 void lag_json_string(struct lag_output *output, const char *key, const char *string);
 void lag_json_optional_text(struct lag_output *output, const char *key, struct lag_text text);
@@ -26,7 +30,7 @@ void lag_json_count(struct lag_output *output, const char *key, uint64_t count);
 /* An array of the names in a list parted by commas, which may be NULL. */
 void lag_json_list(struct lag_output *output, const char *key, const char *list);
 
-/* The fields `file` and, inside an archive, `member`. */
+/* The field `file`, and `member` and `stream` where there are any. */
 void lag_json_source(struct lag_output *output, const struct lag_source *source);
 
 /* Those, with `line` and `offset`. */

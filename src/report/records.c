@@ -1,11 +1,13 @@
 #include "report/records.h"
 
 #include "base/units.h"
+#include "model/fields.h"
 #include "report/json.h"
 
 enum {
     INSTANT_WIDTH = 24,
     CONTINUATION_INDENT = 4,
+    MOST_EXACT_DIGITS = 15,
 };
 
 void lag_put_level(struct lag_output *output, enum lag_level level)
@@ -17,17 +19,30 @@ void lag_put_level(struct lag_output *output, enum lag_level level)
         lag_set_style(output, LAG_STYLE_PLAIN);
 }
 
-static void put_message(struct lag_output *output, struct lag_text message)
+static struct lag_text take_line(struct lag_text *lines)
 {
-    for (bool first = true; first || message.size; first = false) {
-        struct lag_text line = lag_text_split(&message, '\n');
+    struct lag_text line = lag_text_split(lines, '\n');
 
-        line.size -= lag_text_ends_with(line, "\r");
-        if (!first) {
-            lag_end_line(output);
-            lag_put_blanks(output, CONTINUATION_INDENT);
-        }
-        lag_put_safe(output, line, SIZE_MAX);
+    line.size -= lag_text_ends_with(line, "\r");
+    return line;
+}
+
+static void put_message(struct lag_output *output, const struct lag_record *record)
+{
+    struct lag_text lines = record->message;
+    size_t used = lag_put_safe(output, take_line(&lines), SIZE_MAX);
+
+    if (record->fields.size) {
+        lag_put_blanks(output, used ? 2 : 0);
+        lag_set_style(output, LAG_STYLE_DIM);
+        lag_put_safe(output, record->fields, SIZE_MAX);
+        lag_set_style(output, LAG_STYLE_PLAIN);
+    }
+
+    while (lines.size) {
+        lag_end_line(output);
+        lag_put_blanks(output, CONTINUATION_INDENT);
+        lag_put_safe(output, take_line(&lines), SIZE_MAX);
     }
 }
 
@@ -49,7 +64,7 @@ bool lag_write_record(struct lag_output *output, const char *label, size_t label
     size_t used = lag_put_name(output, label);
     lag_set_style(output, LAG_STYLE_PLAIN);
     lag_put_blanks(output, 2 + label_width - LAG_MIN(used, label_width));
-    put_message(output, record->message);
+    put_message(output, record);
     return lag_end_line(output);
 }
 
@@ -70,6 +85,31 @@ static void write_message(struct lag_output *output, struct lag_text message)
     lag_json_text(output, "message", lag_buffer_text(&clean));
 }
 
+/* Only what every JSON reader holds exactly, so that long ids stay whole. */
+static bool is_safe_number(struct lag_text text)
+{
+    struct lag_text fraction = lag_text_skip(text, lag_text_starts_with(text, "-"));
+    struct lag_text whole = lag_text_split(&fraction, '.');
+
+    return text.size <= MOST_EXACT_DIGITS && lag_text_all(whole, lag_is_digit) &&
+           (whole.size == 1 || whole.data[0] != '0') &&
+           (!lag_text_has(text, '.') || lag_text_all(fraction, lag_is_digit));
+}
+
+static void write_fields(struct lag_output *output, struct lag_text logfmt)
+{
+    LAG_CLEANUP(lag_fields_deinit) struct lag_fields fields = {0};
+
+    lag_read_logfmt(logfmt, &fields);
+    lag_json_open(output, "fields", '{');
+    for (size_t i = 0; i < fields.extents.count; i++) {
+        struct lag_field field = lag_field_at(&fields, i);
+
+        lag_json_member(output, field.key, field.value, is_safe_number(field.value));
+    }
+    lag_json_close(output, '}');
+}
+
 void lag_write_record_fields(struct lag_output *output, const struct lag_source *source,
                              const struct lag_record *record)
 {
@@ -81,6 +121,7 @@ void lag_write_record_fields(struct lag_output *output, const struct lag_source 
     lag_json_optional_text(output, "context", record->context);
     lag_json_optional_text(output, "logger", record->logger);
     write_message(output, record->message);
+    write_fields(output, record->fields);
     lag_json_source(output, source);
     lag_json_count(output, "line", record->line);
     lag_json_count(output, "offset", record->offset);
@@ -104,6 +145,10 @@ void lag_write_sources(struct lag_output *output, const lag_sources *sources, si
                 lag_say_size((double)source->size).text);
         lag_put_name(output, path + places.shared);
         lag_put_blanks(output, 2);
+        if (source->stream) {
+            lag_put_name(output, source->stream);
+            lag_put_blanks(output, 2);
+        }
         lag_set_style(output, LAG_STYLE_DIM);
         lag_put_name(output, source->layout);
         lag_set_style(output, LAG_STYLE_PLAIN);

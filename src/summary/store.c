@@ -24,6 +24,8 @@ static void put_part(lag_buffer *into, const struct lag_summary *summary,
 
     put_text(into, lag_text_of(source->file));
     put_text(into, lag_text_of(source->member ?: ""));
+    put_text(into, lag_text_of(source->stream ?: ""));
+    lag_append_varint(into, source->attempt);
     put_text(into, lag_text_of(source->layout));
     lag_append_varint(into, source->fingerprint);
     lag_append_varint(into, part->begin);
@@ -54,6 +56,13 @@ static char *take_string(struct lag_cursor *cursor)
     struct lag_text text = lag_cursor_text(cursor);
 
     return lag_format("%.*s", LAG_TEXT_ARGS(text));
+}
+
+static char *take_optional_string(struct lag_cursor *cursor)
+{
+    struct lag_text text = lag_cursor_text(cursor);
+
+    return text.size ? lag_format("%.*s", LAG_TEXT_ARGS(text)) : NULL;
 }
 
 static void take_strings(struct lag_cursor *cursor, struct lag_strings *strings)
@@ -149,13 +158,10 @@ static void take_part(struct lag_cursor *cursor, struct lag_part *part)
 {
     lag_part_init(part);
     part->source.file = take_string(cursor);
-    part->source.member = take_string(cursor);
+    part->source.member = take_optional_string(cursor);
+    part->source.stream = take_optional_string(cursor);
+    part->source.attempt = (uint32_t)lag_cursor_below(cursor, UINT32_MAX);
     part->source.layout = take_string(cursor);
-    if (!part->source.member[0]) {
-        free(part->source.member);
-        part->source.member = NULL;
-    }
-
     part->source.fingerprint = lag_cursor_varint(cursor);
     part->begin = lag_cursor_varint(cursor);
     part->source.size = lag_cursor_varint(cursor);

@@ -11,15 +11,20 @@ typedef LAG_VECTOR(struct scan) scans;
 
 static int compare_sources(const struct lag_source *a, const struct lag_source *b)
 {
-    return strcmp(a->file, b->file) ?: strcmp(a->member ?: "", b->member ?: "") ?: LAG_COMPARE(a->fingerprint, b->fingerprint);
+    int order = strcmp(a->file, b->file) ?: strcmp(a->member ?: "", b->member ?: "");
+
+    order = order ?: strcmp(a->stream ?: "", b->stream ?: "");
+    return order ?: LAG_COMPARE(a->fingerprint, b->fingerprint);
 }
 
 static int compare_parts(const void *a, const void *b, void *context)
 {
     const struct lag_part *left = a;
     const struct lag_part *right = b;
+    int order = compare_sources(&left->source, &right->source);
 
-    return compare_sources(&left->source, &right->source) ?: LAG_COMPARE(left->begin, right->begin) ?: LAG_COMPARE(right->source.size, left->source.size);
+    order = order ?: LAG_COMPARE(left->begin, right->begin);
+    return order ?: LAG_COMPARE(right->source.size, left->source.size);
 }
 
 static int compare_scans(const void *a, const void *b, void *context)
@@ -79,6 +84,7 @@ static struct scan scan_of(struct lag_part *parts, size_t count)
 
     parts[0].source.file = NULL;
     parts[0].source.member = NULL;
+    parts[0].source.stream = NULL;
     parts[0].source.layout = NULL;
     return scan;
 }

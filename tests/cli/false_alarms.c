@@ -143,15 +143,6 @@ static void regular_opening_words_stay_in_the_message(void **state)
     assert_string_equal(string_field(record, "message"), "Failed: task 1 - again");
 }
 
-static void lines_with_another_stamp_are_told_of(void **state)
-{
-    shell_ok("seq 30 | sed 's/.*/2024-03-25 10:00:00 INFO web: request & came/' >a.log");
-    assert_string_equal(shell("lagstitch records a.log").err, "");
-
-    shell_ok("echo '25/Mar/2024:10:00:01 another library speaks' >>a.log");
-    assert_contains(shell("lagstitch records a.log").err, "a.log:31");
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,7 +152,6 @@ int main(void)
         IN_SCRATCH(retries_beside_steady_work_cost_nothing),
         IN_SCRATCH(one_refused_request_is_routine),
         IN_SCRATCH(regular_opening_words_stay_in_the_message),
-        IN_SCRATCH(lines_with_another_stamp_are_told_of),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

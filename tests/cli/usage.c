@@ -165,7 +165,7 @@ static void wrong_usage_exits_with_2_and_points_the_way(void **state)
         {"records --since 2024-02-30 logs", "2024-02-30"},
         {"records --since 2024-03-06 --until 2024-03-05 logs", "--until"},
         {"records --tz Atlantis logs", "+02:00"},
-        {"records --where colour=red logs", "level"},
+        {"records --where colour logs", "level"},
         {"records --date-order ydm logs", "dmy"},
         {"records --max-record lots logs", "MiB"},
         {"records --json=yes logs", "--json"},

@@ -38,12 +38,15 @@ static void open_log(struct memory_log *memory, const char *text)
 {
     *memory = (struct memory_log){.stream = {read_memory}, .unread = lag_text_of(text)};
     lag_window_init(&memory->window, &memory->stream);
-    lag_text_log_init(&memory->log, &memory->window, &(struct lag_layout_hints){0},
-                      TEN_O_CLOCK + LAG_HOUR, LAG_DEFAULT_RECORD_LIMIT);
+
+    struct lag_content content = {.window = &memory->window, .modified = TEN_O_CLOCK + LAG_HOUR};
+    lag_text_log_init(&memory->log, &content, &(struct lag_layout_hints){0},
+                      LAG_DEFAULT_RECORD_LIMIT);
 }
 
 static void close_log(struct memory_log *memory)
 {
+    lag_text_log_deinit(&memory->log);
     lag_window_deinit(&memory->window);
 }
 

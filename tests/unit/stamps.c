@@ -50,7 +50,7 @@ static struct reading read_fresh(const struct lag_stamp_form *form, const char *
 {
     struct lag_stamp_reader reader;
 
-    lag_stamp_reader_init(&reader, form, zone, TEN_O_CLOCK + LAG_HOUR);
+    lag_stamp_reader_init(&reader, form, (struct lag_clock){{zone}}, TEN_O_CLOCK + LAG_HOUR);
     return read_with(&reader, text);
 }
 
@@ -194,18 +194,20 @@ static void epoch_in_any_unit(void **state)
 
 static void flags_take_zones_and_partial_instants(void **state)
 {
+    struct lag_zone zone;
     lag_time time = 0;
 
-    assert_true(lag_parse_zone("-03:30", &time));
-    assert_int_equal(time, -210 * LAG_MINUTE);
-    assert_false(lag_parse_zone("+15:00", &time));
-    assert_false(lag_parse_zone("", &time));
+    assert_false(lag_parse_zone("+15:00", &zone));
+    assert_false(lag_parse_zone("", &zone));
+    assert_false(lag_parse_zone("Europe", &zone));
+    assert_true(lag_parse_zone("-03:30", &zone));
+    assert_int_equal(zone.offset, -210 * LAG_MINUTE);
 
-    assert_true(lag_parse_instant("2024-03-25", 0, &time));
+    assert_true(lag_parse_instant("2024-03-25", (struct lag_zone){0}, &time));
     assert_int_equal(time, TEN_O_CLOCK - 10 * LAG_HOUR);
-    assert_true(lag_parse_instant("2024-03-25 11:00", LAG_HOUR, &time));
+    assert_true(lag_parse_instant("2024-03-25 11:00", (struct lag_zone){LAG_HOUR}, &time));
     assert_int_equal(time, TEN_O_CLOCK);
-    assert_false(lag_parse_instant("yesterday", 0, &time));
+    assert_false(lag_parse_instant("yesterday", zone, &time));
 }
 
 /* Mostly the same stamp again, since only then is the reader's memory used. */
@@ -231,7 +233,7 @@ static void remembering_reader_agrees_with_a_fresh_one(void **state)
         const struct lag_stamp_form *form = &lag_stamp_forms[i];
         struct lag_stamp_reader reader;
 
-        lag_stamp_reader_init(&reader, form, 0, TEN_O_CLOCK + LAG_HOUR);
+        lag_stamp_reader_init(&reader, form, (struct lag_clock){0}, TEN_O_CLOCK + LAG_HOUR);
         for (int round = 0; round < RANDOM_STAMPS; round++) {
             char line[LINE_ROOM];
 

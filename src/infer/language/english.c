@@ -293,7 +293,7 @@ struct lag_text lag_prose_of(struct lag_text shape)
     size_t signs = 0;
     size_t first = 0;
 
-    for (size_t i = 0; i < shape.size; i++) {
+    for (size_t i = 0; i < shape.size && shape.data[i] != '\t'; i++) {
         if (shape.data[i] == '=' || shape.data[i] == '{' ||
             (shape.data[i] == ':' && i && lag_is_one_of(shape.data[i - 1], "'\"")))
             first = signs++ ? first : i;

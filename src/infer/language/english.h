@@ -26,7 +26,10 @@ static inline bool lag_verb_ends(enum lag_verb verb)
     return verb >= LAG_VERB_DONE;
 }
 
-/* A long message that goes on as a dump of data is prose only up to there. */
+/*
+ * A long message that goes on as a dump of data is prose only up to there. The fields of a
+ * structured record, which follow a tab, are never a dump.
+ */
 struct lag_text lag_prose_of(struct lag_text shape);
 
 /* `shape` is a message with markers for its values. */

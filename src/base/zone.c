@@ -1,0 +1,106 @@
+#include "base/zone.h"
+
+#include <stdio.h>
+#include <time.h>
+
+#define ZONE_MAGIC "TZif"
+
+/* No zone has changed and changed back within this many seconds. */
+#define PROBE_STEP (5 * LAG_DAY / LAG_SECOND)
+
+/* The C library takes a name that it does not know for UTC, without a word. */
+static bool is_known(const char *name)
+{
+    LAG_AUTO_FREE char *path = lag_format("%s/%s", getenv("TZDIR") ?: "/usr/share/zoneinfo", name);
+    FILE *file = fopen(path, "rbe");
+    char magic[sizeof(ZONE_MAGIC)] = {0};
+
+    if (!file)
+        return false;
+    (void)!fread(magic, 1, strlen(ZONE_MAGIC), file);
+    (void)fclose(file);
+    return strcmp(magic, ZONE_MAGIC) == 0;
+}
+
+static lag_time probe(time_t moment)
+{
+    struct tm fields = {0};
+
+    localtime_r(&moment, &fields);
+    return fields.tm_gmtoff * LAG_SECOND;
+}
+
+static time_t find_change(time_t before, time_t after)
+{
+    lag_time old = probe(before);
+
+    while (after - before > 1) {
+        time_t middle = before + (after - before) / 2;
+
+        if (probe(middle) == old)
+            before = middle;
+        else
+            after = middle;
+    }
+    return after;
+}
+
+static void read_current_zone(struct lag_zone *zone)
+{
+    tzset();
+    *zone = (struct lag_zone){.offset = probe(0)};
+
+    lag_time offset = zone->offset;
+    for (time_t moment = 0; moment < LAG_LATEST_TIME / LAG_SECOND; moment += PROBE_STEP) {
+        lag_time next = probe(moment + PROBE_STEP);
+
+        if (next == offset)
+            continue;
+
+        lag_time instant = find_change(moment, moment + PROBE_STEP) * LAG_SECOND;
+        lag_push(&zone->changes, (struct lag_zone_change){instant + offset, next});
+        offset = next;
+    }
+}
+
+bool lag_zone_load(const char *name, struct lag_zone *ret)
+{
+    if (strcmp(name, "local") == 0) {
+        read_current_zone(ret);
+        return true;
+    }
+    if (!is_known(name))
+        return false;
+
+    const char *own = getenv("TZ");
+    LAG_AUTO_FREE char *saved = own ? lag_duplicate(own) : NULL;
+
+    setenv("TZ", name, true);
+    read_current_zone(ret);
+    if (saved)
+        setenv("TZ", saved, true);
+    else
+        unsetenv("TZ");
+    return true;
+}
+
+lag_time lag_zone_offset_at(const struct lag_zone *zone, lag_time local)
+{
+    size_t low = 0;
+    size_t high = zone->changes.count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (zone->changes.items[middle].local <= local)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? zone->changes.items[low - 1].offset : zone->offset;
+}
+
+void lag_zone_deinit(struct lag_zone *zone)
+{
+    lag_vector_deinit(&zone->changes);
+}

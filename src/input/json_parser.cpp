@@ -1,0 +1,113 @@
+#include "input/json_parser.h"
+
+#include <simdjson.h>
+
+extern "C" [[noreturn]] void lag_out_of_memory(void);
+
+static_assert(LAG_TEXT_PADDING >= simdjson::SIMDJSON_PADDING);
+
+namespace ondemand = simdjson::ondemand;
+
+struct lag_json_parser {
+    ondemand::parser parser;
+    std::string path;
+    lag_json_member_found *found;
+    void *context;
+};
+
+static bool flatten_object(lag_json_parser &state, ondemand::object object, unsigned depth);
+
+static void pass_on(lag_json_parser &state, std::string_view value)
+{
+    state.found(state.context, {state.path.data(), state.path.size()},
+                {value.data(), value.size()});
+}
+
+static std::string_view trimmed(std::string_view token)
+{
+    return token.substr(0, token.find_last_not_of(" \t\r\n") + 1);
+}
+
+/* Scalars are not checked, so NaN and integers past 64 bits spoil nothing. */
+static bool flatten_value(lag_json_parser &state, ondemand::value value, unsigned depth)
+{
+    std::string_view text = trimmed(value.raw_json_token());
+    ondemand::object object;
+    ondemand::array array;
+
+    switch (text.empty() ? '\0' : text.front()) {
+    case '{':
+        state.path += '.';
+        return !value.get_object().get(object) && flatten_object(state, object, depth + 1);
+    case '[':
+        if (value.get_array().get(array) || array.raw_json().get(text))
+            return false;
+        text = text.substr(0, text.rfind(']') + 1);
+        break;
+    case '"':
+        /* Half of a surrogate pair cannot be decoded, so such a string is left as written. */
+        if (value.get_string().get(text))
+            text = text.substr(1, text.size() - 2);
+        break;
+    case 'n':
+        return true;
+    default:
+        break;
+    }
+    pass_on(state, text);
+    return true;
+}
+
+static bool flatten_object(lag_json_parser &state, ondemand::object object, unsigned depth)
+{
+    size_t prefix = state.path.size();
+
+    if (depth > LAG_MOST_JSON_DEPTH)
+        return false;
+
+    for (auto member : object) {
+        std::string_view key;
+        ondemand::value value;
+
+        if (member.unescaped_key().get(key) || member.value().get(value))
+            return false;
+        state.path.resize(prefix);
+        state.path += key;
+        if (!flatten_value(state, value, depth))
+            return false;
+    }
+    return true;
+}
+
+lag_json_parser *lag_json_parser_create(void)
+{
+    auto *state = new (std::nothrow) lag_json_parser();
+
+    if (!state)
+        lag_out_of_memory();
+    return state;
+}
+
+void lag_json_parser_destroy(lag_json_parser *parser)
+{
+    delete parser;
+}
+
+bool lag_json_flatten(lag_json_parser *parser, lag_text text, lag_json_member_found *found,
+                      void *context)
+try {
+    ondemand::document document;
+    ondemand::object object;
+
+    parser->path.clear();
+    parser->found = found;
+    parser->context = context;
+    if (parser->parser.iterate(text.data, text.size, text.size + LAG_TEXT_PADDING).get(document) ||
+        document.get_object().get(object))
+        return false;
+
+    /* There is a current location only if something follows the object. */
+    return flatten_object(*parser, object, 1) && document.current_location().error();
+} catch (const std::bad_alloc &) {
+    lag_out_of_memory();
+}

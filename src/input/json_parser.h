@@ -1,0 +1,32 @@
+/* JSON by simdjson. This header is shared with the only C++ in the program. */
+#pragma once
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "base/text.h"
+
+enum {
+    LAG_MOST_JSON_DEPTH = 256,
+};
+
+struct lag_json_parser;
+
+/* The texts are borrowed for the call. */
+typedef void lag_json_member_found(void *context, struct lag_text key, struct lag_text value);
+
+struct lag_json_parser *lag_json_parser_create(void);
+void lag_json_parser_destroy(struct lag_json_parser *parser);
+
+/*
+ * Passes on the members of an object, those of inner objects under dotted keys. Strings come
+ * decoded, arrays and numbers as written, and null not at all. Returns false at a fault, when some
+ * may have been passed on. The text must be padded.
+ */
+bool lag_json_flatten(struct lag_json_parser *parser, struct lag_text text,
+                      lag_json_member_found *found, void *context);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,100 @@
+#include "pipeline/account.h"
+
+#include "base/units.h"
+
+void lag_account_deinit(struct lag_account *account)
+{
+    lag_for_each (error, &account->errors)
+        lag_error_destroy(*error);
+    free(account->errors.items);
+    for (size_t i = 0; i < LAG_REMARK_KIND_COUNT; i++)
+        free(account->remarks[i].name);
+    *account = (struct lag_account){0};
+}
+
+void lag_account_for_text(struct lag_account *account, const char *name,
+                          const struct lag_text_log *log, bool is_start)
+{
+    lag_remark(account, LAG_REMARK_UNSTAMPED, is_start && !log->has_times, name, 0);
+    lag_remark(account, LAG_REMARK_AMBIGUOUS_DATE, is_start && lag_text_log_doubts_dates(log), name,
+               0);
+    if (log->unterminated && !log->window->error)
+        lag_remark(account, LAG_REMARK_UNTERMINATED, 1, name, log->lines);
+    lag_remark(account, LAG_REMARK_LONG_RECORD, log->cut.count, name, log->cut.first_line);
+    lag_remark(account, LAG_REMARK_DAMAGED_JSON, log->damaged.count, name, log->damaged.first_line);
+}
+
+void lag_remark(struct lag_account *account, enum lag_remark_kind kind, uint64_t count,
+                const char *name, uint32_t line)
+{
+    struct lag_remark *remark = &account->remarks[kind];
+
+    if (count && !remark->count) {
+        remark->name = lag_duplicate(name);
+        remark->line = line;
+    }
+    remark->count += count;
+}
+
+void lag_account_absorb(struct lag_account *into, struct lag_account *from)
+{
+    lag_for_each (error, &from->errors)
+        lag_push(&into->errors, *error);
+    from->errors.count = 0;
+
+    for (enum lag_remark_kind kind = 0; kind < LAG_REMARK_KIND_COUNT; kind++)
+        lag_remark(into, kind, from->remarks[kind].count, from->remarks[kind].name,
+                   from->remarks[kind].line);
+    lag_account_deinit(from);
+}
+
+char *lag_describe_remark(const struct lag_account *account, enum lag_remark_kind kind)
+{
+    static const struct {
+        const char *before;
+        const char *noun;
+        const char *after;
+        const char *remedy;
+    } sentences[LAG_REMARK_KIND_COUNT] = {
+        [LAG_REMARK_BINARY] = {"skipped ", "binary file", "", ""},
+        [LAG_REMARK_EMPTY] = {"skipped ", "empty file", "", ""},
+        [LAG_REMARK_UNTERMINATED] = {"kept the unfinished last line of ", "file", "",
+                                     "; if it was cut short in copying, copy it again"},
+        [LAG_REMARK_LONG_RECORD] = {"cut ", "record", " at the size limit",
+                                    "; --max-record raises it"},
+        [LAG_REMARK_UNSTAMPED] = {"found no time stamps in ", "log", "",
+                                  "; such records count for templates and objects but not for "
+                                  "timing, unless --pattern finds their times"},
+        [LAG_REMARK_AMBIGUOUS_DATE] = {"guessed the order of day, month and year in ", "file", "",
+                                       "; if the dates are wrong, give --date-order"},
+        [LAG_REMARK_DAMAGED_JSON] = {"kept ", "record", " of damaged JSON as text",
+                                     "; look for a cut line, or two writers on one file"},
+        [LAG_REMARK_JSON_ARRAY] = {"could not split a JSON array on one line in ", "file", "",
+                                   "; give each record a line, as jq -c '.[]' does"},
+        [LAG_REMARK_MANY_STREAMS] = {"read ", "line", " of programs past the 2,000th as one log",
+                                     "; split the file to keep them apart"},
+        [LAG_REMARK_PATTERN_UNFIT] = {"learnt the layout of ", "file", " that no --pattern fits",
+                                      "; if one was meant for it, try it on the first line"},
+        [LAG_REMARK_FILTERED] = {"left out ", "record", " by --since, --until or --where", NULL},
+        [LAG_REMARK_CHANGED] = {"could not quote from ", "file", " that changed after the scan",
+                                "; read it again to bring the line numbers up to date"},
+        [LAG_REMARK_GONE] = {"could not quote from ", "file", " that cannot be read here",
+                             "; run where the summary was made to see the lines"},
+    };
+    const struct lag_remark *remark = &account->remarks[kind];
+    lag_buffer text = {0};
+
+    if (!remark->count)
+        return NULL;
+
+    lag_append_format(&text, "%s%s%s", sentences[kind].before,
+                      lag_say_amount(remark->count, sentences[kind].noun).text,
+                      sentences[kind].after);
+    if (sentences[kind].remedy) {
+        lag_append_format(&text, " (%s%s", remark->count > 1 ? "first: " : "", remark->name);
+        if (remark->line)
+            lag_append_format(&text, ":%u", remark->line);
+        lag_append_format(&text, ")%s", sentences[kind].remedy);
+    }
+    return lag_buffer_take(&text);
+}

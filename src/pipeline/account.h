@@ -1,0 +1,48 @@
+/* The account of what went wrong in reading, and of what was skipped, repaired or guessed. */
+#pragma once
+
+#include "formats/text_log.h"
+
+/* What can be remarked on without failing. Each kind is counted, and its first case kept. */
+enum lag_remark_kind {
+    LAG_REMARK_BINARY,
+    LAG_REMARK_EMPTY,
+    LAG_REMARK_UNTERMINATED,
+    LAG_REMARK_LONG_RECORD,
+    LAG_REMARK_UNSTAMPED,
+    LAG_REMARK_AMBIGUOUS_DATE,
+    LAG_REMARK_DAMAGED_JSON,
+    LAG_REMARK_JSON_ARRAY,
+    LAG_REMARK_MANY_STREAMS,
+    LAG_REMARK_PATTERN_UNFIT,
+    LAG_REMARK_FILTERED,
+    LAG_REMARK_CHANGED,
+    LAG_REMARK_GONE,
+    LAG_REMARK_KIND_COUNT,
+};
+
+struct lag_remark {
+    uint64_t count;
+    char *name;
+    uint32_t line; /* or 0 */
+};
+
+struct lag_account {
+    lag_errors errors;
+    struct lag_remark remarks[LAG_REMARK_KIND_COUNT];
+};
+
+/* Remarks on what the reader met. `is_start` says that it read from the first byte. */
+void lag_account_for_text(struct lag_account *account, const char *name,
+                          const struct lag_text_log *log, bool is_start);
+
+void lag_remark(struct lag_account *account, enum lag_remark_kind kind, uint64_t count,
+                const char *name, uint32_t line);
+
+void lag_account_deinit(struct lag_account *account);
+
+/* Moves all of `from` to the end of `into`. */
+void lag_account_absorb(struct lag_account *into, struct lag_account *from);
+
+/* A sentence for the user, to be freed; NULL when there is nothing of that kind. */
+char *lag_describe_remark(const struct lag_account *account, enum lag_remark_kind kind);

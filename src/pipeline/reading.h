@@ -1,0 +1,49 @@
+/* What the user asks of reading: which records, by which clocks, within which limits. */
+#pragma once
+
+#include "formats/formats.h"
+#include "formats/text_log.h"
+
+#define LAG_DEFAULT_PART_SIZE ((uint64_t)16 << 20)
+
+/* The key is a part of the header, "message", or the key of a field. */
+struct lag_condition {
+    struct lag_text key;
+    const char *pattern; /* a shell pattern, matched in any case */
+};
+
+/* A zone or a correction, for the files and streams that match. */
+struct lag_clock_rule {
+    char *glob; /* NULL for all that no other rule of its kind matches */
+    bool is_zone;
+    struct lag_clock clock;
+};
+
+struct lag_reading_options {
+    const struct lag_format *format;               /* NULL to detect it */
+    struct lag_layout_hints hints;                 /* but for the clock; it owns the patterns */
+    LAG_VECTOR(struct lag_clock_rule) clock_rules; /* the last that matches holds */
+    lag_time since;
+    lag_time until;
+    LAG_VECTOR(struct lag_condition) conditions;
+    lag_patterns excludes;
+    unsigned threads;
+    size_t record_limit;
+    unsigned archive_depth;
+    uint64_t part_size; /* larger plain files are shared out among threads */
+
+    struct lag_progress progress;
+};
+
+void lag_reading_options_init(struct lag_reading_options *options);
+void lag_reading_options_deinit(struct lag_reading_options *options);
+
+/* The stream may be NULL. The result borrows from the options. */
+struct lag_clock lag_clock_for(const struct lag_reading_options *options, const char *path,
+                               const char *stream);
+
+bool lag_filters_records(const struct lag_reading_options *options);
+
+/* `scratch` is working space, so that no record costs an allocation. */
+bool lag_record_passes(const struct lag_reading_options *options, const struct lag_record *record,
+                       struct lag_fields *scratch);

@@ -1,0 +1,110 @@
+/* Zones, clock offsets, and the order of day and month. */
+#include "support/table.h"
+
+static void a_named_zone_follows_summer_time(void **state)
+{
+    const char *log = "2024-03-31 01:59:59 INFO Before\n"
+                      "2024-03-31 03:00:00 INFO After\n"
+                      "2024-10-27 02:30:00 INFO Twice\n"
+                      "2024-10-27 03:00:00 INFO Winter\n"
+                      "2024-12-01 10:00:00Z INFO Own\n";
+    const char *times = "2024-03-31T00:59:59.000Z\n"
+                        "2024-03-31T01:00:00.000Z\n"
+                        "2024-10-27T00:30:00.000Z\n"
+                        "2024-10-27T02:00:00.000Z\n"
+                        "2024-12-01T10:00:00.000Z\n";
+
+    assert_string_equal(records_in(log, "time", "--tz Europe/Berlin"), times);
+    assert_string_equal(
+        table_of("time", "TZ=Europe/Berlin lagstitch records --json --tz local a.log"), times);
+}
+
+static void a_glob_picks_the_files_for_a_zone_or_offset(void **state)
+{
+    shell_ok("mkdir -p logs/n{1,2,3} && for n in 1 2 3; do echo '2024-03-25 10:00:00 INFO Opened' "
+             ">logs/n$n/a.log; done");
+
+    assert_string_equal(table_of("file time",
+                                 "lagstitch records --json --tz 'n2/*=-01:00' --tz +02:00 "
+                                 "--clock-offset n3=-250ms logs"),
+                        "logs/n3/a.log|2024-03-25T07:59:59.750Z\n"
+                        "logs/n1/a.log|2024-03-25T08:00:00.000Z\n"
+                        "logs/n2/a.log|2024-03-25T11:00:00.000Z\n");
+}
+
+static void an_offset_moves_stamps_of_every_kind(void **state)
+{
+    static const char *const lines[] = {
+        "2024-03-25T12:00:00+02:00 INFO Opened\n",
+        "1711360800 INFO Opened\n",
+        "{\"time\":1711360800,\"msg\":\"Opened\"}\n",
+        "2024-03-25T10:00:00Z stdout F Opened\n",
+        "2024-03-25T10:00:00Z stdout F 2024-03-25 10:00:00 Opened\n",
+    };
+
+    for (size_t i = 0; i < LAG_COUNT_OF(lines); i++)
+        assert_string_equal(records_in(lines[i], "time", "--clock-offset +15min"),
+                            "2024-03-25T10:15:00.000Z\n");
+}
+
+static void a_summary_refuses_an_offset(void **state)
+{
+    shell_ok(
+        "echo '2024-03-25 10:00:00 INFO Opened' >a.log && lagstitch summarize a.log -o a.summary");
+
+    struct result result = shell("lagstitch templates --clock-offset 1s a.summary");
+    assert_int_equal(result.status, 1);
+    assert_contains(result.err, "give --clock-offset to summarize");
+}
+
+static void the_last_line_can_settle_day_and_month(void **state)
+{
+    static const char *const commands[] = {
+        "cat a.log >b", "gzip <a.log >b", "tail -n 500 a.log >b",
+        "sed -E 's/(.* .*) INFO.*/{\"time\":\"\\1\"}/' a.log >b"};
+
+    shell_ok("seq 20000 | sed 's,.*,03/04/2024 10:00:00 INFO Sold item &,' >a.log");
+    assert_contains(shell("lagstitch records a.log").err, "--date-order");
+
+    shell_ok("echo '04/04/2024 10:00:00 INFO Shut' >>a.log");
+    for (size_t i = 0; i < LAG_COUNT_OF(commands); i++) {
+        struct result result = shell("%s && lagstitch records --top 1 b", commands[i]);
+
+        assert_contains(result.out, "2024-04-03T");
+        assert_string_equal(result.err, "");
+    }
+}
+
+static void a_short_year_is_placed_by_the_files_time(void **state)
+{
+    shell_ok("echo '25/03/24 10:00:00 INFO Opened' >a.log");
+
+    assert_contains(shell_ok("touch -d 2024-03-26 a.log && lagstitch records a.log"),
+                    "2024-03-25T");
+    assert_contains(shell_ok("touch -d 2025-03-25 a.log && lagstitch records a.log"),
+                    "2025-03-24T");
+}
+
+static void a_short_year_that_could_be_later_is_told(void **state)
+{
+    shell_ok("echo '13/04/24 10:00:00 INFO Opened' >a.log && touch -d 2026-01-01 a.log");
+    assert_contains(shell("lagstitch records a.log").err, "--date-order");
+
+    shell_ok("echo '24/04/13 10:00:00 INFO Opened' >a.log && touch -d 2026-01-01 a.log");
+    assert_string_equal(shell("lagstitch records a.log").err, "");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_SCRATCH(a_named_zone_follows_summer_time),
+        IN_SCRATCH(a_glob_picks_the_files_for_a_zone_or_offset),
+        IN_SCRATCH(an_offset_moves_stamps_of_every_kind),
+        IN_SCRATCH(a_summary_refuses_an_offset),
+        IN_SCRATCH(the_last_line_can_settle_day_and_month),
+        IN_SCRATCH(a_short_year_is_placed_by_the_files_time),
+        IN_SCRATCH(a_short_year_that_could_be_later_is_told),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

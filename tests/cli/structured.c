@@ -1,0 +1,288 @@
+/* JSON Lines, logfmt, the user's own pattern, and files that mix forms. */
+#include "support/table.h"
+
+#define TEN "2024-03-25T10:00:00.250Z"
+
+static void the_usual_libraries_give_one_record(void **state)
+{
+    static const char *const lines[] = {
+        "{\"level\":40,\"time\":1711360800250,\"name\":\"shop\",\"msg\":\"slow\"}",
+        "{\"level\":\"warn\",\"ts\":1711360800.25,\"logger\":\"shop\",\"msg\":\"slow\"}",
+        "{\"level\":\"warn\",\"ts\":1.71136080025e+09,\"logger\":\"shop\",\"msg\":\"slow\"}",
+        "{\"@timestamp\":\"2024-03-25T12:00:00.250+02:00\",\"log\":{\"level\":\"WARN\",\"logger\":"
+        "\"shop\"},\"message\":\"slow\"}",
+        "{\"asctime\": \"2024-03-25 10:00:00,250\", \"levelno\": 30, \"name\": \"shop\", "
+        "\"message\": \"slow\"}",
+        "{\"instant\":{\"epochSecond\":1711360800,\"nanoOfSecond\":250000000},\"level\":\"WARN\","
+        "\"loggerName\":\"shop\",\"message\":\"slow\"}",
+        "{\"@t\":\"2024-03-25T10:00:00.2500000Z\",\"@l\":\"Warning\",\"@m\":\"slow\","
+        "\"SourceContext\":\"shop\"}",
+        "{\"timeUnixNano\":\"1711360800250000000\",\"severityNumber\":13,\"body\":\"slow\","
+        "\"logger\":\"shop\"}",
+        "{\"timestamp\":1711360800.25,\"level\":4,\"short_message\":\"slow\",\"logger\":\"shop\"}",
+        "{\"date\":\"2024-03-25\",\"time\":\"10:00:00.250\",\"level\":300,\"event\":\"slow\","
+        "\"logger\":\"shop\"}",
+        "{\"loggedAt\":\"25/Mar/2024:10:00:00.250 "
+        "+0000\",\"Severity\":\"W\",\"Text\":\"slow\",\"logger\":\"shop\"}",
+        "ts=2024-03-25T10:00:00.25Z level=warn logger=shop msg=slow",
+        "level=warning time=\"2024-03-25 10:00:00.250\" msg=\"slow\" logger=\"shop\"",
+    };
+
+    for (size_t i = 0; i < LAG_COUNT_OF(lines); i++)
+        assert_string_equal(records_in(lines[i], "time level logger message fields", ""),
+                            TEN "|WARN|shop|slow|{}\n");
+}
+
+static void other_keys_stay_as_fields(void **state)
+{
+    const char *log =
+        "{\"time\":1711360800,\"msg\":\"paid\",\"order\":{\"id\":7,\"tags\":[\"a\",\"b\"]},"
+        "\"note\":\"say \\\"hi\\\"\\n\",\"big\":12345678901234567890123,\"zip\":\"007\",\"odd "
+        "key\":NaN,\"none\":null}\n";
+
+    assert_string_equal(records_in(log, "fields", ""),
+                        "{\"order.id\":7,\"order.tags\":\"[\\\"a\\\",\\\"b\\\"]\",\"note\":\"say "
+                        "\\\"hi\\\"\\n\",\"big\":\"12345678901234567890123\",\"zip\":\"007\",\"odd_"
+                        "key\":\"NaN\"}\n");
+    assert_contains(shell_ok("lagstitch records a.log"), "paid  order.id=7 ");
+}
+
+static void where_reads_fields_of_any_log(void **state)
+{
+    const char *json = "{\"time\":1711360800,\"msg\":\"one\",\"user\":\"Ann Lee\"}\n"
+                       "{\"time\":1711360801,\"msg\":\"two\",\"user\":\"Bo\"}\n"
+                       "{\"time\":1711360802,\"msg\":\"three\"}\n";
+    const char *text = "2024-03-25 10:00:00 INFO Signed in user=ann\n"
+                       "2024-03-25 10:00:01 INFO Signed in superuser=ann\n";
+
+    assert_string_equal(records_in(json, "message", "--where 'user=ann *'"), "one\n");
+    assert_string_equal(records_in(json, "message", "--where 'user=*'"), "one\ntwo\n");
+    assert_string_equal(records_in(text, "line", "--where user=ann"), "1\n");
+}
+
+static void a_stack_field_becomes_lines_of_the_message(void **state)
+{
+    const char *log = "{\"time\":1711360800,\"message\":\"failed\",\"stack_trace\":\"IOException: "
+                      "full\\n\\tat a.B.c(B.java:1)\\n\"}\n";
+
+    assert_string_equal(records_in(log, "lines message", ""),
+                        "1|failed\nIOException: full\n\tat a.B.c(B.java:1)\n");
+}
+
+static void damaged_json_is_kept_and_told(void **state)
+{
+    const char *log = "{\"time\":1711360800,\"level\":\"info\",\"msg\":\"one\"}\n"
+                      "{\"time\":1711360801,\"level\":\"warn\",\"msg\":\"cut sho\n"
+                      "{\"time\":1711360802,\"msg\":\"a\"}{\"time\":1711360803,\"msg\":\"b\"}\n"
+                      "{\"time\":1711360804,\"level\":\"info\",\"msg\":\"four\"}\n";
+
+    assert_string_equal(
+        records_in(log, "line level message", ""),
+        "1|INFO|one\n"
+        "2|WARN|{\"time\":1711360801,\"level\":\"warn\",\"msg\":\"cut sho\n"
+        "3||{\"time\":1711360802,\"msg\":\"a\"}{\"time\":1711360803,\"msg\":\"b\"}\n"
+        "4|INFO|four\n");
+    assert_contains(shell("lagstitch records a.log").err,
+                    "2 records of damaged JSON as text (first: a.log:2)");
+}
+
+static void json_that_a_strict_parser_refuses_is_read(void **state)
+{
+    assert_string_equal(
+        records_in("{\"msg\":\"caf\xe9\tbar\",\"level\":30}\n", "level message", ""),
+        "INFO|caf\xc3\xa9\tbar\n");
+    assert_string_equal(records_in("{\"msg\":\"half \\ud83d\",\"level\":30}", "level message", ""),
+                        "INFO|half \\ud83d\n");
+    assert_string_equal(records_in("{\"msg\":\"\\u001b[31mred\\u001b[0m\"}", "message", ""),
+                        "red\n");
+}
+
+static void json_nested_past_the_limit_stays_text(void **state)
+{
+    shell_ok("for depth in 256 257; do { printf '{\"a\":%%.0s' $(seq $depth); printf 1; "
+             "printf '}%%.0s' $(seq $depth); echo; } >$depth.log; done");
+
+    assert_lacks(shell("lagstitch records 256.log").err, "damaged");
+    assert_contains(shell("lagstitch records 257.log").err, "damaged");
+}
+
+static void pretty_json_and_arrays_give_the_same_records(void **state)
+{
+    static const char *const logs[] = {
+        "{\n"
+        "  \"time\": 1711360800,\n"
+        "  \"in\": {\n"
+        "    \"n\": 1\n"
+        "  },\n"
+        "  \"msg\": \"one\"\n"
+        "}\n"
+        "{\n"
+        "  \"time\": 1711360801,\n"
+        "  \"msg\": \"two\"\n"
+        "}\n",
+        "[\n"
+        "  {\n"
+        "    \"time\": 1711360800,\n"
+        "    \"msg\": \"one\"\n"
+        "  },\n"
+        "  {\n"
+        "    \"time\": 1711360801,\n"
+        "    \"msg\": \"two\"\n"
+        "  }\n"
+        "]\n",
+        "[\n"
+        "{\"time\":1711360800,\"msg\":\"one\"},\n"
+        "{\"time\":1711360801,\"msg\":\"two\"}\n"
+        "]\n",
+    };
+
+    for (size_t i = 0; i < LAG_COUNT_OF(logs); i++)
+        assert_string_equal(records_in(logs[i], "time message", ""),
+                            "2024-03-25T10:00:00.000Z|one\n2024-03-25T10:00:01.000Z|two\n");
+}
+
+static void an_array_on_one_line_is_told(void **state)
+{
+    records_in("[{\"time\":1711360800,\"msg\":\"one\"},{\"time\":1711360801,\"msg\":\"two\"}]\n",
+               "line", "");
+    assert_contains(shell("lagstitch records a.log").err, "jq -c");
+}
+
+static void text_and_json_share_a_file(void **state)
+{
+    const char *log = "[2024-03-25 10:00:00 +0000] [7] [INFO] Booting\n"
+                      "{\"time\":1711360801,\"level\":\"info\",\"msg\":\"one\"}\n"
+                      "{\"time\":1711360802,\"level\":\"error\",\"msg\":\"two\"}\n"
+                      "panic: no cart\n"
+                      "\n"
+                      "goroutine 1 [running]:\n"
+                      "main.main()\n"
+                      "\t/app/main.go:9 +0x1d\n"
+                      "{\"time\":1711360803,\"level\":\"info\",\"msg\":\"three\"}\n";
+
+    assert_string_equal(records_in(log, "line lines level", ""),
+                        "1|1|INFO\n2|1|INFO\n3|6|ERROR\n9|1|INFO\n");
+}
+
+static void a_dump_without_a_time_continues_its_record(void **state)
+{
+    const char *log = "2024-03-25 10:00:00 INFO Loaded:\n"
+                      "{\"size\":3}\n"
+                      "pool=4 wait=2\n"
+                      "2024-03-25 10:00:01 INFO Ready\n"
+                      "2024-03-25 10:00:02 INFO Open\n"
+                      "2024-03-25 10:00:03 INFO Shut\n";
+
+    assert_string_equal(records_in(log, "lines", ""), "3\n1\n1\n1\n");
+}
+
+static void lines_with_other_stamps_are_records_too(void **state)
+{
+    shell_ok("seq 30 | sed 's/.*/2024-03-25 10:00:00 INFO web: request & came/' >a.log");
+    write_file("rest", lag_text_of("25-Mar-2024 10:00:01.000 SEVERE [main] another library speaks\n"
+                                   "10.0.0.1 - - [25/Mar/2024:10:00:02 +0000] \"GET /\" 200\n"
+                                   "it quoted: 2024-03-25 10:00:03 INFO no record\n"));
+
+    assert_string_equal(
+        table_of("time level lines", "cat a.log rest | lagstitch records --json - | tail -n 2"),
+        "2024-03-25T10:00:01.000Z|ERROR|1\n2024-03-25T10:00:02.000Z||2\n");
+}
+
+static void java_util_logging_has_its_level_below(void **state)
+{
+    const char *log = "Mar 25, 2024 1:00:00 PM shop.Till open\n"
+                      "INFO: Till 4 opened\n"
+                      "Mar 25, 2024 1:00:01 PM shop.Till pay\n"
+                      "SEVERE: Payment failed\n"
+                      "java.io.IOException: no line\n";
+
+    assert_string_equal(records_in(log, "time level logger lines message", ""),
+                        "2024-03-25T13:00:00.000Z|INFO|shop.Till|2|Till 4 opened\n"
+                        "2024-03-25T13:00:01.000Z|ERROR|shop.Till|3|Payment failed\n"
+                        "java.io.IOException: no line\n");
+}
+
+static void traces_stay_whole_without_stamps(void **state)
+{
+    const char *log = "job 1 failed\n"
+                      "Traceback (most recent call last):\n"
+                      "  File \"a.py\", line 3, in <module>\n"
+                      "KeyError: 4\n"
+                      "job 2 failed\n"
+                      "java.lang.IllegalStateException: full\n"
+                      "\tat a.B.c(B.java:1)\n"
+                      "panic: no cart\n"
+                      "\n"
+                      "goroutine 1 [running]:\n"
+                      "main.(*Till).Pay(0xc000010000, {0x0, 0x0})\n"
+                      "\t/app/main.go:9 +0x1d\n"
+                      "created by main.main\n"
+                      "\t/app/main.go:4 +0x2a\n"
+                      "job 3 done (at last)\n";
+
+    assert_string_equal(records_in(log, "line lines", ""), "1|4\n5|3\n8|7\n15|1\n");
+}
+
+static const char odd_log[] = "w|till-2|7~25.03.2024~10:00:00.250~Paid\n"
+                              "  in cash\n"
+                              "i|till-1|8~25.03.2024~10:00:01.000~Shut\n";
+
+static void a_pattern_overrules_the_layout(void **state)
+{
+    const char *pattern =
+        "--pattern '^.\\|(?<thread>.*?)\\|(?<order>\\d+)~(?<date>.*?)~(?<time>.*?)~'";
+
+    assert_string_equal(records_in(odd_log, "time thread fields lines message", pattern),
+                        TEN "|till-2|{\"order\":7}|2|Paid\n"
+                            "  in cash\n"
+                            "2024-03-25T10:00:01.000Z|till-1|{\"order\":8}|1|Shut\n");
+}
+
+static void each_file_takes_the_pattern_that_fits_it(void **state)
+{
+    write_file("logs/a.log", lag_text_of("<WARN> one\n"));
+    write_file("logs/b.log", lag_text_of("two (ERROR)\n"));
+    write_file("logs/c.log", lag_text_of("2024-03-25 10:00:00 INFO Opened\n"));
+
+    const char *command = "lagstitch records --json --pattern '^<(?<level>\\w+)>' --pattern "
+                          "'^(?<message>.*) \\((?<level>\\w+)\\)' logs";
+    assert_string_equal(table_of("level message", "%s", command),
+                        "WARN|one\nERROR|two\nINFO|Opened\n");
+    assert_contains(shell("%s", command).err, "no --pattern fits (logs/c.log)");
+}
+
+static void a_bad_pattern_is_explained(void **state)
+{
+    struct result unclosed = shell("lagstitch records --pattern '(?<time>a' a.log");
+    struct result unnamed = shell("lagstitch records --pattern '(a)' a.log");
+
+    assert_int_equal(unclosed.status, 2);
+    assert_contains(unclosed.err, "missing closing parenthesis at column 10");
+    assert_int_equal(unnamed.status, 2);
+    assert_contains(unnamed.err, "named groups");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_SCRATCH(the_usual_libraries_give_one_record),
+        IN_SCRATCH(other_keys_stay_as_fields),
+        IN_SCRATCH(where_reads_fields_of_any_log),
+        IN_SCRATCH(a_stack_field_becomes_lines_of_the_message),
+        IN_SCRATCH(damaged_json_is_kept_and_told),
+        IN_SCRATCH(json_that_a_strict_parser_refuses_is_read),
+        IN_SCRATCH(json_nested_past_the_limit_stays_text),
+        IN_SCRATCH(pretty_json_and_arrays_give_the_same_records),
+        IN_SCRATCH(an_array_on_one_line_is_told),
+        IN_SCRATCH(text_and_json_share_a_file),
+        IN_SCRATCH(a_dump_without_a_time_continues_its_record),
+        IN_SCRATCH(lines_with_other_stamps_are_records_too),
+        IN_SCRATCH(java_util_logging_has_its_level_below),
+        IN_SCRATCH(traces_stay_whole_without_stamps),
+        IN_SCRATCH(a_pattern_overrules_the_layout),
+        IN_SCRATCH(each_file_takes_the_pattern_that_fits_it),
+        IN_SCRATCH(a_bad_pattern_is_explained),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
