@@ -32,7 +32,7 @@ RunCase = Callable[[Run, str], Outcome]
 
 
 def fault(cause: str, planted: str, *culprits: str) -> Answer:
-    return Answer(cause, planted, list(culprits), 0)
+    return Answer(cause, planted, list(dict.fromkeys(culprits)), 0)
 
 
 def record_cases(
