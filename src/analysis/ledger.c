@@ -51,6 +51,14 @@ void lag_claim_share(const struct lag_ledger *ledger, struct lag_claim *claim,
     lag_intervals_tidy(&claim->time);
 }
 
+/* The work with which a span competes for the same slots. */
+static const struct lag_cohort *rivals_of(const struct lag_work *work, uint32_t span)
+{
+    const struct lag_cohort *cohort = lag_cohort_of(work, span);
+
+    return cohort->container == LAG_NONE ? &work->pool : cohort;
+}
+
 /* A later try exists only because of the waste, so it cannot cover it. */
 static void find_cover(const struct lag_ledger *ledger, const struct lag_waste *wastes,
                        size_t count, lag_intervals *cover)
@@ -69,7 +77,7 @@ static void find_cover(const struct lag_ledger *ledger, const struct lag_waste *
             span = work->next_try[span];
     }
 
-    lag_for_each (member, &lag_cohort_of(work, wastes[0].span)->members) {
+    lag_for_each (member, &rivals_of(work, wastes[0].span)->members) {
         if (work->useful[*member] && !ledger->explained[*member] &&
             lag_map_get(&involved, *member) == LAG_NONE)
             lag_intervals_add(cover, spans->start[*member], spans->end[*member]);
@@ -80,7 +88,7 @@ static void find_cover(const struct lag_ledger *ledger, const struct lag_waste *
 static void claim_in_cohort(const struct lag_ledger *ledger, struct lag_claim *claim,
                             const struct lag_waste *wastes, size_t count, bool counts_covered)
 {
-    const struct lag_cohort *cohort = lag_cohort_of(ledger->work, wastes[0].span);
+    const struct lag_cohort *cohort = rivals_of(ledger->work, wastes[0].span);
     LAG_AUTO_VECTOR lag_intervals wasted = {0};
     LAG_AUTO_VECTOR lag_intervals cover = {0};
     double covered = 0;
@@ -105,24 +113,31 @@ static void claim_in_cohort(const struct lag_ledger *ledger, struct lag_claim *c
     }
 }
 
+static uint32_t rank_of_rivals(const struct lag_work *work, uint32_t span)
+{
+    return rivals_of(work, span) == &work->pool ? LAG_NONE : work->cohort_of[span];
+}
+
 static int compare_wastes(const void *a, const void *b, void *context)
 {
-    const uint32_t *cohort_of = context;
     const struct lag_waste *left = a;
     const struct lag_waste *right = b;
+    int order =
+        LAG_COMPARE(rank_of_rivals(context, left->span), rank_of_rivals(context, right->span));
 
-    return LAG_COMPARE(cohort_of[left->span], cohort_of[right->span]) ?: LAG_COMPARE(left->interval.start, right->interval.start) ?: LAG_COMPARE(left->span, right->span);
+    order = order ?: LAG_COMPARE(left->interval.start, right->interval.start);
+    return order ?: LAG_COMPARE(left->span, right->span);
 }
 
 void lag_claim_wastes(const struct lag_ledger *ledger, struct lag_claim *claim, lag_wastes *wastes,
                       bool counts_covered)
 {
-    const uint32_t *cohort_of = ledger->work->cohort_of;
+    const struct lag_work *work = ledger->work;
 
-    lag_sort(wastes, compare_wastes, cohort_of);
+    lag_sort(wastes, compare_wastes, work);
     for (size_t start = 0, end = 0; start < wastes->count; start = end) {
-        while (end < wastes->count &&
-               cohort_of[wastes->items[end].span] == cohort_of[wastes->items[start].span])
+        while (end < wastes->count && rivals_of(work, wastes->items[end].span) ==
+                                          rivals_of(work, wastes->items[start].span))
             end++;
         claim_in_cohort(ledger, claim, &wastes->items[start], end - start, counts_covered);
     }

@@ -27,6 +27,8 @@ static void add_member(struct lag_work *work, struct lag_map *cohort_of_key, uin
                  (struct lag_cohort){.container = container, .last_start = LAG_NO_TIME});
     lag_push(&work->cohorts.items[index].members, span);
     work->cohort_of[span] = index;
+    if (container == LAG_NONE)
+        lag_push(&work->pool.members, span);
 
     work->noun = lag_span_type_name(work->run, span);
     work->first_start = LAG_MIN(work->first_start, spans->start[span]);
@@ -123,6 +125,7 @@ void lag_work_init(struct lag_work *work, const struct lag_run *run)
 
     *work = (struct lag_work){
         .run = run,
+        .pool = {.container = LAG_NONE, .last_start = LAG_NO_TIME},
         .first_start = LAG_END_OF_TIME,
         .last_end = LAG_NO_TIME,
         .cohort_of = lag_new_indexes(spans->count),
@@ -142,6 +145,7 @@ void lag_work_init(struct lag_work *work, const struct lag_run *run)
     find_useful(work);
     lag_for_each (cohort, &work->cohorts)
         measure_cohort(work, cohort);
+    measure_cohort(work, &work->pool);
 }
 
 void lag_work_deinit(struct lag_work *work)
@@ -149,6 +153,7 @@ void lag_work_deinit(struct lag_work *work)
     lag_for_each (cohort, &work->cohorts)
         free(cohort->members.items);
     free(work->cohorts.items);
+    free(work->pool.members.items);
     free(work->busy.items);
     free(work->cohort_of);
     free(work->resource_of);

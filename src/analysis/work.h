@@ -20,7 +20,8 @@ struct lag_work {
     const struct lag_run *run;
     const char *noun; /* the type of the work, or NULL when the run has none */
     LAG_VECTOR(struct lag_cohort) cohorts;
-    lag_intervals busy; /* when any work was running */
+    struct lag_cohort pool; /* all work without a container, whose operations share the workers */
+    lag_intervals busy;     /* when any work was running */
     lag_time first_start;
     lag_time last_end;
 

@@ -30,6 +30,7 @@ struct settings {
     bool records;
     bool types;
     bool dot;
+    bool explain;
     const char *output_path;
     const char *run;
     char *expectation; /* of an option whose value was wrong */
@@ -66,6 +67,7 @@ struct command {
     const char *choices;     /* for operands that are not paths */
     size_t leading_operands; /* before the paths */
     bool reads_input;
+    bool infers_objects;
     const struct option *options; /* its own, ending in one without a name; or NULL */
     enum exit_status (*run)(struct session *session);
 };
@@ -82,6 +84,7 @@ extern const struct command manual_command;
 /* Ends in NULL. */
 extern const struct command *const commands[];
 
+extern const struct option id_options[];
 extern const struct option limit_options[];
 extern const struct option reading_options[];
 extern const struct option general_options[];

@@ -74,5 +74,6 @@ const struct command diagnose_command = {
         "wall time lost: failures first, then problems, then notes. It needs no configuration.",
     .example = "lagstitch diagnose logs/",
     .reads_input = true,
+    .infers_objects = true,
     .run = run,
 };

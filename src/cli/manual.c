@@ -55,6 +55,8 @@ static enum exit_status run(struct session *session)
     for (const struct command *const *command = commands; *command; command++)
         put_command(output, *command);
 
+    lag_put(output, ".SH OPTIONS OF COMMANDS THAT INFER OBJECTS\n");
+    put_options(output, id_options);
     lag_put(output, ".SH OPTIONS OF COMMANDS THAT READ\n");
     put_options(output, limit_options);
     put_options(output, reading_options);

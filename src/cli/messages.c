@@ -11,6 +11,7 @@ enum {
     LETTERS_FOR_AN_EDIT = 3,
     SHORTEST_PREFIX = 3,
     MOST_ERRORS_TOLD = 20,
+    MOST_DOUBTS_TOLD = 3,
 };
 
 #define PATIENCE (400 * LAG_MILLISECOND)
@@ -133,6 +134,8 @@ bool tell_account(const struct lag_intake *intake)
             tell("%s", remark);
     }
 
+    for (size_t i = 0; i < intake->account.doubts.count && i < MOST_DOUBTS_TOLD; i++)
+        tell("%s", intake->account.doubts.items[i]);
     for (size_t i = 0; i < errors->count && i < MOST_ERRORS_TOLD; i++)
         tell("%s", errors->items[i]->message);
     if (errors->count > MOST_ERRORS_TOLD)

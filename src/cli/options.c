@@ -168,6 +168,37 @@ static const char *parse_where(struct settings *settings, const char *value)
     return NULL;
 }
 
+static const char *parse_id(struct settings *settings, const char *value)
+{
+    struct lag_text pattern = lag_text_of(value);
+    struct lag_id_rule rule = {value, lag_text_split(&pattern, '=')};
+
+    if (!rule.name.size || !pattern.size || !lag_is_letter(value[0]) ||
+        lag_text_has(rule.name, ' '))
+        return "NAME=REGEX, such as 'order=#(\\d+)'";
+
+    const char *expected = compile(settings, pattern.data, &rule.regex);
+    if (!expected)
+        lag_push(&settings->reading.id_rules.declared, rule);
+    return expected;
+}
+
+static const char *parse_ignore_id(struct settings *settings, const char *value)
+{
+    lag_push(&settings->reading.id_rules.ignored, value);
+    return NULL;
+}
+
+const struct option id_options[] = {
+    {"id", 0, "NAME=REGEX",
+     "Take what matches, or its first group, for an id of the type NAME. May be repeated.",
+     .parse = parse_id},
+    {"ignore-id", 0, "NAME",
+     "Take nothing for an id of this type, which may be a shell pattern. May be repeated.",
+     .parse = parse_ignore_id},
+    {0},
+};
+
 const struct option reading_options[] = {
     {"since", 0, "TIME", "Leave out records before this time, such as 2024-03-25T10:00.",
      .field = offsetof(struct settings, since)},
@@ -224,6 +255,8 @@ static void add_options(option_list *list, const struct option *table)
 void list_options(const struct command *command, option_list *ret)
 {
     add_options(ret, command->options);
+    if (command->infers_objects)
+        add_options(ret, id_options);
     if (command->reads_input) {
         add_options(ret, limit_options);
         add_options(ret, reading_options);
@@ -273,13 +306,11 @@ static bool apply_option(const struct command *command, const struct option *opt
     return !expected;
 }
 
-static bool is_reading_option(const struct option *option)
+static bool is_in_table(const struct option *option, const struct option *table)
 {
-    for (const struct option *other = reading_options; other->name; other++) {
-        if (other == option)
-            return true;
-    }
-    return false;
+    while (table->name && table != option)
+        table++;
+    return table == option;
 }
 
 /* Returns how many arguments it used, or 0 after a mistake. */
@@ -300,7 +331,8 @@ static size_t parse_option(const struct command *command, char **arguments,
         return 0;
     }
 
-    for (size_t i = 0; i < used && is_reading_option(option); i++)
+    bool shapes_input = is_in_table(option, reading_options) || is_in_table(option, id_options);
+    for (size_t i = 0; i < used && shapes_input; i++)
         lag_push(&settings->reading_arguments, arguments[i]);
     return apply_option(command, option, value, settings) ? used : 0;
 }

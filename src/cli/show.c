@@ -54,7 +54,8 @@ static void print_record(const struct search *search, const struct lag_run *run,
 {
     struct lag_output *output = &search->session->output;
 
-    record.time = mark->time;
+    /* A line that cannot be reread is shown with the time that the summary has. */
+    record.time = record.lines && record.time != LAG_NO_TIME ? record.time : mark->time;
     record.line = mark->place.line;
     record.offset = mark->place.offset;
     if (search->session->settings.json) {
@@ -175,7 +176,7 @@ static enum exit_status run(struct session *session)
     if (!study.summary.records)
         return explain_no_records(session);
 
-    lag_study_each_run(&study, true, search_run, &search);
+    lag_study_each_run(&study, (struct lag_extras){.marks = true}, search_run, &search);
     if (!search.found)
         explain_absence(&search);
     free(search.near_names.items);
@@ -198,6 +199,7 @@ const struct command show_command = {
     .example = "lagstitch show 'task 17' logs/",
     .leading_operands = 1,
     .reads_input = true,
+    .infers_objects = true,
     .options = options,
     .run = run,
 };

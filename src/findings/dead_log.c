@@ -20,6 +20,19 @@ struct death {
     lag_time survived_until;
 };
 
+/* Then it was only handed over by this log, and whatever ran it was alive at its end. */
+static bool was_ended_by_its_worker(const struct lag_inquiry *inquiry, uint32_t span)
+{
+    const struct lag_run *run = inquiry->run;
+
+    lag_for_each (log, &run->logs) {
+        if (log->owner != LAG_NONE && log->owner == inquiry->work->resource_of[span] &&
+            log->ending.source == run->spans.closing[span].source)
+            return true;
+    }
+    return false;
+}
+
 /* Work whose end is not told counts if it was heard of lately; other work, if it outlived the log.
  */
 static bool is_stranded(const struct lag_inquiry *inquiry, const struct lag_log *log, uint32_t span)
@@ -38,7 +51,8 @@ static bool is_stranded(const struct lag_inquiry *inquiry, const struct lag_log 
     if (run->spans.outcome[span] == LAG_OUTCOME_UNKNOWN)
         return run->spans.end[span] >= log->last - lately;
     return run->spans.end[span] >= log->last &&
-           lag_place_compare(run->spans.closing[span], log->ending) != 0;
+           lag_place_compare(run->spans.closing[span], log->ending) != 0 &&
+           !was_ended_by_its_worker(inquiry, span);
 }
 
 static lag_time resumption_of(const struct lag_inquiry *inquiry, uint32_t span, lag_time death)
@@ -158,9 +172,10 @@ static void report(struct lag_inquiry *inquiry, const struct death *death,
 {
     const struct lag_run *run = inquiry->run;
     const struct lag_log *log = death->log;
+    LAG_AUTO_FREE char *title = lag_log_title(run, log);
     struct lag_finding *finding =
         lag_add_finding(inquiry, "silence", claim, "%s fell silent at %s and never came back",
-                        lag_log_subject(run, log), lag_say_time_of_day(log->last).text);
+                        title, lag_say_time_of_day(log->last).text);
 
     lag_explain(finding,
                 "Its log stops with no word of shutting down, while other logs go on for %s.",
@@ -207,7 +222,7 @@ static bool stops_early(const struct lag_inquiry *inquiry, const struct lag_log 
     const struct lag_run *run = inquiry->run;
 
     if (log->last == LAG_NO_TIME || log->records < LEAST_RECORDS || log->said_farewell ||
-        log->last < run->start)
+        log->restarted_as != LAG_NONE || log->last < run->start)
         return false;
     if (log->owner != LAG_NONE && run->spans.kind[log->owner] <= LAG_SPAN_WORK)
         return false;

@@ -91,9 +91,20 @@ const char *lag_cohort_name(const struct lag_inquiry *inquiry, const struct lag_
     return spans->name[cohort->container];
 }
 
-const char *lag_log_subject(const struct lag_run *run, const struct lag_log *log)
+char *lag_resource_title(const struct lag_run *run, uint32_t resource)
 {
-    return log->owner == LAG_NONE ? log->name : run->spans.name[log->owner];
+    const char *name = run->spans.name[resource];
+
+    lag_for_each (log, &run->logs) {
+        if (log->owner == resource && log->names_owner && !strstr(log->name, name))
+            return lag_format("%s (%s)", name, log->name);
+    }
+    return lag_duplicate(name);
+}
+
+char *lag_log_title(const struct lag_run *run, const struct lag_log *log)
+{
+    return log->owner == LAG_NONE ? lag_duplicate(log->name) : lag_resource_title(run, log->owner);
 }
 
 void lag_find_dependents(const struct lag_inquiry *inquiry, lag_dependents *by_log)

@@ -15,11 +15,15 @@ struct lag_inquiry {
 
 /* The detectors, in the order in which they may claim time. diagnose.c has the table. */
 void lag_detect_warm_up(struct lag_inquiry *inquiry);
+void lag_detect_restarts(struct lag_inquiry *inquiry);
 void lag_detect_dead_logs(struct lag_inquiry *inquiry);
+void lag_detect_told_waits(struct lag_inquiry *inquiry);
 void lag_detect_pauses(struct lag_inquiry *inquiry);
 void lag_detect_failures(struct lag_inquiry *inquiry);
 void lag_detect_repeated_errors(struct lag_inquiry *inquiry);
 void lag_detect_slow_resources(struct lag_inquiry *inquiry);
+void lag_detect_holds(struct lag_inquiry *inquiry);
+void lag_detect_queues(struct lag_inquiry *inquiry);
 void lag_detect_stragglers(struct lag_inquiry *inquiry);
 void lag_detect_unfinished_work(struct lag_inquiry *inquiry);
 void lag_detect_starved_work(struct lag_inquiry *inquiry);
@@ -56,8 +60,11 @@ const struct lag_waste *lag_longest_of(const struct lag_run *run, const lag_wast
 /* The cohort's container by name, or "the run". */
 const char *lag_cohort_name(const struct lag_inquiry *inquiry, const struct lag_cohort *cohort);
 
-/* The name of the log's owner, or else its own. */
-const char *lag_log_subject(const struct lag_run *run, const struct lag_log *log);
+/* For a title: the resource's name, and that of its log if that says more. To be freed. */
+char *lag_resource_title(const struct lag_run *run, uint32_t resource);
+
+/* Likewise for the log's owner, or else its own name. */
+char *lag_log_title(const struct lag_run *run, const struct lag_log *log);
 
 /* For each log, the work that it tells of. */
 typedef LAG_VECTOR(lag_indexes) lag_dependents;

@@ -1,5 +1,6 @@
 #include "findings/diagnose.h"
 
+#include "findings/clocks.h"
 #include "findings/detector.h"
 
 enum {
@@ -14,11 +15,15 @@ enum {
 // clang-format off
 static void (*const detectors[])(struct lag_inquiry *) = {
     lag_detect_warm_up,
+    lag_detect_restarts,
     lag_detect_dead_logs,
+    lag_detect_told_waits,
     lag_detect_pauses,
     lag_detect_failures,
     lag_detect_repeated_errors,
     lag_detect_slow_resources,
+    lag_detect_holds,
+    lag_detect_queues,
     lag_detect_stragglers,
     lag_detect_unfinished_work,
     lag_detect_starved_work,
@@ -56,6 +61,11 @@ static void run_detectors(const struct lag_work *work, lag_findings *findings)
     lag_ledger_init(&ledger, work);
     for (size_t i = 0; i < LAG_COUNT_OF(detectors); i++)
         detectors[i](&inquiry);
+
+    lag_for_each (finding, findings) {
+        if (run->guess && !finding->inferred && finding->severity != LAG_SEVERITY_NOTE)
+            finding->inferred = lag_duplicate(run->guess);
+    }
 }
 
 /* A container or resource that is only mentioned, and holds nothing, took no part. */
@@ -141,6 +151,7 @@ void lag_diagnose_run(const struct lag_run *run, struct lag_diagnosis *ret)
 
     count_types(run, ret);
     find_longest(run, ret);
+    lag_doubt_clocks(run, &ret->doubts);
     if (run->start != LAG_NO_TIME)
         run_detectors(&work, &ret->findings);
 }

@@ -286,8 +286,10 @@ static int compare_groups(const void *a, const void *b, void *context)
 {
     const struct group *left = a;
     const struct group *right = b;
+    int order = LAG_COMPARE(right->lost_for_good, left->lost_for_good)
+                    ?: LAG_COMPARE(right->worst_delay, left->worst_delay);
 
-    return LAG_COMPARE(right->lost_for_good, left->lost_for_good) ?: LAG_COMPARE(right->worst_delay, left->worst_delay) ?: LAG_COMPARE(left->worst, right->worst);
+    return order ?: LAG_COMPARE(left->worst, right->worst);
 }
 
 /* A container can fail with all its work in order. Only the innermost such is told of. */

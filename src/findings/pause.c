@@ -99,9 +99,10 @@ static void report(struct lag_inquiry *inquiry, const struct pauses *pauses,
     const struct lag_run *run = inquiry->run;
     const struct lag_silence *longest = pauses->longest;
     const struct lag_log *log = &run->logs.items[longest->log];
-    struct lag_finding *finding = lag_add_finding(
-        inquiry, "pause", claim, "%s paused for %s at %s", lag_log_subject(run, log),
-        lag_say_duration(length_of(longest)).text, lag_say_time_of_day(longest->start).text);
+    LAG_AUTO_FREE char *title = lag_log_title(run, log);
+    struct lag_finding *finding = lag_add_finding(inquiry, "pause", claim, "%s paused for %s at %s",
+                                                  title, lag_say_duration(length_of(longest)).text,
+                                                  lag_say_time_of_day(longest->start).text);
 
     lag_explain(finding, "Its log was silent while its peers went on.");
     if (pauses->list.count > 1)

@@ -63,6 +63,9 @@ static void add_part(struct lag_diagnosis *total, struct lag_diagnosis *part)
         lag_push(&total->longest, *span);
     lag_for_each (finding, &part->findings)
         lag_push(&total->findings, *finding);
+    lag_for_each (doubt, &part->doubts)
+        lag_push(&total->doubts, *doubt);
+    part->doubts.count = 0;
     part->longest.count = 0;
     part->findings.count = 0;
 }
@@ -102,14 +105,21 @@ static int compare_by_rank(const void *a, const void *b, void *context)
 {
     const struct lag_finding *left = a;
     const struct lag_finding *right = b;
+    int order = LAG_COMPARE(left->severity, right->severity)
+                    ?: LAG_COMPARE(left->ordinary, right->ordinary);
 
-    return LAG_COMPARE(left->severity, right->severity) ?: LAG_COMPARE(left->ordinary, right->ordinary) ?: LAG_COMPARE(right->lost, left->lost) ?: lag_place_compare(first_place(left), first_place(right)) ?: strcmp(left->title, right->title);
+    order = order ?: LAG_COMPARE(right->lost, left->lost);
+    order = order ?: lag_place_compare(first_place(left), first_place(right));
+    return order ?: strcmp(left->title, right->title);
 }
 
 /* Notes are not added to problems, since what is ordinary in each run stays ordinary in all. */
 static int compare_causes(const struct lag_finding *a, const struct lag_finding *b)
 {
-    return LAG_COMPARE(a->severity, b->severity) ?: strcmp(a->kind, b->kind) ?: LAG_COMPARE(!a->cause, !b->cause) ?: strcmp(a->cause ?: "", b->cause ?: "");
+    int order = LAG_COMPARE(a->severity, b->severity) ?: strcmp(a->kind, b->kind);
+
+    order = order ?: LAG_COMPARE(!a->cause, !b->cause);
+    return order ?: strcmp(a->cause ?: "", b->cause ?: "");
 }
 
 static int compare_by_cause(const void *a, const void *b, void *context)

@@ -16,6 +16,7 @@ enum {
 };
 
 #define LEAST_RATIO 1.5
+#define LEAST_MEAN_RATIO 4.0
 
 struct suspect {
     uint32_t resource;
@@ -123,6 +124,7 @@ static void report(struct lag_inquiry *inquiry, struct suspect *suspect,
 {
     const struct lag_run *run = inquiry->run;
     const char *name = run->spans.name[suspect->resource];
+    LAG_AUTO_FREE char *title = lag_resource_title(run, suspect->resource);
     const struct lag_waste *worst = lag_longest_of(run, &suspect->wastes);
     struct lag_excess excess = excess_of(inquiry, worst->span, sides);
     double ratio = lag_median(&suspect->ratios);
@@ -130,10 +132,10 @@ static void report(struct lag_inquiry *inquiry, struct suspect *suspect,
 
     if (excess.largest)
         finding =
-            lag_add_finding(inquiry, "skew", claim, "%s was given more data than its peers", name);
+            lag_add_finding(inquiry, "skew", claim, "%s was given more data than its peers", title);
     else
         finding = lag_add_finding(inquiry, "slow resource", claim,
-                                  "%s ran %s %.1f times slower than its peers", name,
+                                  "%s ran %s %.1f times slower than its peers", title,
                                   lag_say_plural(inquiry->work->noun).text, ratio);
 
     lag_explain(finding, "%zu of its %s were slow against their siblings elsewhere.",
@@ -163,10 +165,24 @@ static void report(struct lag_inquiry *inquiry, struct suspect *suspect,
         run->spans.kind[suspect->resource] == LAG_SPAN_HOST ? lag_duplicate(name) : NULL;
 }
 
-static bool is_slow(const struct suspect *suspect)
+static double mean_of(const lag_samples *samples)
 {
-    return suspect->wastes.count >= LEAST_COMPARED &&
-           lag_at_least(suspect->wastes.count, suspect->ratios.count, LEAST_SLOW_PERCENT);
+    double sum = 0;
+
+    lag_for_each (sample, samples)
+        sum += *sample;
+    return sum / (double)samples->count;
+}
+
+/* Guessed starts are right only on average, as a worker may run several things at once. */
+static bool is_slow(const struct lag_run *run, const struct suspect *suspect)
+{
+    if (suspect->wastes.count < LEAST_COMPARED)
+        return false;
+    if (run->starts_guessed)
+        return mean_of(&suspect->ratios) >= LEAST_MEAN_RATIO &&
+               lag_at_least(suspect->wastes.count, suspect->ratios.count, LEAST_SLOW_PERCENT / 2);
+    return lag_at_least(suspect->wastes.count, suspect->ratios.count, LEAST_SLOW_PERCENT);
 }
 
 static void take_side(uint8_t *sides, const struct suspect *suspect, enum lag_side side)
@@ -184,9 +200,22 @@ static int compare_suspects(const void *a, const void *b, void *context)
                ?: LAG_COMPARE(left->resource, right->resource);
 }
 
+/* One worker may go by a name and an address, or be all that runs on its host. */
+static bool take_if_new(bool *reported, const struct suspect *suspect)
+{
+    size_t known = 0;
+
+    lag_for_each (waste, &suspect->wastes) {
+        known += reported[waste->span];
+        reported[waste->span] = true;
+    }
+    return !lag_at_least(known, suspect->wastes.count, LEAST_SLOW_PERCENT);
+}
+
 void lag_detect_slow_resources(struct lag_inquiry *inquiry)
 {
     LAG_AUTO_FREE uint8_t *sides = lag_new_array(uint8_t, inquiry->run->spans.count);
+    LAG_AUTO_FREE bool *reported = lag_new_array(bool, inquiry->run->spans.count);
     LAG_AUTO_VECTOR suspects all = {0};
 
     gather(inquiry, &all);
@@ -198,7 +227,7 @@ void lag_detect_slow_resources(struct lag_inquiry *inquiry)
 
     /* One slow resource must not pass for the healthy cover of another. */
     lag_for_each (suspect, &all) {
-        if (is_slow(suspect))
+        if (is_slow(inquiry->run, suspect))
             lag_mark_explained(inquiry, &suspect->wastes);
     }
 
@@ -206,7 +235,7 @@ void lag_detect_slow_resources(struct lag_inquiry *inquiry)
     lag_for_each (suspect, &all) {
         LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
 
-        if (is_slow(suspect))
+        if (is_slow(inquiry->run, suspect) && take_if_new(reported, suspect))
             lag_claim_wastes(inquiry->ledger, &claim, &suspect->wastes, true);
         if (lag_is_worth_telling(inquiry, &claim)) {
             take_side(sides, suspect, LAG_SIDE_SUSPECT);

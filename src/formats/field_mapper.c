@@ -186,6 +186,28 @@ static struct lag_text take_message(struct lag_field_mapper *mapper, struct lag_
     return finish_text(message);
 }
 
+static int compare_keys(const void *a, const void *b, void *context)
+{
+    uint32_t left = *(const uint32_t *)a;
+    uint32_t right = *(const uint32_t *)b;
+
+    return lag_text_compare(lag_field_at(context, left).key, lag_field_at(context, right).key)
+               ?: LAG_COMPARE(left, right);
+}
+
+/* Some libraries shuffle their keys, which would make many shapes of one statement. */
+static void sort_unused(struct lag_field_mapper *mapper)
+{
+    lag_indexes *order = &mapper->order;
+
+    order->count = 0;
+    for (uint32_t i = 0; i < mapper->ranks.count; i++) {
+        if (mapper->ranks.items[i] != USED)
+            lag_push(order, i);
+    }
+    lag_sort(order, compare_keys, &mapper->fields);
+}
+
 static void take_rest(struct lag_field_mapper *mapper, struct lag_record *record)
 {
     lag_buffer *headline = &mapper->headline;
@@ -194,11 +216,10 @@ static void take_rest(struct lag_field_mapper *mapper, struct lag_record *record
 
     headline->count = 0;
     lag_append(headline, first_line);
-    for (uint32_t i = 0; i < mapper->ranks.count; i++) {
-        if (mapper->ranks.items[i] == USED)
-            continue;
+    sort_unused(mapper);
+    lag_for_each (field, &mapper->order) {
         lag_append_char(headline, headline->count == first_line.size ? '\t' : ' ');
-        lag_append_logfmt(headline, lag_field_at(&mapper->fields, i));
+        lag_append_logfmt(headline, lag_field_at(&mapper->fields, *field));
     }
 
     record->headline = finish_text(headline);
@@ -236,6 +257,7 @@ void lag_field_mapper_deinit(struct lag_field_mapper *mapper)
     lag_strings_deinit(&mapper->keys);
     free(mapper->roles.items);
     free(mapper->ranks.items);
+    free(mapper->order.items);
     free(mapper->key.items);
     free(mapper->message.items);
     free(mapper->headline.items);

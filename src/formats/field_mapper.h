@@ -17,6 +17,7 @@ struct lag_field_mapper {
     struct lag_strings keys; /* those with a role */
     lag_indexes roles;       /* by key */
     lag_indexes ranks;       /* by field: its key among those, or LAG_NONE */
+    lag_indexes order;
     lag_buffer key;
     lag_buffer message;
     lag_buffer headline;

@@ -1,6 +1,7 @@
 #include "formats/structured.h"
 
 #include "base/statistics.h"
+#include "formats/access_log.h"
 #include "formats/stack_trace.h"
 
 enum {
@@ -74,6 +75,8 @@ static struct lag_text read_fields(struct lag_structured *reader, enum lag_synta
         rest = read_json(reader, text, is_whole);
     else if (syntax == LAG_SYNTAX_LOGFMT)
         *is_whole = lag_read_logfmt(line, &reader->mapper.fields);
+    else if (syntax == LAG_SYNTAX_ACCESS)
+        lag_read_access_line(line, &reader->mapper.fields);
     else
         read_groups(reader, lag_without_line_end(line));
     return rest;
@@ -115,7 +118,9 @@ static enum lag_syntax look_of(struct lag_text line)
 {
     if (opens_object(line, 0) && lag_text_trim(line).size > 1)
         return LAG_SYNTAX_JSON;
-    return lag_logfmt_key(line).size ? LAG_SYNTAX_LOGFMT : LAG_SYNTAX_NONE;
+    if (lag_logfmt_key(line).size)
+        return LAG_SYNTAX_LOGFMT;
+    return lag_is_access_line(line) ? LAG_SYNTAX_ACCESS : LAG_SYNTAX_NONE;
 }
 
 enum lag_syntax lag_structured_starts_record(struct lag_structured *reader, struct lag_text line)
@@ -197,10 +202,10 @@ static enum lag_syntax learn_syntax(struct lag_structured *reader, const lag_lin
         total += syntax || !lag_continues_record(line);
     }
 
-    if (lag_at_least(votes[LAG_SYNTAX_JSON], total, STRUCTURED_PERCENT))
-        return LAG_SYNTAX_JSON;
-    if (lag_at_least(votes[LAG_SYNTAX_LOGFMT], total, STRUCTURED_PERCENT))
-        return LAG_SYNTAX_LOGFMT;
+    for (enum lag_syntax syntax = LAG_SYNTAX_JSON; syntax < LAG_SYNTAX_PATTERN; syntax++) {
+        if (lag_at_least(votes[syntax], total, STRUCTURED_PERCENT))
+            return syntax;
+    }
     return LAG_SYNTAX_NONE;
 }
 

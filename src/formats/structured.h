@@ -1,6 +1,6 @@
 /*
- * Records that name their parts: JSON objects, logfmt lines, and lines that the user's pattern
- * takes apart. All three become a list of fields.
+ * Records whose parts have names: JSON objects, logfmt lines, access logs, and lines that the
+ * user's pattern takes apart. All become a list of fields.
  */
 #pragma once
 
@@ -12,6 +12,7 @@ enum lag_syntax {
     LAG_SYNTAX_NONE,
     LAG_SYNTAX_JSON,
     LAG_SYNTAX_LOGFMT,
+    LAG_SYNTAX_ACCESS,
     LAG_SYNTAX_PATTERN,
 };
 

@@ -145,6 +145,7 @@ char *lag_text_log_describe(const struct lag_text_log *log)
 {
     static const char *const syntaxes[] = {[LAG_SYNTAX_JSON] = "JSON",
                                            [LAG_SYNTAX_LOGFMT] = "logfmt",
+                                           [LAG_SYNTAX_ACCESS] = "access log",
                                            [LAG_SYNTAX_PATTERN] = "by --pattern"};
     LAG_AUTO_FREE char *layout = lag_layout_describe(&log->layout);
     const char *inner = syntaxes[log->structured.syntax] ?: layout;

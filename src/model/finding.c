@@ -32,6 +32,13 @@ void lag_long_span_deinit(struct lag_long_span *span)
     free(span->evidence.text);
 }
 
+void lag_doubts_deinit(lag_doubts *doubts)
+{
+    lag_for_each (doubt, doubts)
+        free(*doubt);
+    lag_vector_deinit(doubts);
+}
+
 void lag_diagnosis_deinit(struct lag_diagnosis *diagnosis)
 {
     free(diagnosis->run_name);
@@ -44,5 +51,6 @@ void lag_diagnosis_deinit(struct lag_diagnosis *diagnosis)
     lag_for_each (finding, &diagnosis->findings)
         lag_finding_deinit(finding);
     free(diagnosis->findings.items);
+    lag_doubts_deinit(&diagnosis->doubts);
     *diagnosis = (struct lag_diagnosis){0};
 }

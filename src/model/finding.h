@@ -37,6 +37,9 @@ struct lag_finding {
 
 typedef LAG_VECTOR(struct lag_finding) lag_findings;
 
+/* Sentences about the input that cast doubt on the findings. The list owns them. */
+typedef LAG_VECTOR(char *) lag_doubts;
+
 struct lag_type_count {
     char *name;
     enum lag_span_kind kind;
@@ -67,9 +70,11 @@ struct lag_diagnosis {
     struct lag_breakdown breakdown;
     LAG_VECTOR(struct lag_long_span) longest; /* longest first */
     lag_findings findings;
+    lag_doubts doubts;
 };
 
 const char *lag_severity_name(enum lag_severity severity);
 void lag_finding_deinit(struct lag_finding *finding);
 void lag_long_span_deinit(struct lag_long_span *span);
+void lag_doubts_deinit(lag_doubts *doubts);
 void lag_diagnosis_deinit(struct lag_diagnosis *diagnosis);

@@ -49,6 +49,9 @@ void lag_run_deinit(struct lag_run *run)
     free(run->silences.items);
     free(run->witnesses.items);
     free(run->marks.items);
+    free(run->waits.items);
+    free(run->clock_gaps.items);
+    free(run->reasons.items);
     lag_arena_deinit(&run->arena);
     *run = (struct lag_run){0};
 }

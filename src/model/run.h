@@ -59,6 +59,7 @@ enum lag_basis {
     COLUMN(lag_time, ready)       /* it waited from here to its start */               \
     COLUMN(lag_time, start)       /* LAG_NO_TIME in logs without stamps */             \
     COLUMN(lag_time, end)                                                              \
+    COLUMN(struct lag_place, arrival) /* what tells of its wait */                     \
     COLUMN(struct lag_place, opening)                                                  \
     COLUMN(struct lag_place, closing)
 
@@ -132,6 +133,15 @@ struct lag_event {
     bool is_retry;
 };
 
+/* A record that tells of waiting for something, or of who has it. */
+struct lag_wait {
+    lag_time time;
+    lag_time length; /* up to that time; 0 when it is not said */
+    struct lag_place place;
+    bool is_for_lock;
+    bool names_holder;
+};
+
 /* A stretch in which a log wrote nothing. */
 struct lag_silence {
     uint32_t log;
@@ -144,8 +154,10 @@ struct lag_silence {
 /* What one log, with its rotated files, did during the run. */
 struct lag_log {
     const char *name;
-    uint32_t owner; /* the span whose log this is, or LAG_NONE */
-    uint32_t kin;   /* equal for logs that say the same kind of things */
+    uint32_t owner;        /* the span whose log this is, or LAG_NONE */
+    bool names_owner;      /* it is that span's because it keeps naming it, and not by its path */
+    uint32_t restarted_as; /* the log of the same program after a restart, or LAG_NONE */
+    uint32_t kin;          /* equal for logs that say the same kind of things */
     uint64_t records;
     lag_time first;
     lag_time last;
@@ -167,12 +179,31 @@ struct lag_mark {
     struct lag_place place;
 };
 
+/* Two logs tell of the same ends, but always this far apart. */
+struct lag_clock_gap {
+    uint32_t log;
+    uint32_t reference;
+    lag_time ahead;
+    size_t shared;
+};
+
+/* One step in the case for a type or a link between types, or against it. */
+struct lag_reason {
+    const char *type;
+    const char *parent; /* NULL unless it is about a link */
+    const char *text;
+    struct lag_place place; /* of an example */
+    bool rejects;
+};
+
 struct lag_run {
     const char *name; /* its id, else its folder, else NULL */
     bool has_id;
     lag_time start; /* LAG_NO_TIME when nothing has a time */
     lag_time end;
-    lag_time tick; /* the resolution of the clock in its largest log */
+    lag_time tick;       /* the resolution of the clock in its largest log */
+    const char *guess;   /* on which all the durations of work rest, as a sentence; or NULL */
+    bool starts_guessed; /* work is taken to start when the work before it ends */
     struct lag_spans spans;
     LAG_VECTOR(struct lag_link) links;
     LAG_VECTOR(struct lag_type) types;
@@ -180,10 +211,13 @@ struct lag_run {
     LAG_VECTOR(struct lag_attribute_key) attribute_keys;
     LAG_VECTOR(struct lag_attribute) attributes;
     LAG_VECTOR(struct lag_event) events; /* in order of time */
+    LAG_VECTOR(struct lag_wait) waits;
     LAG_VECTOR(struct lag_log) logs;
+    LAG_VECTOR(struct lag_clock_gap) clock_gaps;
     LAG_VECTOR(struct lag_silence) silences; /* only the notable ones, by log and then time */
     LAG_VECTOR(struct lag_witness) witnesses;
-    LAG_VECTOR(struct lag_mark) marks; /* by span and then time; filled only on request */
+    LAG_VECTOR(struct lag_mark) marks;     /* by span and then time; filled only on request */
+    LAG_VECTOR(struct lag_reason) reasons; /* likewise only on request */
     struct lag_arena arena;
 };
 

@@ -23,6 +23,13 @@ struct lag_text lag_stream_host(const char *stream)
     return lag_text_split(&rest, '/');
 }
 
+char *lag_source_name(const struct lag_source *source)
+{
+    if (!source->stream)
+        return lag_source_path(source);
+    return lag_duplicate(lag_stream_host(source->stream).data);
+}
+
 static bool is_in_rotation_mark(char c)
 {
     return lag_is_digit(c) || c == '.' || c == '-' || c == '_';

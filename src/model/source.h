@@ -43,6 +43,9 @@ void lag_source_deinit(struct lag_source *source);
 /* The file, with the member after a slash. To be freed. */
 char *lag_source_path(const struct lag_source *source);
 
+/* The path, or for a stream its host and program, as in "web-0/app". To be freed. */
+char *lag_source_name(const struct lag_source *source);
+
 /* Empty for no stream. */
 struct lag_text lag_stream_host(const char *stream);
 

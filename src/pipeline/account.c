@@ -7,6 +7,7 @@ void lag_account_deinit(struct lag_account *account)
     lag_for_each (error, &account->errors)
         lag_error_destroy(*error);
     free(account->errors.items);
+    lag_doubts_deinit(&account->doubts);
     for (size_t i = 0; i < LAG_REMARK_KIND_COUNT; i++)
         free(account->remarks[i].name);
     *account = (struct lag_account){0};
@@ -75,6 +76,9 @@ char *lag_describe_remark(const struct lag_account *account, enum lag_remark_kin
                                      "; split the file to keep them apart"},
         [LAG_REMARK_PATTERN_UNFIT] = {"learnt the layout of ", "file", " that no --pattern fits",
                                       "; if one was meant for it, try it on the first line"},
+        [LAG_REMARK_IDLE_RULE] =
+            {"found nothing for ", "rule", " of --id or --ignore-id",
+             "; objects --explain lists the names, and templates the messages"},
         [LAG_REMARK_FILTERED] = {"left out ", "record", " by --since, --until or --where", NULL},
         [LAG_REMARK_CHANGED] = {"could not quote from ", "file", " that changed after the scan",
                                 "; read it again to bring the line numbers up to date"},

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/text_log.h"
+#include "model/finding.h"
 
 /* What can be remarked on without failing. Each kind is counted, and its first case kept. */
 enum lag_remark_kind {
@@ -15,6 +16,7 @@ enum lag_remark_kind {
     LAG_REMARK_JSON_ARRAY,
     LAG_REMARK_MANY_STREAMS,
     LAG_REMARK_PATTERN_UNFIT,
+    LAG_REMARK_IDLE_RULE,
     LAG_REMARK_FILTERED,
     LAG_REMARK_CHANGED,
     LAG_REMARK_GONE,
@@ -29,6 +31,7 @@ struct lag_remark {
 
 struct lag_account {
     lag_errors errors;
+    lag_doubts doubts;
     struct lag_remark remarks[LAG_REMARK_KIND_COUNT];
 };
 

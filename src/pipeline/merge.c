@@ -1,5 +1,6 @@
 #include "pipeline/merge.h"
 
+#include "findings/clocks.h"
 #include "input/sorter.h"
 
 /* An item of the sorter is this, followed by the record's texts. */
@@ -99,16 +100,18 @@ static void read_text(struct merger *merger, const struct lag_content *content)
     LAG_CLEANUP(lag_fields_deinit) struct lag_fields scratch = {0};
     struct lag_record record;
 
-    lag_push(&merger->sources, (struct lag_source){.first = LAG_NO_TIME});
+    lag_push(&merger->sources, (struct lag_source){.first = LAG_NO_TIME, .last = LAG_NO_TIME});
     lag_intake_start_text(intake, content, &log);
     lag_identify_source(content, &log, &lag_last(&merger->sources));
 
     /* The reader looks one line ahead, so the first time is known before any item is sorted. */
     while (lag_text_log_next(&log, UINT64_MAX, &record)) {
-        lag_time *first = &lag_last(&merger->sources).first;
+        struct lag_source *source = &lag_last(&merger->sources);
 
-        if (*first == LAG_NO_TIME)
-            *first = record.time == LAG_NO_TIME ? log.next_stamp.time : record.time;
+        if (source->first == LAG_NO_TIME)
+            source->first = record.time == LAG_NO_TIME ? log.next_stamp.time : record.time;
+        source->last = LAG_MAX(source->last, record.time);
+        source->records++;
         if (lag_record_passes(intake->options, &record, &scratch))
             add_record(merger, &record);
         else
@@ -148,6 +151,7 @@ uint64_t lag_merge_records(struct lag_intake *intake, size_t memory, lag_record_
     if (error)
         lag_push(&intake->account.errors, error);
 
+    lag_doubt_zones(&merger.sources, &intake->account.doubts);
     lag_sorter_destroy(merger.sorter);
     lag_for_each (source, &merger.sources)
         lag_source_deinit(source);

@@ -26,6 +26,7 @@ void lag_reading_options_deinit(struct lag_reading_options *options)
     }
     lag_vector_deinit(&options->hints.patterns);
     lag_vector_deinit(&options->clock_rules);
+    lag_id_rules_deinit(&options->id_rules);
     lag_vector_deinit(&options->conditions);
     lag_vector_deinit(&options->excludes);
 }

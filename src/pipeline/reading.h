@@ -3,6 +3,7 @@
 
 #include "formats/formats.h"
 #include "formats/text_log.h"
+#include "infer/objects/id_rules.h"
 
 #define LAG_DEFAULT_PART_SIZE ((uint64_t)16 << 20)
 
@@ -27,6 +28,7 @@ struct lag_reading_options {
     lag_time until;
     LAG_VECTOR(struct lag_condition) conditions;
     lag_patterns excludes;
+    struct lag_id_rules id_rules;
     unsigned threads;
     size_t record_limit;
     unsigned archive_depth;

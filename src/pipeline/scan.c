@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
+#include "findings/clocks.h"
 #include "input/scratch.h"
 #include "summary/store.h"
 
@@ -158,6 +159,7 @@ void lag_scan(struct lag_intake *intake, struct lag_summary *ret)
     lag_parallel_for(plan.jobs.count, intake->options->threads, run_job, &plan);
     gather(&plan, intake, &parts);
     lag_summary_settle(ret, &parts);
+    lag_doubt_zones(&ret->sources, &intake->account.doubts);
     free(plan.jobs.items);
     free(plan.order.items);
 }

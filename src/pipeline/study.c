@@ -17,7 +17,7 @@ struct runs {
     lag_indexes order; /* the scopes that have records, by name */
 
     /* For the jobs. */
-    bool with_marks;
+    struct lag_extras extras;
     size_t first;
     struct lag_run *inferred;
     struct lag_diagnosis *diagnoses;
@@ -48,10 +48,22 @@ static int compare_scopes(const void *a, const void *b, void *context)
                   lag_string(&runs->vocabulary.name_texts, right));
 }
 
+static void remark_on_idle_rules(const struct lag_study *study,
+                                 const struct lag_vocabulary *vocabulary)
+{
+    LAG_AUTO_VECTOR lag_labels idle = {0};
+
+    lag_find_idle_rules(vocabulary, &idle);
+    lag_for_each (rule, &idle)
+        lag_remark(&study->intake->account, LAG_REMARK_IDLE_RULE, 1, *rule, 0);
+}
+
 static void runs_init(struct runs *runs, const struct lag_study *study)
 {
     *runs = (struct runs){0};
-    lag_vocabulary_init(&runs->vocabulary, &study->summary, &study->templates);
+    lag_vocabulary_init(&runs->vocabulary, &study->summary, &study->templates,
+                        &study->intake->options->id_rules);
+    remark_on_idle_rules(study, &runs->vocabulary);
     lag_scopes_init(&runs->scopes, &runs->vocabulary);
 
     for (uint32_t i = 0; i < runs->scopes.list.count; i++) {
@@ -75,18 +87,18 @@ static void infer_one(void *context, size_t index)
     struct runs *runs = context;
 
     lag_infer_run(&runs->vocabulary, &runs->scopes, runs->order.items[runs->first + index],
-                  runs->with_marks, &runs->inferred[index]);
+                  runs->extras, &runs->inferred[index]);
 }
 
-void lag_study_each_run(const struct lag_study *study, bool with_marks, lag_run_visitor *visit,
-                        void *context)
+void lag_study_each_run(const struct lag_study *study, struct lag_extras extras,
+                        lag_run_visitor *visit, void *context)
 {
     unsigned threads = study->intake->options->threads;
     LAG_CLEANUP(runs_deinit) struct runs runs;
     bool goes_on = true;
 
     runs_init(&runs, study);
-    runs.with_marks = with_marks;
+    runs.extras = extras;
     runs.inferred = lag_new_array(struct lag_run, threads);
 
     for (; goes_on && runs.first < runs.order.count; runs.first += threads) {
@@ -105,34 +117,63 @@ static void diagnose_one(void *context, size_t index)
     struct runs *runs = context;
     LAG_CLEANUP(lag_run_deinit) struct lag_run run;
 
-    lag_infer_run(&runs->vocabulary, &runs->scopes, runs->order.items[index], false, &run);
+    lag_infer_run(&runs->vocabulary, &runs->scopes, runs->order.items[index],
+                  (struct lag_extras){0}, &run);
     lag_diagnose_run(&run, &runs->diagnoses[index]);
 }
 
 static void keep_quote(void *context, size_t index, const struct lag_record *record)
 {
-    struct lag_evidence **evidence = context;
+    char ***homes = context;
     struct lag_text headline = lag_text_head(record->headline, LONGEST_EVIDENCE);
 
-    evidence[index]->text = lag_format("%.*s", LAG_TEXT_ARGS(headline));
+    *homes[index] = lag_format("%.*s", LAG_TEXT_ARGS(headline));
+}
+
+/* Places, and where the text of each is to go. */
+struct requests {
+    LAG_VECTOR(struct lag_place) places;
+    LAG_VECTOR(char **) homes;
+};
+
+static void request(struct requests *requests, struct lag_place place, char **home)
+{
+    if (!place.line)
+        return;
+    lag_push(&requests->places, place);
+    lag_push(&requests->homes, home);
+}
+
+static void fulfil(const struct lag_study *study, struct requests *requests)
+{
+    lag_reread(study->intake, &study->summary.sources, requests->places.items,
+               requests->places.count, keep_quote, requests->homes.items);
+    free(requests->places.items);
+    free(requests->homes.items);
+}
+
+char **lag_study_quote_reasons(const struct lag_study *study, const struct lag_run *run)
+{
+    char **quotes = lag_new_array(char *, run->reasons.count);
+    struct requests requests = {0};
+
+    for (size_t i = 0; i < run->reasons.count; i++)
+        request(&requests, run->reasons.items[i].place, &quotes[i]);
+    fulfil(study, &requests);
+    return quotes;
 }
 
 static void quote_evidence(const struct lag_study *study, struct lag_diagnosis *diagnosis)
 {
-    LAG_AUTO_VECTOR LAG_VECTOR(struct lag_evidence *) all = {0};
-    LAG_AUTO_VECTOR LAG_VECTOR(struct lag_place) places = {0};
+    struct requests requests = {0};
 
     lag_for_each (finding, &diagnosis->findings) {
         lag_for_each (evidence, &finding->evidence)
-            lag_push(&all, evidence);
+            request(&requests, evidence->place, &evidence->text);
     }
     lag_for_each (span, &diagnosis->longest)
-        lag_push(&all, &span->evidence);
-
-    lag_for_each (evidence, &all)
-        lag_push(&places, (*evidence)->place);
-    lag_reread(study->intake, &study->summary.sources, places.items, places.count, keep_quote,
-               all.items);
+        request(&requests, span->evidence.place, &span->evidence.text);
+    fulfil(study, &requests);
 }
 
 size_t lag_study_diagnose(const struct lag_study *study, size_t most, struct lag_diagnosis *ret)
@@ -143,6 +184,13 @@ size_t lag_study_diagnose(const struct lag_study *study, size_t most, struct lag
     runs.diagnoses = lag_new_array(struct lag_diagnosis, runs.order.count);
     lag_parallel_for(runs.order.count, study->intake->options->threads, diagnose_one, &runs);
     lag_combine_diagnoses(runs.diagnoses, runs.order.count, ret);
+
+    /* What the work shows of the clocks is the better evidence. */
+    if (ret->doubts.count) {
+        lag_doubts_deinit(&study->intake->account.doubts);
+        study->intake->account.doubts = ret->doubts;
+        ret->doubts = (lag_doubts){0};
+    }
 
     size_t count = ret->findings.count;
     while (ret->findings.count > most)

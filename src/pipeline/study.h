@@ -1,7 +1,7 @@
 /* From inputs to models to findings: the one place that joins the layers. */
 #pragma once
 
-#include "infer/objects/scope.h"
+#include "infer/objects/objects.h"
 #include "model/finding.h"
 #include "pipeline/intake.h"
 
@@ -19,8 +19,12 @@ void lag_study_deinit(struct lag_study *study);
 typedef bool lag_run_visitor(void *context, const struct lag_run *run);
 
 /* Infers the runs a few at a time, and visits them in order on the calling thread. */
-void lag_study_each_run(const struct lag_study *study, bool with_marks, lag_run_visitor *visit,
-                        void *context);
+void lag_study_each_run(const struct lag_study *study, struct lag_extras extras,
+                        lag_run_visitor *visit, void *context);
 
 /* Keeps the `most` best findings, and rereads their evidence. Returns how many there were. */
 size_t lag_study_diagnose(const struct lag_study *study, size_t most, struct lag_diagnosis *ret);
+
+/* For each reason, the first line of its example or NULL. The array and the lines are to be freed.
+ */
+char **lag_study_quote_reasons(const struct lag_study *study, const struct lag_run *run);

@@ -100,8 +100,12 @@ static int compare_for_choice(const void *a, const void *b, void *context)
     const struct lag_spans *spans = &run->spans;
     uint32_t left = *(const uint32_t *)a;
     uint32_t right = *(const uint32_t *)b;
+    int order = LAG_COMPARE(spans->parent[left], spans->parent[right])
+                    ?: LAG_COMPARE(spans->kind[left], spans->kind[right]);
 
-    return LAG_COMPARE(spans->parent[left], spans->parent[right]) ?: LAG_COMPARE(spans->kind[left], spans->kind[right]) ?: LAG_COMPARE(spans->type[left], spans->type[right]) ?: LAG_COMPARE(lag_span_duration(run, right), lag_span_duration(run, left)) ?: LAG_COMPARE(left, right);
+    order = order ?: LAG_COMPARE(spans->type[left], spans->type[right]);
+    order = order ?: LAG_COMPARE(lag_span_duration(run, right), lag_span_duration(run, left));
+    return order ?: LAG_COMPARE(left, right);
 }
 
 static int compare_by_start(const void *a, const void *b, void *context)

@@ -249,21 +249,26 @@ static void append_decimal(lag_buffer *buffer, uint64_t value)
     lag_append_padded(buffer, (value >> LAG_SCALE_BITS) % powers_of_ten[scale], scale);
 }
 
+void lag_append_value(lag_buffer *buffer, char mark, uint64_t value,
+                      const struct lag_strings *tokens)
+{
+    if (mark == LAG_MARK_INTEGER)
+        lag_append_number(buffer, value);
+    else if (mark == LAG_MARK_DECIMAL)
+        append_decimal(buffer, value);
+    else
+        lag_append(buffer, lag_strings_text(tokens, (uint32_t)value));
+}
+
 void lag_append_unshaped(lag_buffer *buffer, struct lag_text shape, const struct lag_values *values,
                          const struct lag_strings *tokens)
 {
     const uint64_t *value = values->items;
 
     for (size_t i = 0; i < shape.size; i++) {
-        char c = shape.data[i];
-
-        if (c == LAG_MARK_INTEGER)
-            lag_append_number(buffer, *value++);
-        else if (c == LAG_MARK_DECIMAL)
-            append_decimal(buffer, *value++);
-        else if (c == LAG_MARK_TOKEN)
-            lag_append(buffer, lag_strings_text(tokens, (uint32_t)*value++));
+        if (lag_is_mark(shape.data[i]))
+            lag_append_value(buffer, shape.data[i], *value++, tokens);
         else
-            lag_append_char(buffer, c);
+            lag_append_char(buffer, shape.data[i]);
     }
 }

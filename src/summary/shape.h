@@ -50,6 +50,9 @@ char *lag_shape_text(struct lag_text text, struct lag_strings *tokens, char *int
 bool lag_match_shape(struct lag_text text, const char *shape, const uint16_t *literals,
                      unsigned holes, struct lag_strings *tokens, struct lag_values *ret);
 
+void lag_append_value(lag_buffer *buffer, char mark, uint64_t value,
+                      const struct lag_strings *tokens);
+
 /* The reverse of shaping: the text that had this shape and these values. */
 void lag_append_unshaped(lag_buffer *buffer, struct lag_text shape, const struct lag_values *values,
                          const struct lag_strings *tokens);

@@ -41,10 +41,10 @@ static void other_keys_stay_as_fields(void **state)
         "key\":NaN,\"none\":null}\n";
 
     assert_string_equal(records_in(log, "fields", ""),
-                        "{\"order.id\":7,\"order.tags\":\"[\\\"a\\\",\\\"b\\\"]\",\"note\":\"say "
-                        "\\\"hi\\\"\\n\",\"big\":\"12345678901234567890123\",\"zip\":\"007\",\"odd_"
-                        "key\":\"NaN\"}\n");
-    assert_contains(shell_ok("lagstitch records a.log"), "paid  order.id=7 ");
+                        "{\"big\":\"12345678901234567890123\",\"note\":\"say "
+                        "\\\"hi\\\"\\n\",\"odd_key\":\"NaN\",\"order.id\":7,\"order.tags\":\"["
+                        "\\\"a\\\",\\\"b\\\"]\",\"zip\":\"007\"}\n");
+    assert_contains(shell_ok("lagstitch records a.log"), "paid  big=1234");
 }
 
 static void where_reads_fields_of_any_log(void **state)

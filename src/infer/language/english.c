@@ -16,7 +16,7 @@ static const char *const verbs[] = {
         "began begin beginning begins begun executing handling launched launching opened "
         "processing running spawning start started starting starts",
     [LAG_VERB_DONE] = "answered complete completed completes done ended finish finished finishes "
-                      "processed served "
+                      "delivered handled processed served "
                       "succeeded succeeds success",
     [LAG_VERB_STOPPED] = "closed deleted destroyed exited removed stopped terminated",
     [LAG_VERB_CANCELLED] =
@@ -130,7 +130,23 @@ bool lag_is_state_word(struct lag_text word)
 bool lag_is_resource_noun(struct lag_text noun)
 {
     return lag_text_listed(
-        noun, "agent broker host machine node peer pod replica server slot thread worker");
+        noun,
+        "agent backend broker consumer host machine node peer pid pod relay replica runner server "
+        "slot thread upstream worker");
+}
+
+bool lag_introduces_resource(struct lag_text word)
+{
+    return lag_is_resource_noun(word) || lag_text_listed(word, "executor hostname instance");
+}
+
+bool lag_could_be_name(struct lag_text word)
+{
+    return word.size > 1 && !is_participle(word) && !verb_of(word) &&
+           !lag_text_listed(word, function_words) && !lag_text_listed(word, quantity_words) &&
+           !lag_text_listed(
+               word,
+               "active busy down false idle name nil none null pool process ready true unknown");
 }
 
 /* The words of a message, as prose: not the parts of names from code, and not the keys of values.
@@ -140,6 +156,7 @@ struct reader {
     const char *at;
     struct lag_text word;
     struct lag_text previous;
+    const char *event_name_end; /* a message that is one word, such as "job_failed", is prose */
     bool in_first_sentence;
     bool is_warning; /* or worse */
 };
@@ -148,6 +165,10 @@ static bool is_in_code_name(const struct reader *reader)
 {
     const char *start = reader->word.data;
     const char *end = lag_text_end(reader->word);
+
+    if (end <= reader->event_name_end)
+        return false;
+
     bool has_underscore = (start > reader->text.data && start[-1] == '_') ||
                           (end < lag_text_end(reader->text) && *end == '_');
 
@@ -264,6 +285,27 @@ static bool overrules(const struct reader *reader, enum lag_verb verb, enum lag_
     return lag_verb_ends(standing) || is_last_word(reader);
 }
 
+static enum lag_verb weak_verb_of(struct lag_text word)
+{
+    if (lag_text_listed(word, "during ignored ignoring missing nothing retrying skipped skipping "
+                              "trying using waiting warning"))
+        return LAG_VERB_NONE;
+    if (has_ending(word, "ing", SHORTEST_PARTICIPLE))
+        return LAG_VERB_STARTED;
+    if (is_participle(word) || lag_text_listed(word, "built made paid sent sold written wrote"))
+        return LAG_VERB_DONE;
+    return LAG_VERB_NONE;
+}
+
+static void take_word_of_waiting(struct lag_sense *sense, struct lag_text word)
+{
+    sense->waits |=
+        lag_text_listed(word, "blocked contention deadlock stuck wait waited waiting waits");
+    sense->holds |= lag_text_listed(word, "blocker blocking held holder holding holds");
+    sense->names_lock |= lag_text_listed(lag_last_word(word),
+                                         "deadlock latch lease lock locked locks mutex semaphore");
+}
+
 static void take_word(struct lag_sense *sense, const struct reader *reader)
 {
     struct lag_text word = reader->word;
@@ -276,6 +318,9 @@ static void take_word(struct lag_sense *sense, const struct reader *reader)
         return;
     }
 
+    take_word_of_waiting(sense, word);
+    if (!sense->weak_verb && reader->in_first_sentence)
+        sense->weak_verb = weak_verb_of(word);
     if (verb && overrules(reader, verb, sense->verb))
         sense->verb = verb;
     sense->trouble |= (verb == LAG_VERB_FAILED && (sense->verb == verb || reader->is_warning)) ||
@@ -301,11 +346,24 @@ struct lag_text lag_prose_of(struct lag_text shape)
     return signs > MOST_KEYS_IN_PROSE ? lag_text_head(shape, first) : shape;
 }
 
+static bool is_in_event_name(char c)
+{
+    return lag_is_letter(c) || c == '_' || c == '.';
+}
+
+static const char *event_name_end(struct lag_text text)
+{
+    const char *end = lag_skip_while(text.data, lag_text_end(text), is_in_event_name);
+
+    return end < lag_text_end(text) && *end == '\t' ? end : text.data;
+}
+
 struct lag_sense lag_sense_of(struct lag_text shape, enum lag_level level)
 {
     struct lag_text text = new_state_in(lag_prose_of(shape));
     struct reader reader = {.text = text,
                             .at = text.data,
+                            .event_name_end = event_name_end(text),
                             .in_first_sentence = true,
                             .is_warning = level >= LAG_LEVEL_WARN};
     struct lag_sense sense = {0};

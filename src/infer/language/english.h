@@ -16,7 +16,11 @@ enum lag_verb {
 
 struct lag_sense {
     enum lag_verb verb;
+    enum lag_verb weak_verb; /* going by grammar alone: "Rendering" starts and "Rendered" ends */
     bool trouble;
+    bool waits;
+    bool holds; /* it says who has what others wait for */
+    bool names_lock;
     bool retry;
     bool farewell; /* what a program says as it goes */
 };
@@ -52,3 +56,9 @@ bool lag_is_state_word(struct lag_text word);
 
 /* Whether the noun is one for something that work runs on. */
 bool lag_is_resource_noun(struct lag_text noun);
+
+/* Whether a name after this word is that of something that work runs on. */
+bool lag_introduces_resource(struct lag_text word);
+
+/* Whether the word could be a proper name, being none of the English known here. */
+bool lag_could_be_name(struct lag_text word);

@@ -47,7 +47,7 @@ static struct lag_text take_noun(struct lag_text *before)
 {
     struct lag_text word = take_word(before);
 
-    if (lag_text_listed(word, "id uuid no nr number")) {
+    if (lag_text_listed(word, "id uuid no nr number addr address name url")) {
         struct lag_text owner = take_word(before);
 
         if (lag_text_is(owner, "with"))
@@ -73,7 +73,7 @@ static enum lag_preposition preposition_before(struct lag_text before)
 
 static bool says_took(struct lag_text word)
 {
-    return lag_text_listed(word, "duration elapsed lasted latency runtime took");
+    return lag_text_listed(word, "duration dur elapsed lasted latency runtime took");
 }
 
 static void set_unit(struct lag_hole_reading *reading, const struct lag_unit *unit,
@@ -86,8 +86,10 @@ static void set_unit(struct lag_hole_reading *reading, const struct lag_unit *un
         return;
 
     reading->continues = lag_unit_find(word_before) != NULL;
-    reading->took = says_took(word_before) || lag_text_is(word_before, "time");
+    reading->took = says_took(word_before) || lag_text_listed(word_before, "time");
     reading->lasted = reading->took || lag_text_listed(word_before, "in after time taken");
+    reading->waited = lag_text_listed(word_before, "after for wait waited");
+    reading->bare = !word_before.size;
 }
 
 static void set_counted(struct lag_hole_reading *reading, struct lag_text plural)
@@ -103,19 +105,48 @@ static bool is_keyed(struct lag_text before)
     return lag_text_ends_with(before, "=") || lag_text_ends_with(before, ":");
 }
 
-/* "duration_ms=12", "rows: 500" and "time: 0.25", which is taken for seconds. */
+/* `before` ends with the rest of the key, if it has more words than the one for "duration". */
+static void read_rest_of_key(struct lag_hole_reading *reading, struct lag_text before)
+{
+    if (reading->dimension != LAG_DIMENSION_DURATION || !before.size ||
+        lag_is_delimiter(before.data[before.size - 1]))
+        return;
+
+    struct lag_text word = take_word(&before);
+    reading->is_of_part = !lag_text_listed(
+        word, "elapsed event exec execution processing req request response run total");
+    if (lag_text_listed(word, "blocked lock queue queued wait")) {
+        reading->waited = true;
+        reading->took = reading->lasted = false;
+    }
+}
+
+/* "duration_ms=12", "rows: 500", and "time: 0.25", whose unit is left to be found. */
 static void read_key(struct lag_hole_reading *reading, struct lag_text before)
 {
     struct lag_text word = take_word(&before);
     const struct lag_unit *unit =
         word.size > 1 || lag_text_ends_with(before, "_") ? lag_unit_find(word) : NULL;
+    bool is_time = lag_text_listed(word, "time");
 
-    if (unit && !lag_text_listed(word, "min"))
+    if (unit && !lag_text_listed(word, "min")) {
         set_unit(reading, unit, take_word(&before));
-    else if (reading->mark == LAG_MARK_DECIMAL && (says_took(word) || lag_text_is(word, "time")))
-        set_unit(reading, lag_unit_find(lag_text_of("s")), word);
-    else if (reading->mark == LAG_MARK_INTEGER && lag_is_plural(word))
+        read_rest_of_key(reading, before);
+    } else if (says_took(word) || is_time) {
+        struct lag_hole_reading timed = *reading;
+
+        set_unit(&timed, lag_unit_find(lag_text_of("s")), word);
+        read_rest_of_key(&timed, before);
+        timed.unit_guessed = true;
+        timed.key = word;
+
+        /* A whole number of "time" or "start_time" is as likely an instant. */
+        bool has_prefix = before.size && !lag_is_delimiter(before.data[before.size - 1]);
+        if (!is_time || reading->mark == LAG_MARK_DECIMAL || (has_prefix && !timed.is_of_part))
+            *reading = timed;
+    } else if (reading->mark == LAG_MARK_INTEGER && lag_is_plural(word)) {
         set_counted(reading, word);
+    }
 }
 
 static void read_measurement(struct lag_hole_reading *reading, struct lag_text before,
@@ -126,13 +157,15 @@ static void read_measurement(struct lag_hole_reading *reading, struct lag_text b
     bool next_is_key =
         lag_text_end(next) < lag_text_end(after) && lag_is_one_of(*lag_text_end(next), "=:");
 
-    if (unit.size)
+    if (unit.size) {
         set_unit(reading, lag_unit_find(unit), take_word(&before));
-    else if (reading->mark == LAG_MARK_INTEGER && !next_is_key &&
-             lag_text_all(next, lag_is_lower) && lag_is_plural(next))
+        read_rest_of_key(reading, before);
+    } else if (reading->mark == LAG_MARK_INTEGER && !next_is_key &&
+               lag_text_all(next, lag_is_lower) && lag_is_plural(next)) {
         set_counted(reading, next);
-    else if (is_keyed(before))
+    } else if (is_keyed(before)) {
         read_key(reading, before);
+    }
 }
 
 static struct lag_hole_reading read_hole(struct lag_text before, char mark, struct lag_text after)

@@ -61,7 +61,7 @@ static void measure_gaps(const struct lag_inference *inference, struct lag_run *
     log->usual_gap = LAG_MIN(usual_gap(time_in, log->last - log->first), LAG_DAY);
 }
 
-static bool says_farewell(const struct lag_inference *inference, const struct lag_log_rows *rows)
+bool lag_says_farewell(const struct lag_inference *inference, const struct lag_log_rows *rows)
 {
     for (uint32_t row = rows->end; row > rows->first && rows->end - row < LAST_WORDS; row--) {
         if (lag_statement_of(inference, row - 1)->sense.farewell)
@@ -109,7 +109,7 @@ static bool are_kin(const struct signature *a, const struct signature *b)
         for (unsigned j = 0; j < b->count; j++)
             shared += a->templates[i] == b->templates[j];
     }
-    return shared >= LAG_MIN(LAG_MAX(a->count, b->count), (unsigned)LEAST_SHARED_SIGNATURE);
+    return shared >= LAG_MIN(LAG_MIN(a->count, b->count), (unsigned)LEAST_SHARED_SIGNATURE);
 }
 
 static uint32_t kin_of(signatures *known, struct signature signature)
@@ -163,17 +163,19 @@ void lag_emit_logs(const struct lag_inference *inference, struct lag_run *run)
 
     lag_for_each (rows, &inference->logs) {
         LAG_AUTO_FREE char *path =
-            lag_source_path(&inference->summary->sources.items[rows->source]);
+            lag_source_name(&inference->summary->sources.items[rows->source]);
         struct lag_log log = {
             .name = lag_run_keep(run, lag_text_of(path)),
             .owner =
                 rows->owner == LAG_NONE ? LAG_NONE : lag_object_at(inference, rows->owner)->span,
+            .names_owner = rows->owned_by_content,
+            .restarted_as = LAG_NONE,
             .kin = kin_of(&kins, signature_of(inference, rows, counts)),
             .records = rows->end - rows->first,
             .first = lag_row_time(inference, rows->first),
             .last = lag_row_time(inference, rows->first),
             .ending = lag_place_of(inference, rows->end - 1),
-            .said_farewell = says_farewell(inference, rows),
+            .said_farewell = lag_says_farewell(inference, rows),
         };
 
         if (log.first != LAG_NO_TIME && run->start != LAG_NO_TIME)

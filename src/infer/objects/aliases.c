@@ -105,15 +105,25 @@ static void merge_types(struct lag_inference *inference, uint32_t kept, uint32_t
     lag_push(&into->other_labels, takes_label ? into->label : from->label);
     if (takes_label)
         into->label = from->label;
+    lag_give_reason(
+        inference, kept, false,
+        "'%s' is a second name for it: they pair off, and the one is introduced beside the other.",
+        lag_last(&into->other_labels));
+}
+
+static int rank_as_name(const struct lag_object_type *type)
+{
+    if (type->declared || type->unnamed)
+        return -1;
+    return type->form == LAG_ID_INDEX;
 }
 
 /* An object is called by a name that is complete in itself, and by the commonest of those. */
 static int compare_as_names(const void *a, const void *b, void *context)
 {
-    bool left_is_index = lag_type_at(context, *(const uint32_t *)a)->form == LAG_ID_INDEX;
-    bool right_is_index = lag_type_at(context, *(const uint32_t *)b)->form == LAG_ID_INDEX;
-
-    return LAG_COMPARE(left_is_index, right_is_index) ?: lag_compare_by_mentions(a, b, context);
+    return LAG_COMPARE(rank_as_name(lag_type_at(context, *(const uint32_t *)a)),
+                       rank_as_name(lag_type_at(context, *(const uint32_t *)b)))
+               ?: lag_compare_by_mentions(a, b, context);
 }
 
 bool lag_merge_aliases(struct lag_inference *inference)

@@ -6,6 +6,8 @@ enum {
     SIGNS_OF_OWN_LOG = 3,
     SIGNS_OF_WORDS = 2,
     RARE_PREPOSITION = 4,
+    LONG_SERVICE = 10,
+    FAR_MORE_NUMEROUS = 3,
     ROWS_NOTED_OF_A_SHAPE = 100,
 };
 
@@ -74,8 +76,23 @@ static bool is_outspoken(const struct lag_inference *inference, uint32_t mention
            lag_type_at(inference, type)->form != LAG_ID_HOST;
 }
 
+/* In "worker 2 finished job 17", one of a few acts on one of many. */
+static bool is_finer(const struct lag_inference *inference, uint32_t type, uint32_t than)
+{
+    const struct lag_object_type *other = lag_type_at(inference, than);
+
+    if (lag_is_above(inference, than, type))
+        return true;
+    return other->form <= LAG_ID_NAME && !other->declared &&
+           other->spoken > other->members.count * LONG_SERVICE &&
+           lag_type_at(inference, type)->form != LAG_ID_HOST &&
+           !lag_is_above(inference, type, than) &&
+           lag_type_at(inference, type)->members.count > other->members.count * FAR_MORE_NUMEROUS;
+}
+
 /* The first object that the message names, or failing that the thread; then down to the finest. */
-static uint32_t find_subject(const struct lag_inference *inference, const struct lag_row *row)
+static uint32_t find_subject(const struct lag_inference *inference, const struct lag_row *row,
+                             const bool *finer)
 {
     const uint32_t *mentions = lag_mentions_of(inference, row);
     uint32_t subject = LAG_NONE;
@@ -90,8 +107,8 @@ static uint32_t find_subject(const struct lag_inference *inference, const struct
     for (unsigned i = 0; i < row->mention_count; i++) {
         if (outspoken && mentions[i] & LAG_ASIDE)
             continue;
-        if (lag_is_above(inference, type_of_mention(inference, subject),
-                         type_of_mention(inference, mentions[i])))
+        if (finer[type_of_mention(inference, subject) * inference->types.count +
+                  type_of_mention(inference, mentions[i])])
             subject = mentions[i];
     }
     return subject;
@@ -123,9 +140,21 @@ static void note_templates(struct lag_inference *inference, uint32_t index)
     }
 }
 
+/* Square, by type: whether the second is finer than the first. */
+static bool *compare_all_types(const struct lag_inference *inference)
+{
+    size_t count = inference->types.count;
+    bool *finer = lag_new_array(bool, (count * count));
+
+    for (size_t i = 0; i < count * count; i++)
+        finer[i] = is_finer(inference, (uint32_t)(i % count), (uint32_t)(i / count));
+    return finer;
+}
+
 void lag_find_subjects(struct lag_inference *inference)
 {
     LAG_AUTO_FREE uint8_t *noted = lag_new_array(uint8_t, inference->summary->shapes.count);
+    LAG_AUTO_FREE bool *finer = compare_all_types(inference);
 
     inference->biographies =
         lag_reallocate(NULL, inference->objects.count, sizeof(struct lag_biography));
@@ -143,7 +172,7 @@ void lag_find_subjects(struct lag_inference *inference)
 
             if (!row->mention_count)
                 continue;
-            row->subject = find_subject(inference, row);
+            row->subject = find_subject(inference, row, finer);
             if (noted[row->shape] < ROWS_NOTED_OF_A_SHAPE) {
                 noted[row->shape]++;
                 note_templates(inference, index);

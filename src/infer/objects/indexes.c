@@ -13,6 +13,11 @@ enum {
     ROWS_THAT_SHOW_AN_INDEX = 10000,
 };
 
+struct key_range {
+    uint64_t first;
+    uint64_t end;
+};
+
 /* How many of the index's values are ever printed without the qualifier. */
 static size_t count_printed_alone(const struct lag_inference *inference, uint32_t index,
                                   uint32_t qualifier)
@@ -62,6 +67,62 @@ static bool is_finest(const struct lag_inference *inference, uint32_t index, uin
     return true;
 }
 
+static bool overlap_throughout(const struct lag_inference *inference,
+                               const struct lag_object_type *type)
+{
+    lag_time first = LAG_END_OF_TIME;
+    lag_time last = LAG_NO_TIME;
+    double presence = 0;
+
+    lag_for_each (member, &type->members) {
+        const struct lag_object *object = lag_object_at(inference, *member);
+
+        if (object->first_time == LAG_NO_TIME)
+            return false;
+        first = LAG_MIN(first, object->first_time);
+        last = LAG_MAX(last, object->last_time);
+        presence += (double)(object->last_time - object->first_time);
+    }
+    return presence * 2 > (double)(last - first) * (double)type->members.count;
+}
+
+/* Each counts its own from some number on, and leaves none out. */
+static bool count_for_themselves(const struct lag_inference *inference, uint32_t index,
+                                 uint32_t qualifier)
+{
+    size_t count = lag_type_at(inference, qualifier)->members.count;
+    LAG_AUTO_FREE struct key_range *ranges = lag_new_array(struct key_range, count);
+    LAG_AUTO_MAP struct lag_map pairs = {0};
+    uint64_t room = 0;
+
+    for (uint32_t row = 0; row < inference->rows.count; row++) {
+        uint32_t value = lag_mention_of_type(inference, row, index);
+        uint32_t counter = lag_mention_of_type(inference, row, qualifier);
+
+        if (value == LAG_NONE || counter == LAG_NONE)
+            continue;
+
+        struct key_range *range = &ranges[lag_object_at(inference, counter)->index];
+        uint64_t key = lag_object_at(inference, value)->key;
+
+        range->first = range->end ? LAG_MIN(range->first, key) : key;
+        range->end = LAG_MAX(range->end, key + 1);
+        lag_map_tally(&pairs, lag_pair(value, counter));
+    }
+
+    for (size_t i = 0; i < count; i++)
+        room += LAG_MIN(ranges[i].end - ranges[i].first, (uint64_t)UINT32_MAX);
+    return lag_at_least(pairs.count, room, LEAST_ACCOMPANIED_PERCENT);
+}
+
+/* Workers that pass a job from one to another do not each have a job of that number. */
+static bool is_passed_around(const struct lag_inference *inference, uint32_t index,
+                             uint32_t qualifier)
+{
+    return overlap_throughout(inference, lag_type_at(inference, qualifier)) &&
+           !count_for_themselves(inference, index, qualifier);
+}
+
 static int merit_as_qualifier(const struct lag_object_type *type)
 {
     return (type->after_in * 2 > type->spoken) - (lag_resource_signs(type) > 0);
@@ -78,7 +139,7 @@ static uint32_t find_qualifier(const struct lag_inference *inference, uint32_t i
 
     for (uint32_t other = 0; other < inference->types.count; other++) {
         if (qualifiers[other] != LAG_NONE || !could_qualify(inference, index, other, records) ||
-            !is_finest(inference, index, other))
+            !is_finest(inference, index, other) || is_passed_around(inference, index, other))
             continue;
 
         const struct lag_object_type *candidate = lag_type_at(inference, other);

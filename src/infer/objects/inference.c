@@ -93,6 +93,17 @@ void lag_merge_objects(struct lag_inference *inference, uint32_t kept, uint32_t 
     from->same = kept;
 }
 
+void lag_absorb_counts(struct lag_object_type *into, struct lag_object_type *from)
+{
+    into->mentions += from->mentions;
+    into->timed |= from->timed;
+    into->spoken += from->spoken;
+    into->after_on += from->after_on;
+    into->after_in += from->after_in;
+    from->members.count = 0;
+    from->mentions = 0;
+}
+
 int lag_compare_by_mentions(const void *a, const void *b, void *context)
 {
     uint32_t left = *(const uint32_t *)a;
@@ -247,6 +258,32 @@ uint32_t lag_partner_of(const struct lag_inference *inference, uint32_t object, 
     return lag_object_in(partners[member->index]);
 }
 
+uint32_t lag_log_of_row(const struct lag_inference *inference, uint32_t row)
+{
+    size_t low = 0;
+    size_t high = inference->logs.count - 1;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if (inference->logs.items[middle].end <= row)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (uint32_t)low;
+}
+
+void lag_append_message(lag_buffer *buffer, const struct lag_inference *inference, uint32_t row)
+{
+    const struct lag_summary *summary = inference->summary;
+    struct lag_values values;
+
+    lag_values_of(inference, row, &values);
+    lag_append_unshaped(buffer, summary->shapes.items[inference->rows.items[row].shape].key.text,
+                        &values, &summary->tokens);
+}
+
 /* Things that are only ever complained of have no life. Some that have one end without a word. */
 bool lag_has_outcomes(const struct lag_object_type *type)
 {
@@ -264,6 +301,9 @@ void lag_inference_deinit(struct lag_inference *inference)
     lag_for_each (type, &inference->types)
         type_deinit(type);
     free(inference->relations);
+    lag_map_deinit(&inference->units);
+    lag_map_deinit(&inference->guessed_units);
+    free(inference->sampled_ends.items);
     free(inference->above);
     free(inference->biographies);
     free(inference->rows.items);

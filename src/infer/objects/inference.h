@@ -49,12 +49,19 @@ struct lag_life {
     lag_time ready;
     lag_time start;
     lag_time end;
+    uint32_t arrival; /* the row that gives `ready` */
     uint32_t opening;
     uint32_t closing;
     enum lag_verb ending;
     bool begun;
+    bool redone;   /* another try follows, though this one did not fail */
     bool measured; /* its start is known, and not merely its first mention */
 };
+
+static inline bool lag_was_tried_again(const struct lag_life *earlier)
+{
+    return earlier->ending >= LAG_VERB_CANCELLED || earlier->redone;
+}
 
 struct lag_object {
     uint64_t key; /* a number, a name, or the pair of objects that make an index */
@@ -109,9 +116,16 @@ struct lag_object_type {
 
     size_t ended;
     size_t done;
-    bool timed; /* a member is printed with its duration */
+    size_t measured;
+    size_t instant; /* members whose end is the first that is heard of them */
+    bool timed;     /* a member is printed with its duration */
     bool owns_logs;
-    bool on_trial; /* it stays only as another type's second name or parent */
+    bool declared;  /* by the user */
+    bool plain;     /* its names are words */
+    bool unnamed;   /* each member is one record that prints a duration and no id */
+    bool has_kinds; /* its members' own words say which operation each is */
+    bool has_steps; /* each member passes through several operations */
+    bool on_trial;  /* it stays only as another type's second name or parent */
 
     bool shown;
     enum lag_span_kind kind;
@@ -141,7 +155,9 @@ struct lag_log_rows {
     uint32_t source; /* the last of its files */
     uint32_t first;
     uint32_t end;
-    uint32_t owner; /* an object, or LAG_NONE */
+    uint32_t owner;        /* an object, or LAG_NONE */
+    bool owned_by_content; /* and not by its path */
+    bool disordered;       /* its times step back somewhere */
 };
 
 struct lag_inference {
@@ -149,7 +165,13 @@ struct lag_inference {
     const struct lag_summary *summary;
     const struct lag_scopes *scopes;
     uint32_t scope;
+    const bool *unnamed_work;  /* by template: each of its records is an object; or NULL */
+    struct lag_run *explained; /* where reasons go, or NULL */
     lag_time tick;
+    bool mixes_ticks;
+    bool heeds_weak_verbs;
+    struct lag_map units;         /* of durations that have none, by key and layout */
+    struct lag_map guessed_units; /* those that rest on the size of the numbers alone */
 
     LAG_VECTOR(struct lag_row) rows;
     lag_indexes mentions;
@@ -163,6 +185,8 @@ struct lag_inference {
     size_t relation_count;
     bool *above; /* square, by type, and transitive */
     uint32_t work_type;
+    double work_merit;        /* as lag_merit_of() has it */
+    lag_indexes sampled_ends; /* all rows that tell of a good end, for some members of each type */
     LAG_VECTOR(struct lag_earlier_try) earlier_tries; /* by object and then time */
 };
 
@@ -195,6 +219,17 @@ static inline const struct lag_statement *lag_statement_of(const struct lag_infe
     return &inference->vocabulary->statements[inference->rows.items[row].shape];
 }
 
+static inline enum lag_verb lag_verb_in(const struct lag_inference *inference, uint32_t row)
+{
+    const struct lag_sense *sense = &lag_statement_of(inference, row)->sense;
+
+    if (sense->verb)
+        return sense->verb;
+    if (inference->rows.items[row].cause != LAG_NONE)
+        return LAG_VERB_FAILED;
+    return inference->heeds_weak_verbs ? sense->weak_verb : LAG_VERB_NONE;
+}
+
 static inline lag_time lag_row_time(const struct lag_inference *inference, uint32_t row)
 {
     return inference->rows.items[row].time;
@@ -220,6 +255,8 @@ void lag_file_object(struct lag_object_type *type, uint64_t key, uint32_t object
 uint32_t lag_add_object(struct lag_inference *inference, uint32_t type, uint64_t key,
                         uint32_t spelling, uint32_t row);
 void lag_merge_objects(struct lag_inference *inference, uint32_t kept, uint32_t merged);
+/* For a type whose members have all gone into another. */
+void lag_absorb_counts(struct lag_object_type *into, struct lag_object_type *from);
 /* Orders type numbers, most mentioned first. The context is the inference. */
 int lag_compare_by_mentions(const void *a, const void *b, void *context);
 /* Brings members, mentions and type numbers up to date after merging or dropping. */
@@ -230,6 +267,9 @@ void lag_values_of(const struct lag_inference *inference, uint32_t row, struct l
 uint32_t lag_mention_of_type(const struct lag_inference *inference, uint32_t row, uint32_t type);
 /* The first partner, or LAG_NONE. */
 uint32_t lag_partner_of(const struct lag_inference *inference, uint32_t object, uint32_t type);
+uint32_t lag_log_of_row(const struct lag_inference *inference, uint32_t row);
+/* The first line of the row's message. */
+void lag_append_message(lag_buffer *buffer, const struct lag_inference *inference, uint32_t row);
 bool lag_has_outcomes(const struct lag_object_type *type);
 void lag_inference_deinit(struct lag_inference *inference);
 
@@ -272,8 +312,11 @@ int lag_resource_signs(const struct lag_object_type *type);
 
 /* The steps. */
 void lag_collect_mentions(struct lag_inference *inference);
+void lag_settle_durations(struct lag_inference *inference);
 void lag_join_spellings(struct lag_inference *inference);
+void lag_join_kinds(struct lag_inference *inference);
 void lag_drop_non_ids(struct lag_inference *inference);
+void lag_find_owners_by_content(struct lag_inference *inference);
 void lag_key_indexes(struct lag_inference *inference);
 void lag_find_nested_ids(struct lag_inference *inference);
 /* These two return whether they changed anything. */
@@ -284,16 +327,46 @@ void lag_find_subjects(struct lag_inference *inference);
 void lag_find_lifetimes(struct lag_inference *inference);
 void lag_find_enclosures(struct lag_inference *inference);
 void lag_assign_roles(struct lag_inference *inference);
+/* The templates whose records would be better work than that found, to be freed; or NULL. */
+bool *lag_find_unnamed_work(const struct lag_inference *inference);
+void lag_guess_starts(struct lag_inference *inference);
 void lag_emit_spans(struct lag_inference *inference, struct lag_run *run);
 void lag_emit_logs(const struct lag_inference *inference, struct lag_run *run);
 void lag_emit_links(const struct lag_inference *inference, struct lag_run *run);
 void lag_emit_observations(const struct lag_inference *inference, struct lag_run *run);
+void lag_emit_restarts(const struct lag_inference *inference, struct lag_run *run);
+void lag_emit_waits(const struct lag_inference *inference, struct lag_run *run);
+void lag_emit_clock_gaps(const struct lag_inference *inference, struct lag_run *run);
 void lag_emit_marks(const struct lag_inference *inference, struct lag_run *run);
+void lag_emit_reasons(const struct lag_inference *inference, struct lag_run *run);
+
+/* activity.c: whether the last records of a log tell of an end. */
+bool lag_says_farewell(const struct lag_inference *inference, const struct lag_log_rows *rows);
+
+/* links.c: a resource of the run's newest type that lasts as long as the log. */
+struct lag_span lag_span_of_log(const struct lag_inference *inference, const struct lag_run *run,
+                                uint32_t index);
+
+/* reasons.c: what a step did to a type, kept only when the user asks why. */
+void lag_give_reason(const struct lag_inference *inference, uint32_t type, bool rejects,
+                     const char *format, ...) LAG_PRINTF(4, 5);
+
+/* durations.c: in nanoseconds. The row's statement must have a duration. */
+double lag_printed_duration(const struct lag_inference *inference, uint32_t row);
+/* The unit of the row's duration if that is a guess, and else 0. */
+lag_time lag_guessed_unit(const struct lag_inference *inference, uint32_t row);
+
+/* operations.c. The route is the first path in the row, or else empty. */
+struct lag_text lag_route_in(const struct lag_inference *inference, uint32_t row);
+void lag_emit_operations(const struct lag_inference *inference, struct lag_run *run);
 
 /* spans.c: the span of an object, or of the try of it that was under way at that time. */
 uint32_t lag_span_at(const struct lag_inference *inference, uint32_t object, lag_time time);
 
 /* roles.c. The container and the resource are of the given type, or LAG_NONE. */
+bool lag_could_be_work(const struct lag_object_type *type);
+double lag_merit_of(double total_duration, size_t count);
+bool lag_has_only_ends(const struct lag_object_type *type);
 bool lag_runs_on(const struct lag_object_type *type, uint32_t resource);
 uint32_t lag_resource_of(const struct lag_inference *inference, uint32_t object,
                          const struct lag_life *life, uint32_t type);

@@ -66,7 +66,7 @@ static void link_earlier_tries(const struct lag_inference *inference, struct lag
             continue;
 
         /* The tries of one id are consecutive spans. Those in a unit are linked with its others. */
-        if (try->life.ending >= LAG_VERB_CANCELLED && !is_in_unit(&run->spans, try->span))
+        if (lag_was_tried_again(&try->life) && !is_in_unit(&run->spans, try->span))
             add_link(run, try->span + 1, try->span, LAG_LINK_RETRY_OF, LAG_BASIS_ORDER);
         lag_for_each (resource, &lag_type_at(inference, inference->work_type)->resources)
             link_resource(inference, run, try->object, &try->life, try->span, *resource);
@@ -78,8 +78,10 @@ static int compare_tries(const void *a, const void *b, void *context)
     const struct lag_spans *spans = context;
     uint32_t left = *(const uint32_t *)a;
     uint32_t right = *(const uint32_t *)b;
+    int order = LAG_COMPARE(spans->parent[left], spans->parent[right])
+                    ?: LAG_COMPARE(spans->ready[left], spans->ready[right]);
 
-    return LAG_COMPARE(spans->parent[left], spans->parent[right]) ?: LAG_COMPARE(spans->ready[left], spans->ready[right]) ?: LAG_COMPARE(left, right);
+    return order ?: LAG_COMPARE(left, right);
 }
 
 /* A unit succeeds with any of its tries, and otherwise ends as its last did. */
@@ -105,42 +107,27 @@ static void link_tries_of_units(struct lag_run *run)
     }
 }
 
-static uint32_t log_of_row(const struct lag_inference *inference, uint32_t row)
-{
-    size_t low = 0;
-    size_t high = inference->logs.count - 1;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (inference->logs.items[middle].end <= row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return (uint32_t)low;
-}
-
 static void link_to_log(const struct lag_inference *inference, struct lag_run *run, uint32_t object,
                         const struct lag_life *life, uint32_t span, const uint32_t *workers)
 {
     const uint32_t *witnesses = inference->biographies[object].witnesses;
-    uint32_t worker = workers[log_of_row(inference, life->closing)];
+    uint32_t worker = workers[lag_log_of_row(inference, life->closing)];
 
     if (worker == LAG_NONE)
-        worker = workers[log_of_row(inference, life->opening)];
+        worker = workers[lag_log_of_row(inference, life->opening)];
     for (unsigned i = 0; i < LAG_MOST_WITNESSES && worker == LAG_NONE && witnesses[i] != LAG_NONE;
          i++)
         worker = workers[witnesses[i]];
     add_link(run, span, worker, LAG_LINK_RUNS_ON, LAG_BASIS_PATH);
 }
 
-static uint32_t add_log_span(const struct lag_inference *inference, struct lag_run *run,
-                             uint32_t index)
+struct lag_span lag_span_of_log(const struct lag_inference *inference, const struct lag_run *run,
+                                uint32_t index)
 {
-    struct lag_log *log = &run->logs.items[index];
+    const struct lag_log *log = &run->logs.items[index];
     uint32_t root = lag_object_at(inference, LAG_RUN_OBJECT)->span;
-    struct lag_span span = {
+
+    return (struct lag_span){
         .type = (uint32_t)run->types.count - 1,
         .name = log->name,
         .kind = LAG_SPAN_RESOURCE,
@@ -152,9 +139,15 @@ static uint32_t add_log_span(const struct lag_inference *inference, struct lag_r
         .opening = lag_place_of(inference, inference->logs.items[index].first),
         .closing = log->ending,
     };
+}
 
-    log->owner = lag_run_add_span(run, &span);
-    return log->owner;
+static uint32_t add_log_span(const struct lag_inference *inference, struct lag_run *run,
+                             uint32_t index)
+{
+    struct lag_span span = lag_span_of_log(inference, run, index);
+
+    run->logs.items[index].owner = lag_run_add_span(run, &span);
+    return run->logs.items[index].owner;
 }
 
 /* Logs that say different things are different services, and not to be compared. */
@@ -263,6 +256,31 @@ static void add_witnesses(const struct lag_inference *inference, struct lag_run 
     }
 }
 
+/* A worker's own log stands for the work that it ran, even if only another log names that work. */
+static void add_witnesses_by_owner(const struct lag_inference *inference, struct lag_run *run)
+{
+    LAG_AUTO_MAP struct lag_map log_of_owner = {0};
+    LAG_AUTO_MAP struct lag_map known = {0};
+
+    for (uint32_t log = 0; log < run->logs.count; log++) {
+        if (inference->logs.items[log].owned_by_content)
+            lag_map_at(&log_of_owner, run->logs.items[log].owner, log);
+    }
+    if (!log_of_owner.count)
+        return;
+
+    lag_for_each (witness, &run->witnesses)
+        lag_map_tally(&known, lag_pair(witness->span, run->logs.items[witness->log].owner));
+    lag_for_each (link, &run->links) {
+        uint32_t log = lag_map_get(&log_of_owner, link->to);
+
+        if (link->kind == LAG_LINK_RUNS_ON && log != LAG_NONE &&
+            run->spans.kind[link->from] == LAG_SPAN_WORK &&
+            !lag_map_tally_of(&known, lag_pair(link->from, link->to)))
+            lag_push(&run->witnesses, (struct lag_witness){link->from, log});
+    }
+}
+
 void lag_emit_links(const struct lag_inference *inference, struct lag_run *run)
 {
     lag_for_each (type, &inference->types) {
@@ -277,6 +295,7 @@ void lag_emit_links(const struct lag_inference *inference, struct lag_run *run)
     link_earlier_tries(inference, run);
     link_tries_of_units(run);
     add_witnesses(inference, run, work);
+    add_witnesses_by_owner(inference, run);
     if (!work->resources.count)
         use_logs_as_resources(inference, run, work);
 }

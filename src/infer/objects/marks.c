@@ -32,8 +32,9 @@ static int compare_marks(const void *a, const void *b, void *context)
 {
     const struct lag_mark *left = a;
     const struct lag_mark *right = b;
+    int order = LAG_COMPARE(left->span, right->span) ?: LAG_COMPARE(left->time, right->time);
 
-    return LAG_COMPARE(left->span, right->span) ?: LAG_COMPARE(left->time, right->time) ?: lag_place_compare(left->place, right->place);
+    return order ?: lag_place_compare(left->place, right->place);
 }
 
 void lag_emit_marks(const struct lag_inference *inference, struct lag_run *run)

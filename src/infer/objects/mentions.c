@@ -10,6 +10,9 @@ struct collector {
     struct lag_inference *inference;
     const struct lag_vocabulary *vocabulary;
     uint32_t *type_of_spelling;
+    uint32_t unnamed_type;
+    lag_time last_time;
+    bool disordered; /* the current log, so far */
     uint32_t row;
     const struct lag_statement *statement;
     bool has_named; /* the row's message has named an object */
@@ -27,6 +30,8 @@ static uint32_t type_for(struct collector *collector, uint32_t spelling)
 
         collector->type_of_spelling[spelling] =
             lag_add_type(collector->inference, written->form, written->noun, written->label);
+        lag_last(&collector->inference->types).declared = written->declared;
+        lag_last(&collector->inference->types).plain = written->plain;
     }
     return collector->type_of_spelling[spelling];
 }
@@ -132,7 +137,51 @@ static void mention_terms(struct collector *collector, struct lag_range range,
     }
 }
 
-static void mention_slots(struct collector *collector, const struct lag_values *values)
+/* Terms that are ids beyond doubt. Those from a context are marked as embedded. */
+static void mention_names(struct collector *collector, struct lag_range range,
+                          enum lag_preposition preposition)
+{
+    for (uint32_t i = 0; i < range.count; i++) {
+        const struct lag_term *term = &collector->vocabulary->terms.items[range.first + i];
+        uint32_t object = object_for(collector, term->spelling, term->key);
+
+        lag_object_at(collector->inference, object)->in_prose = true;
+        mention(collector, object, term->embedded, preposition);
+    }
+}
+
+/* Returns the holes that the ids take up. */
+static uint64_t mention_declared(struct collector *collector, const struct lag_entry *entry)
+{
+    uint32_t index = lag_map_get(&collector->vocabulary->declared_of, (uintptr_t)entry->values);
+
+    if (index == LAG_NONE)
+        return 0;
+    mention_names(collector, collector->vocabulary->declared.items[index].terms,
+                  LAG_PREPOSITION_NONE);
+    return collector->vocabulary->declared.items[index].holes;
+}
+
+static void mention_unnamed(struct collector *collector)
+{
+    struct lag_inference *inference = collector->inference;
+
+    if (collector->unnamed_type == LAG_NONE) {
+        bool is_request = lag_route_in(inference, collector->row).size;
+
+        collector->unnamed_type =
+            lag_add_type(inference, LAG_ID_OPAQUE, 0, is_request ? "request" : "operation");
+        lag_last(&inference->types).unnamed = true;
+    }
+
+    uint32_t object = lag_add_object(inference, collector->unnamed_type, collector->row, LAG_NONE,
+                                     collector->row);
+    lag_object_at(inference, object)->in_prose = true;
+    mention(collector, object, false, LAG_PREPOSITION_NONE);
+}
+
+static void mention_slots(struct collector *collector, const struct lag_values *values,
+                          uint64_t taken)
 {
     const struct lag_vocabulary *vocabulary = collector->vocabulary;
     struct lag_range range = collector->statement->slots;
@@ -141,6 +190,8 @@ static void mention_slots(struct collector *collector, const struct lag_values *
         const struct lag_slot *slot = &vocabulary->slots.items[range.first + i];
         uint64_t value = values->items[slot->hole];
 
+        if (taken >> slot->hole & 1)
+            continue;
         if (slot->mark == LAG_MARK_TOKEN) {
             mention_terms(collector, vocabulary->token_terms[value], slot);
             continue;
@@ -152,6 +203,23 @@ static void mention_slots(struct collector *collector, const struct lag_values *
         lag_object_at(collector->inference, object)->in_prose = true;
         mention(collector, object, false, slot->preposition);
     }
+}
+
+static inline void mention_all(struct collector *collector, const struct lag_entry *entry,
+                               const struct lag_values *values)
+{
+    const struct lag_statement *statement = collector->statement;
+    const bool *unnamed_work = collector->inference->unnamed_work;
+
+    if (unnamed_work && unnamed_work[statement->template] && statement->duration_hole >= 0)
+        mention_unnamed(collector);
+
+    uint64_t taken = mention_declared(collector, entry);
+    if (entry->context != LAG_NONE)
+        mention_terms(collector, collector->vocabulary->context_terms[entry->context], NULL);
+    mention_slots(collector, values, taken);
+    if (statement->names.count)
+        mention_names(collector, statement->names, LAG_PREPOSITION_ON);
 }
 
 static void collect_segment(struct collector *collector, const struct lag_segment *segment)
@@ -179,21 +247,30 @@ static void collect_segment(struct collector *collector, const struct lag_segmen
             .subject = LAG_NONE,
         };
 
-        if (entry.context != LAG_NONE)
-            mention_terms(collector, collector->vocabulary->context_terms[entry.context], NULL);
-        mention_slots(collector, &values);
+        collector->disordered |= entry.time < collector->last_time;
+        collector->last_time = entry.time;
+        mention_all(collector, &entry, &values);
     }
 }
 
-static void note_log(struct lag_inference *inference, uint32_t index, uint32_t first_row)
+static void collect_log(struct collector *collector, const struct lag_segment *segment)
 {
+    struct lag_inference *inference = collector->inference;
     const struct lag_source *sources = inference->summary->sources.items;
+    uint32_t source = segment->start.part->source;
 
     if (!inference->logs.count ||
-        sources[lag_last(&inference->logs).source].log != sources[index].log)
-        lag_push(&inference->logs, (struct lag_log_rows){.first = first_row, .owner = LAG_NONE});
-    lag_last(&inference->logs).source = index;
+        sources[lag_last(&inference->logs).source].log != sources[source].log) {
+        lag_push(&inference->logs, (struct lag_log_rows){.first = (uint32_t)inference->rows.count,
+                                                         .owner = LAG_NONE});
+        collector->last_time = LAG_NO_TIME;
+        collector->disordered = false;
+    }
+
+    collect_segment(collector, segment);
+    lag_last(&inference->logs).source = source;
     lag_last(&inference->logs).end = (uint32_t)inference->rows.count;
+    lag_last(&inference->logs).disordered = collector->disordered;
 }
 
 /* A number in a path counts only if messages use it too. */
@@ -291,6 +368,7 @@ void lag_collect_mentions(struct lag_inference *inference)
     struct collector collector = {
         .inference = inference,
         .vocabulary = inference->vocabulary,
+        .unnamed_type = LAG_NONE,
         .type_of_spelling = lag_new_indexes(inference->vocabulary->spellings.count),
     };
 
@@ -298,17 +376,16 @@ void lag_collect_mentions(struct lag_inference *inference)
     lag_reserve(&inference->mentions, scope->records * EXPECTED_MENTIONS);
     lag_reserve(&inference->objects, scope->records / RECORDS_FOR_AN_OBJECT);
     add_run_object(inference);
-    lag_for_each (segment, &scope->segments) {
-        uint32_t first_row = (uint32_t)inference->rows.count;
-
-        collect_segment(&collector, segment);
-        note_log(inference, segment->start.part->source, first_row);
-    }
+    lag_for_each (segment, &scope->segments)
+        collect_log(&collector, segment);
 
     lag_for_each (log, &inference->logs)
         find_owner(&collector, log);
     type_opaque_ids(&collector);
     inference->tick = find_tick(inference);
+    lag_for_each (log, &inference->logs)
+        inference->mixes_ticks |=
+            inference->summary->sources.items[log->source].tick != inference->tick;
 
     free(collector.type_of_spelling);
     lag_map_deinit(&collector.voted);

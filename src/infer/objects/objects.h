@@ -7,6 +7,12 @@
 
 #include "infer/objects/scope.h"
 
+/* What a run is to have besides its spans. */
+struct lag_extras {
+    bool marks;
+    bool reasons;
+};
+
 /* Fills `ret` with one run. Runs may be inferred at the same time on different threads. */
 void lag_infer_run(const struct lag_vocabulary *vocabulary, const struct lag_scopes *scopes,
-                   uint32_t index, bool with_marks, struct lag_run *ret);
+                   uint32_t index, struct lag_extras extras, struct lag_run *ret);

@@ -150,15 +150,12 @@ static struct lag_text complaint_in(struct observer *observer, uint32_t row)
 {
     const struct lag_summary *summary = observer->inference->summary;
     const struct lag_row *record = &observer->inference->rows.items[row];
-    struct lag_values values;
 
     if (record->cause != LAG_NONE && !lag_statement_of(observer->inference, row)->names_exception)
         return lag_strings_text(&summary->tokens, record->cause);
 
     observer->text.count = 0;
-    lag_values_of(observer->inference, row, &values);
-    lag_append_unshaped(&observer->text, summary->shapes.items[record->shape].key.text, &values,
-                        &summary->tokens);
+    lag_append_message(&observer->text, observer->inference, row);
 
     struct lag_text message = lag_buffer_text(&observer->text);
     struct lag_text exception = lag_exception_in(message);

@@ -15,10 +15,13 @@ enum {
     LEAST_FAMILY = 5,
     LEAST_PLACED_PERCENT = 50,
     PLENTY_TO_COMPARE = 100,
+    LEAST_ENDS_ALONE = 20,
+    LEAST_INSTANT_PERCENT = 80,
 };
 
 /* From first mention to end is mostly waiting, so it says little about where the time went. */
 #define WEIGHT_OF_GUESSED_START 0.01
+#define WEIGHT_OF_ENDS_ALONE 0.1
 
 static double mentioned_for(const struct lag_object *object)
 {
@@ -59,9 +62,10 @@ static bool is_resource_for(const struct lag_inference *inference, uint32_t uppe
     if (!lag_has_outcomes(lag_type_at(inference, lower)))
         return false;
 
-    /* Unless the words put the work on it, a host is as likely its client. */
+    /* Unless it has a log or the words put the work on it, a host is as likely its client. */
     if (type->form == LAG_ID_HOST)
-        return lag_at_least(type->after_on, lag_relation_of(inference, lower, upper)->linked,
+        return type->owns_logs ||
+               lag_at_least(type->after_on, lag_relation_of(inference, lower, upper)->linked,
                             LEAST_PLACED_PERCENT);
 
     if (type->form != LAG_ID_OPAQUE && type->form != LAG_ID_INDEX &&
@@ -94,8 +98,10 @@ static int compare_containers(const void *a, const void *b, void *context)
 {
     const struct lag_object_type *left = lag_type_at(context, *(const uint32_t *)a);
     const struct lag_object_type *right = lag_type_at(context, *(const uint32_t *)b);
+    int order = LAG_COMPARE(is_substantial(right), is_substantial(left))
+                    ?: LAG_COMPARE(right->members.count, left->members.count);
 
-    return LAG_COMPARE(is_substantial(right), is_substantial(left)) ?: LAG_COMPARE(right->members.count, left->members.count) ?: lag_compare_by_mentions(a, b, context);
+    return order ?: lag_compare_by_mentions(a, b, context);
 }
 
 /* A parent without a life of its own serves only when nothing better does, and if it divides. */
@@ -139,8 +145,8 @@ static void sort_parents(struct lag_inference *inference, uint32_t lower)
 static bool is_notable(const struct lag_object_type *type, bool any_outcomes)
 {
     if (type->form == LAG_ID_HOST)
-        return false;
-    if (lag_has_outcomes(type) || type->owns_logs || !any_outcomes)
+        return type->owns_logs;
+    if (lag_has_outcomes(type) || type->owns_logs || type->declared || !any_outcomes)
         return true;
     return type->form > LAG_ID_NAME && type->templates[LAG_ENOUGH_TEMPLATES - 1] != LAG_NONE;
 }
@@ -156,6 +162,8 @@ static void show_with_ancestors(struct lag_inference *inference, uint32_t first)
         if (type->shown)
             continue;
         type->shown = true;
+        if (type->form == LAG_ID_HOST)
+            type->kind = LAG_SPAN_HOST;
         for (unsigned i = 0; i < type->container_count; i++)
             lag_push(&pending, type->containers[i].type);
         lag_for_each (resource, &type->resources) {
@@ -167,14 +175,34 @@ static void show_with_ancestors(struct lag_inference *inference, uint32_t first)
     }
 }
 
+bool lag_has_only_ends(const struct lag_object_type *type)
+{
+    return type->done >= LEAST_ENDS_ALONE &&
+           lag_at_least(type->instant, type->ended, LEAST_INSTANT_PERCENT);
+}
+
+static double extent_of_ends(const struct lag_inference *inference,
+                             const struct lag_object_type *type)
+{
+    lag_time first = LAG_END_OF_TIME;
+    lag_time last = LAG_NO_TIME;
+
+    lag_for_each (member, &type->members) {
+        lag_time end = lag_life_of(inference, *member)->end;
+
+        first = end == LAG_NO_TIME ? first : LAG_MIN(first, end);
+        last = LAG_MAX(last, end);
+    }
+    return last > first ? (double)(last - first) : 0;
+}
+
 static double total_duration(const struct lag_inference *inference,
                              const struct lag_object_type *type)
 {
     double total = 0;
 
-    if (!type->shown || type->kind != LAG_SPAN_OTHER || !lag_has_outcomes(type) ||
-        lag_resource_signs(type) >= LEAST_RESOURCE_SIGNS)
-        return 0;
+    if (lag_has_only_ends(type))
+        return extent_of_ends(inference, type) * WEIGHT_OF_ENDS_ALONE;
 
     lag_for_each (member, &type->members) {
         const struct lag_life *life = lag_life_of(inference, *member);
@@ -187,22 +215,35 @@ static double total_duration(const struct lag_inference *inference,
 }
 
 /* A few long-lived things take much time, but have no siblings to be held against. */
+double lag_merit_of(double total_duration, size_t count)
+{
+    return total_duration * (double)LAG_MIN(count, (size_t)PLENTY_TO_COMPARE);
+}
+
 static double merit(const struct lag_inference *inference, uint32_t type, const double *totals)
 {
-    return totals[type] *
-           (double)LAG_MIN(lag_type_at(inference, type)->ended, (size_t)PLENTY_TO_COMPARE);
+    return lag_merit_of(totals[type], lag_type_at(inference, type)->ended);
+}
+
+bool lag_could_be_work(const struct lag_object_type *type)
+{
+    return lag_has_outcomes(type) && lag_resource_signs(type) < LEAST_RESOURCE_SIGNS;
 }
 
 /* The type that takes the most time, or the innermost below it that still accounts for much of it.
  */
-static uint32_t choose_work(const struct lag_inference *inference)
+static uint32_t choose_work(struct lag_inference *inference)
 {
     size_t count = inference->types.count;
     LAG_AUTO_FREE double *totals = lag_new_array(double, count);
     uint32_t work = LAG_RUN_TYPE;
 
-    for (uint32_t type = LAG_RUN_TYPE + 1; type < count; type++)
-        totals[type] = total_duration(inference, lag_type_at(inference, type));
+    for (uint32_t index = LAG_RUN_TYPE + 1; index < count; index++) {
+        const struct lag_object_type *type = lag_type_at(inference, index);
+
+        if (type->shown && type->kind == LAG_SPAN_OTHER && lag_could_be_work(type))
+            totals[index] = total_duration(inference, type);
+    }
 
     for (;;) {
         uint32_t inner = LAG_RUN_TYPE;
@@ -216,6 +257,7 @@ static uint32_t choose_work(const struct lag_inference *inference)
             totals[inner] * 100 < totals[work] * LEAST_SHARE_OF_INNER_WORK_PERCENT)
             return work == LAG_RUN_TYPE ? LAG_NONE : work;
         work = inner;
+        inference->work_merit = merit(inference, work, totals);
     }
 }
 

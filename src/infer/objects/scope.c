@@ -123,7 +123,8 @@ static bool is_eligible(const struct scoper *scoper, const struct candidate *can
     size_t neighbours = 0;
 
     if (!candidate->single || candidate->single < candidate->several ||
-        lag_is_resource_noun(lag_text_of(spelling->label)))
+        lag_is_resource_noun(lag_text_of(spelling->label)) ||
+        lag_is_ignored(scoper->vocabulary, spelling->label))
         return false;
 
     for (uint32_t source = 0; source < scoper->sources->count; source++) {
@@ -154,7 +155,13 @@ static int compare_candidates(const void *a, const void *b, void *context)
     const struct lag_spelling *left_spelling = &spellings[left->spelling];
     const struct lag_spelling *right_spelling = &spellings[right->spelling];
 
-    return LAG_COMPARE(right->shared, left->shared) ?: LAG_COMPARE(right->single, left->single) ?: LAG_COMPARE(left_spelling->form, right_spelling->form) ?: LAG_COMPARE(right->by_path, left->by_path) ?: LAG_COMPARE(right->tokens, left->tokens) ?: strcmp(left_spelling->label, right_spelling->label);
+    int order =
+        LAG_COMPARE(right->shared, left->shared) ?: LAG_COMPARE(right->single, left->single);
+
+    order = order ?: LAG_COMPARE(left_spelling->form, right_spelling->form);
+    order = order ?: LAG_COMPARE(right->by_path, left->by_path);
+    order = order ?: LAG_COMPARE(right->tokens, left->tokens);
+    return order ?: strcmp(left_spelling->label, right_spelling->label);
 }
 
 static uint32_t choose_spelling(const struct scoper *scoper)

@@ -10,6 +10,7 @@ enum {
     LEAST_RECURRING_PERCENT_OF_SPARSE = 80,
     LEAST_DENSITY_PERCENT = 25,
     LEAST_SECOND_NAMES = 3,
+    LEAST_USES_OF_A_RESOURCE = 3,
 };
 
 struct census {
@@ -45,9 +46,13 @@ static struct census take_census(struct lag_inference *inference, uint32_t type)
 static bool is_id(const struct lag_object_type *type, const struct census *census)
 {
     enum lag_id_form form = type->form;
+
     /* Hosts are judged later, by whether anything runs on them. */
-    if (form == LAG_ID_HOST)
+    if (form == LAG_ID_HOST || type->declared || type->plain || type->unnamed)
         return census->members;
+    if (census->members > 1 && lag_introduces_resource(lag_text_of(type->label)) &&
+        type->spoken >= census->members * LEAST_USES_OF_A_RESOURCE)
+        return true;
     if (form > LAG_ID_NAME)
         return lag_at_least(census->recurring, census->members, LEAST_RECURRING_PERCENT_OF_UNIQUE);
 
@@ -81,6 +86,19 @@ static void drop_own_members(struct lag_inference *inference, uint32_t type)
     }
 }
 
+static void explain_rejection(const struct lag_inference *inference, uint32_t type,
+                              const struct census *census, bool ignored)
+{
+    if (ignored)
+        lag_give_reason(inference, type, true, "Left out by --ignore-id.");
+    else if (census->members == 1 && census->recurring)
+        lag_give_reason(inference, type, true, "It has only one value, so it is taken for a word.");
+    else if (census->members)
+        lag_give_reason(inference, type, true,
+                        "Only %zu of its %s come back in another kind of message.",
+                        census->recurring, lag_say_amount(census->members, "value").text);
+}
+
 void lag_drop_non_ids(struct lag_inference *inference)
 {
     LAG_AUTO_VECTOR lag_indexes kept = {0};
@@ -88,13 +106,16 @@ void lag_drop_non_ids(struct lag_inference *inference)
     for (uint32_t type = LAG_RUN_TYPE + 1; type < inference->types.count; type++) {
         struct census census = take_census(inference, type);
         struct lag_object_type *judged = lag_type_at(inference, type);
-        bool recurs = is_id(judged, &census);
+        bool ignored = lag_is_ignored(inference->vocabulary, judged->label);
+        bool recurs = !ignored && is_id(judged, &census);
 
-        judged->on_trial = !recurs && could_be_second_name(judged, &census);
-        if (recurs || judged->on_trial)
+        judged->on_trial = !ignored && !recurs && could_be_second_name(judged, &census);
+        if (recurs || judged->on_trial) {
             lag_push(&kept, type);
-        else
-            drop_own_members(inference, type);
+            continue;
+        }
+        explain_rejection(inference, type, &census, ignored);
+        drop_own_members(inference, type);
     }
 
     /* Relations are kept for every pair of types. */
@@ -102,6 +123,15 @@ void lag_drop_non_ids(struct lag_inference *inference)
     for (size_t i = LAG_MOST_TYPES; i < kept.count; i++)
         drop_own_members(inference, kept.items[i]);
     lag_regroup(inference);
+}
+
+static bool is_merged(const struct lag_inference *inference, uint32_t type)
+{
+    lag_for_each (member, &lag_type_at(inference, type)->members) {
+        if (lag_object_at(inference, *member)->same != *member)
+            return true;
+    }
+    return false;
 }
 
 bool lag_end_trials(struct lag_inference *inference)
@@ -117,6 +147,9 @@ bool lag_end_trials(struct lag_inference *inference)
 
     for (uint32_t type = 0; type < inference->types.count; type++) {
         if (lag_type_at(inference, type)->on_trial) {
+            if (!is_merged(inference, type))
+                lag_give_reason(inference, type, true,
+                                "Each value is printed once, and names nothing else.");
             drop_own_members(inference, type);
             dropped = true;
         }

@@ -1,6 +1,10 @@
 /* Turns the objects of the shown types into the run's spans, containers first. */
 #include "infer/objects/inference.h"
 
+enum {
+    LONGEST_UNNAMED = 80,
+};
+
 struct emitter {
     struct lag_inference *inference;
     struct lag_run *run;
@@ -24,10 +28,31 @@ static void append_plain_name(struct emitter *emitter, const struct lag_object *
     }
 }
 
+static void append_opening_words(struct emitter *emitter, uint32_t row)
+{
+    LAG_AUTO_VECTOR lag_buffer message = {0};
+
+    lag_append_message(&message, emitter->inference, row);
+
+    struct lag_text rest = lag_text_trim(lag_buffer_text(&message));
+    struct lag_text words = lag_text_split(&rest, '\t');
+
+    if (words.size > LONGEST_UNNAMED || lag_text_contains(words, " HTTP/")) {
+        words = lag_text_head(words, LONGEST_UNNAMED);
+        if (lag_text_has(words, ' '))
+            words.size -= lag_text_after_last(words, ' ').size + 1;
+    }
+    lag_append(&emitter->text, words);
+}
+
 static void append_name(struct emitter *emitter, const struct lag_object *object)
 {
     if (object->spelling != LAG_NONE) {
         append_plain_name(emitter, object);
+        return;
+    }
+    if (lag_type_at(emitter->inference, object->type)->unnamed) {
+        append_opening_words(emitter, (uint32_t)object->key);
         return;
     }
 
@@ -77,6 +102,7 @@ static void set_life(const struct lag_inference *inference, struct lag_span *spa
     span->ready = life->ready;
     span->start = life->start;
     span->end = life->end;
+    span->arrival = lag_place_of(inference, life->arrival);
     span->opening = lag_place_of(inference, life->opening);
     span->closing = lag_place_of(inference, life->closing);
 }
@@ -98,16 +124,6 @@ static void set_parent(const struct lag_inference *inference, uint32_t object,
     }
     span->parent = lag_object_at(inference, LAG_RUN_OBJECT)->span;
     span->basis = span->parent == LAG_NONE ? LAG_BASIS_NONE : LAG_BASIS_SCOPE;
-}
-
-/* Without a container or letters in its id, an object is known by how it is first spoken of. */
-static uint32_t operation_of(const struct lag_inference *inference, const struct lag_object *object)
-{
-    const struct lag_object_type *type = lag_type_at(inference, object->type);
-
-    if (type->form == LAG_ID_FIELDED)
-        return inference->vocabulary->names.items[object->key].operation;
-    return type->container_count ? 0 : lag_statement_of(inference, object->first_row)->template;
 }
 
 /* The first of the object's earlier tries, or the place where it would be. */
@@ -148,12 +164,18 @@ static void emit_earlier_tries(struct emitter *emitter, uint32_t object, struct 
 {
     struct lag_inference *inference = emitter->inference;
     const char *name = span.name;
-    unsigned number = 0;
+    const char *noun_of_use =
+        lag_type_at(inference, lag_object_at(inference, object)->type)->has_steps ? "step" : "use";
+    unsigned tries = 0;
+    unsigned uses = 0;
 
     for (struct lag_earlier_try *try = earlier_tries_of(inference, object);
          is_try_of(inference, try, object); try++) {
-        lag_append_format(&emitter->text, "%s (%s %u)", name,
-                          try->life.ending >= LAG_VERB_CANCELLED ? "try" : "use", ++number);
+        bool is_try = lag_was_tried_again(&try->life);
+        const char *word = is_try ? "try" : noun_of_use;
+
+        lag_append_format(&emitter->text, "%s (%s %u)", name, word, is_try ? ++tries : ++uses);
+        tries = is_try ? tries : 0;
         span.name = keep_text(emitter);
         span.aliases = name;
         set_life(inference, &span, &try->life);
@@ -184,10 +206,8 @@ static void emit_object(struct emitter *emitter, uint32_t index)
     span.name = keep_text(emitter);
     span.aliases = aliases_of(emitter, object);
     set_life(inference, &span, lag_life_of(inference, index));
-    if (index != LAG_RUN_OBJECT) {
-        span.operation = operation_of(inference, object);
+    if (index != LAG_RUN_OBJECT)
         set_parent(inference, index, &span);
-    }
 
     if (type->kind == LAG_SPAN_WORK)
         emit_earlier_tries(emitter, index, span);
@@ -207,6 +227,10 @@ static void drop_idle_hosts(struct lag_inference *inference, uint32_t hosts)
     LAG_AUTO_FREE bool *used = lag_new_array(bool, members->count);
     size_t kept = 0;
 
+    lag_for_each (log, &inference->logs) {
+        if (log->owner != LAG_NONE && lag_object_at(inference, log->owner)->type == hosts)
+            used[lag_object_at(inference, log->owner)->index] = true;
+    }
     lag_for_each (type, &inference->types) {
         if (!type->shown || !lag_runs_on(type, hosts))
             continue;
@@ -338,6 +362,29 @@ static void set_extent(const struct lag_inference *inference, struct lag_run *ru
     }
 }
 
+static const char *name_of_unit(lag_time unit)
+{
+    if (unit >= LAG_MILLISECOND)
+        return unit == LAG_SECOND ? "seconds" : "milliseconds";
+    return unit == LAG_MICROSECOND ? "microseconds" : "nanoseconds";
+}
+
+static void tell_of_guesses(struct emitter *emitter, const struct lag_object_type *work)
+{
+    lag_time unit = lag_guessed_unit(
+        emitter->inference, lag_life_of(emitter->inference, work->members.items[0])->closing);
+
+    emitter->run->starts_guessed = lag_has_only_ends(work);
+    if (emitter->run->starts_guessed)
+        lag_append_string(&emitter->text,
+                          "The logs give no starts, so work is taken to start when the one before "
+                          "it ends; time with nothing to do looks the same.");
+    else if (unit)
+        lag_append_format(&emitter->text, "The durations have no unit, and are taken for %s.",
+                          name_of_unit(unit));
+    emitter->run->guess = keep_text(emitter);
+}
+
 void lag_emit_spans(struct lag_inference *inference, struct lag_run *run)
 {
     struct emitter emitter = {inference, run, {0}};
@@ -354,5 +401,7 @@ void lag_emit_spans(struct lag_inference *inference, struct lag_run *run)
         emit_type(&emitter, *type);
     cover_children(&run->spans);
     set_extent(inference, run);
+    if (inference->work_type != LAG_NONE)
+        tell_of_guesses(&emitter, lag_type_at(inference, inference->work_type));
     free(emitter.text.items);
 }

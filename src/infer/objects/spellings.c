@@ -155,8 +155,10 @@ static int compare_matches(const void *a, const void *b, void *context)
 {
     const struct match *left = a;
     const struct match *right = b;
+    int order =
+        LAG_COMPARE(right->likeness, left->likeness) ?: LAG_COMPARE(left->kept, right->kept);
 
-    return LAG_COMPARE(right->likeness, left->likeness) ?: LAG_COMPARE(left->kept, right->kept) ?: LAG_COMPARE(left->merged, right->merged);
+    return order ?: LAG_COMPARE(left->merged, right->merged);
 }
 
 static void join_types(struct lag_inference *inference, uint32_t kept, uint32_t merged)
@@ -164,6 +166,10 @@ static void join_types(struct lag_inference *inference, uint32_t kept, uint32_t 
     struct lag_object_type *into = lag_type_at(inference, kept);
     struct lag_object_type *from = lag_type_at(inference, merged);
 
+    lag_give_reason(
+        inference, kept, false,
+        "'%s' with a number is another way of writing it: the numbers and their times agree.",
+        from->label);
     lag_for_each (member, &from->members) {
         struct lag_object *object = lag_object_at(inference, *member);
         uint32_t twin = lag_find_object(into, object->key);
@@ -177,13 +183,7 @@ static void join_types(struct lag_inference *inference, uint32_t kept, uint32_t 
         }
     }
 
-    into->mentions += from->mentions;
-    into->timed |= from->timed;
-    into->spoken += from->spoken;
-    into->after_on += from->after_on;
-    into->after_in += from->after_in;
-    from->members.count = 0;
-    from->mentions = 0;
+    lag_absorb_counts(into, from);
 }
 
 /* The best matches go first, and a type never joins what it is printed beside. */
@@ -220,7 +220,8 @@ void lag_join_spellings(struct lag_inference *inference)
     LAG_AUTO_VECTOR LAG_VECTOR(struct match) matches = {0};
 
     for (uint32_t i = 0; i < inference->types.count; i++) {
-        if (lag_form_is_number(lag_type_at(inference, i)->form))
+        if (lag_form_is_number(lag_type_at(inference, i)->form) &&
+            !lag_is_ignored(inference->vocabulary, lag_type_at(inference, i)->label))
             lag_push(&joiner.types, i);
     }
     lag_sort(&joiner.types, lag_compare_by_mentions, inference);

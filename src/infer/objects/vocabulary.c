@@ -26,8 +26,9 @@ uint32_t lag_vocabulary_spelling(struct lag_vocabulary *vocabulary, enum lag_id_
     uint32_t index = *lag_map_at(&vocabulary->spelling_of, lag_pair(form, noun), next);
 
     if (index == next) {
-        struct lag_spelling spelling = {
-            form, noun, noun == LAG_NONE ? "id" : lag_string(&vocabulary->nouns, noun)};
+        struct lag_spelling spelling = {form, noun,
+                                        noun == LAG_NONE ? LAG_NAMELESS_LABEL
+                                                         : lag_string(&vocabulary->nouns, noun)};
 
         if (word.size > 1 && word.size <= LONGEST_ACRONYM && lag_text_all(word, lag_is_upper))
             spelling.label = lag_arena_copy(&vocabulary->arena, word.data, word.size);
@@ -93,6 +94,33 @@ static uint32_t add_name(struct lag_vocabulary *vocabulary, const struct lag_ide
     return index;
 }
 
+void lag_add_name_term(struct lag_vocabulary *vocabulary, struct lag_text name, uint32_t spelling)
+{
+    uint32_t index = lag_intern(&vocabulary->name_texts, name);
+
+    if (index == vocabulary->names.count)
+        lag_push(&vocabulary->names, (struct lag_name){spelling, LAG_NONE, LAG_NONE, index, true});
+    lag_push(&vocabulary->terms,
+             (struct lag_term){index, vocabulary->names.items[index].spelling, LAG_NONE, LAG_NONE});
+}
+
+/* A stream says what kind of thing its host is, such as a pod. */
+static void add_hosts_of_streams(struct lag_vocabulary *vocabulary)
+{
+    LAG_AUTO_VECTOR lag_buffer host = {0};
+
+    lag_for_each (source, &vocabulary->summary->sources) {
+        struct lag_text stream = lag_text_of(source->stream ?: "");
+
+        host.count = 0;
+        lag_append_lower(&host, lag_stream_host(source->stream));
+        if (host.count)
+            lag_add_name_term(
+                vocabulary, lag_buffer_text(&host),
+                lag_vocabulary_spelling(vocabulary, LAG_ID_HOST, lag_text_split(&stream, '/')));
+    }
+}
+
 static uint32_t folder_hint(struct lag_vocabulary *vocabulary, struct lag_text folder)
 {
     if (!lag_text_all(folder, lag_is_letter))
@@ -117,11 +145,6 @@ static struct lag_term term_of(struct lag_vocabulary *vocabulary,
     return term;
 }
 
-static struct lag_range range_from(const struct lag_vocabulary *vocabulary, size_t first)
-{
-    return (struct lag_range){(uint32_t)first, (uint32_t)(vocabulary->terms.count - first)};
-}
-
 static struct lag_range add_terms(struct lag_vocabulary *vocabulary, struct lag_text token)
 {
     struct lag_identifier found[LAG_MOST_IDENTIFIERS];
@@ -133,7 +156,7 @@ static struct lag_range add_terms(struct lag_vocabulary *vocabulary, struct lag_
 
         lag_push(&vocabulary->terms, term);
     }
-    return range_from(vocabulary, first);
+    return lag_terms_from(vocabulary, first);
 }
 
 static void add_context_number(struct lag_vocabulary *vocabulary,
@@ -196,7 +219,7 @@ static struct lag_range add_context(struct lag_vocabulary *vocabulary, struct la
 
         lag_push(&vocabulary->terms, term);
     }
-    return range_from(vocabulary, first);
+    return lag_terms_from(vocabulary, first);
 }
 
 static void add_path_component(struct lag_vocabulary *vocabulary, struct lag_text pair,
@@ -229,6 +252,10 @@ static struct lag_range add_path(struct lag_vocabulary *vocabulary, const struct
     const char *previous = path;
     size_t first = vocabulary->terms.count;
 
+    /* The folders of a pod are named after ids that its lines never print. */
+    if (source->attempt)
+        return lag_terms_from(vocabulary, first);
+
     while (rest.size) {
         struct lag_text component = lag_text_split(&rest, '/');
 
@@ -236,7 +263,7 @@ static struct lag_range add_path(struct lag_vocabulary *vocabulary, const struct
                            component);
         previous = component.data;
     }
-    return range_from(vocabulary, first);
+    return lag_terms_from(vocabulary, first);
 }
 
 /* "job_7_1.history" names job_7, if that is an id and job_7_1 never stands alone. */
@@ -268,21 +295,26 @@ static void cut_suffixes(struct lag_vocabulary *vocabulary)
 }
 
 void lag_vocabulary_init(struct lag_vocabulary *vocabulary, const struct lag_summary *summary,
-                         const struct lag_templates *templates)
+                         const struct lag_templates *templates, const struct lag_id_rules *rules)
 {
     LAG_CLEANUP(lag_strings_deinit) struct lag_strings context_tokens = {0};
 
     *vocabulary = (struct lag_vocabulary){
         .summary = summary,
         .templates = templates,
+        .rules = rules,
         .token_terms = lag_new_array(struct lag_range, summary->tokens.texts.count),
         .context_terms = lag_new_array(struct lag_range, summary->contexts.texts.count),
         .path_terms = lag_new_array(struct lag_range, summary->sources.count),
     };
 
+    /* A name keeps its first spelling, so the surer sources come first. */
+    lag_find_declared_ids(vocabulary);
+    add_hosts_of_streams(vocabulary);
     for (uint32_t i = 0; i < lag_strings_count(&summary->tokens); i++)
         vocabulary->token_terms[i] = add_terms(vocabulary, lag_strings_text(&summary->tokens, i));
     lag_read_statements(vocabulary);
+    lag_find_plain_names(vocabulary);
     for (uint32_t i = 0; i < lag_strings_count(&summary->contexts); i++)
         vocabulary->context_terms[i] =
             add_context(vocabulary, lag_strings_text(&summary->contexts, i), &context_tokens);
@@ -307,6 +339,8 @@ void lag_vocabulary_deinit(struct lag_vocabulary *vocabulary)
     free(vocabulary->context_terms);
     free(vocabulary->path_terms);
     free(vocabulary->statements);
+    lag_map_deinit(&vocabulary->declared_of);
+    free(vocabulary->declared.items);
     free(vocabulary->slots.items);
     free(vocabulary->measures.items);
     lag_arena_deinit(&vocabulary->arena);

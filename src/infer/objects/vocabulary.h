@@ -9,9 +9,12 @@
 #include "infer/language/english.h"
 #include "infer/language/holes.h"
 #include "infer/language/identifiers.h"
+#include "infer/objects/id_rules.h"
 #include "model/run.h"
 #include "model/template.h"
 #include "summary/summary.h"
+
+#define LAG_NAMELESS_LABEL "id"
 
 enum {
     LAG_MOST_DURATION_PARTS = 3,
@@ -22,6 +25,8 @@ struct lag_spelling {
     enum lag_id_form form;
     uint32_t noun;     /* in lower case; LAG_NONE for opaque ids that have no word of their own */
     const char *label; /* the noun as it is shown */
+    bool declared;     /* by the user */
+    bool plain;        /* its names are words, as in "worker alder" */
 };
 
 /* An id that is text and not a number. */
@@ -67,20 +72,33 @@ struct lag_measure {
 };
 
 struct lag_statement {
-    uint32_t template;
-    uint32_t family; /* equal for templates that differ only late, as in a flag */
+    uint32_t template; /* the first of those that differ only in their plain names */
+    uint32_t family; /* equal for templates that have one verb and differ only late, as in a flag */
     struct lag_sense sense;
     struct lag_range slots;
+    struct lag_range names; /* terms for the plain names in its text */
     struct lag_range measures;
-    int duration_hole;                               /* how long its subject took, or -1 */
-    double duration_scales[LAG_MOST_DURATION_PARTS]; /* of that hole and the next ones, as in "1 min
-                                                        31 s"; then 0 */
+    int duration_hole; /* how long its subject took, or -1 */
+    int wait_hole;     /* how long something waited, or -1 */
+    /* Of that hole and the next ones, as in "1 min 31 s"; then 0. */
+    double duration_scales[LAG_MOST_DURATION_PARTS];
+    double wait_scale;
+    uint32_t unitless_key; /* a noun, when the duration has no unit; else LAG_NONE */
+    uint32_t topic;        /* the last noun before its first value, or LAG_NONE */
+    bool ends_a_name;      /* it tells of a good end, and its first value is a token */
     bool names_exception;
+};
+
+/* The ids that the user's rules find in one record, and the holes that they take up. */
+struct lag_declared_ids {
+    struct lag_range terms;
+    uint64_t holes;
 };
 
 struct lag_vocabulary {
     const struct lag_summary *summary;
     const struct lag_templates *templates;
+    const struct lag_id_rules *rules;
 
     struct lag_strings nouns;
     LAG_VECTOR(struct lag_spelling) spellings;
@@ -99,13 +117,15 @@ struct lag_vocabulary {
     struct lag_range *path_terms; /* by source */
 
     struct lag_statement *statements; /* by shape */
+    LAG_VECTOR(struct lag_declared_ids) declared;
+    struct lag_map declared_of; /* by the address of a record's values */
     LAG_VECTOR(struct lag_slot) slots;
     LAG_VECTOR(struct lag_measure) measures;
     struct lag_arena arena;
 };
 
 void lag_vocabulary_init(struct lag_vocabulary *vocabulary, const struct lag_summary *summary,
-                         const struct lag_templates *templates);
+                         const struct lag_templates *templates, const struct lag_id_rules *rules);
 void lag_vocabulary_deinit(struct lag_vocabulary *vocabulary);
 
 static inline bool lag_form_is_number(enum lag_id_form form)
@@ -134,8 +154,25 @@ static inline uint32_t lag_term_unique_name(const struct lag_vocabulary *vocabul
     return form == LAG_ID_FIELDED || form == LAG_ID_OPAQUE ? (uint32_t)term->key : LAG_NONE;
 }
 
-/* For statements.c. Both add the entry if it is new. */
+/* Whether the user has said that ids of this name are none. */
+bool lag_is_ignored(const struct lag_vocabulary *vocabulary, const char *label);
+
+/* The user's rules that apply to nothing here, as they were typed. The list is the caller's. */
+void lag_find_idle_rules(const struct lag_vocabulary *vocabulary, lag_labels *ret);
+
+/* For the files that fill the vocabulary. These add the entry if it is new. */
 uint32_t lag_vocabulary_noun(struct lag_vocabulary *vocabulary, struct lag_text word);
 uint32_t lag_vocabulary_spelling(struct lag_vocabulary *vocabulary, enum lag_id_form form,
                                  struct lag_text word);
+/* Adds a term for a name, which keeps the spelling that it was first added with. */
+void lag_add_name_term(struct lag_vocabulary *vocabulary, struct lag_text name, uint32_t spelling);
+
+static inline struct lag_range lag_terms_from(const struct lag_vocabulary *vocabulary, size_t first)
+{
+    return (struct lag_range){(uint32_t)first, (uint32_t)(vocabulary->terms.count - first)};
+}
+
+uint32_t lag_family_of(struct lag_vocabulary *vocabulary, const struct lag_statement *statement);
+void lag_find_declared_ids(struct lag_vocabulary *vocabulary);
 void lag_read_statements(struct lag_vocabulary *vocabulary);
+void lag_find_plain_names(struct lag_vocabulary *vocabulary);

@@ -252,8 +252,9 @@ static int compare_templates(const void *a, const void *b, void *context)
     const struct lag_template *list = context;
     const struct lag_template *left = &list[*(const uint32_t *)a];
     const struct lag_template *right = &list[*(const uint32_t *)b];
+    int order = LAG_COMPARE(right->count, left->count) ?: strcmp(left->text, right->text);
 
-    return LAG_COMPARE(right->count, left->count) ?: strcmp(left->text, right->text) ?: lag_place_compare(left->first, right->first);
+    return order ?: lag_place_compare(left->first, right->first);
 }
 
 static void put_commonest_first(struct lag_templates *templates, size_t shape_count)

@@ -1,0 +1,20 @@
+/* Where the user overrules the inference of ids. */
+#pragma once
+
+#include "base/regex.h"
+#include "base/vector.h"
+
+typedef LAG_VECTOR(const char *) lag_labels;
+
+struct lag_id_rule {
+    const char *typed; /* "NAME=REGEX" */
+    struct lag_text name;
+    struct lag_regex *regex; /* the id is its first group, or else all that it matches */
+};
+
+struct lag_id_rules {
+    LAG_VECTOR(struct lag_id_rule) declared;
+    lag_labels ignored; /* shell patterns for the names of types, in any case */
+};
+
+void lag_id_rules_deinit(struct lag_id_rules *rules);
