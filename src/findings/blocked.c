@@ -5,6 +5,7 @@
 #include "findings/detector.h"
 
 #include "analysis/holds.h"
+#include "base/map.h"
 
 enum {
     LEAST_HELD_WITHOUT_A_WORD = 3,
@@ -121,6 +122,13 @@ static void report_blocked(struct lag_inquiry *inquiry, const struct lag_hold *h
     lag_cite(finding, run->spans.closing[lag_longest_of(run, &hold->held)->span]);
 }
 
+static bool fills(const struct lag_silence *silence, struct lag_interval interval)
+{
+    lag_time overlap = lag_overlap((struct lag_interval){silence->start, silence->end}, interval);
+
+    return (double)overlap * 100 >= (double)(interval.end - interval.start) * SILENT_PERCENT;
+}
+
 /* A silence through the hold in every log of the resource; NULL if it has none, or one speaks. */
 static const struct lag_silence *silence_of(const struct lag_run *run, uint32_t resource,
                                             struct lag_interval interval)
@@ -132,16 +140,45 @@ static const struct lag_silence *silence_of(const struct lag_run *run, uint32_t 
         speaking +=
             log->owner == resource && log->first < interval.start && log->last >= interval.end;
     lag_for_each (silence, &run->silences) {
-        lag_time overlap =
-            lag_overlap((struct lag_interval){silence->start, silence->end}, interval);
-
         if (run->logs.items[silence->log].owner == resource && speaking &&
-            overlap * 100 >= (interval.end - interval.start) * SILENT_PERCENT) {
+            fills(silence, interval)) {
             found = silence;
             speaking--;
         }
     }
     return speaking ? NULL : found;
+}
+
+static bool witnesses_all(const struct lag_run *run, uint32_t log, const struct lag_hold *hold)
+{
+    LAG_AUTO_MAP struct lag_map seen = {0};
+
+    lag_for_each (witness, &run->witnesses) {
+        if (witness->log == log)
+            lag_map_tally(&seen, witness->span);
+    }
+    lag_for_each (waste, &hold->held) {
+        if (!lag_map_tally_of(&seen, waste->span))
+            return false;
+    }
+    return true;
+}
+
+/* The silence of a log that follows all the work, while others keep trying to reach something. */
+static const struct lag_silence *silence_of_coordinator(const struct lag_run *run,
+                                                        const struct lag_hold *hold)
+{
+    bool retries = false;
+
+    for (size_t i = lag_first_event_from(run, hold->interval.start);
+         i < run->events.count && run->events.items[i].time < hold->interval.end; i++)
+        retries |= run->events.items[i].is_retry;
+
+    lag_for_each (silence, &run->silences) {
+        if (retries && fills(silence, hold->interval) && witnesses_all(run, silence->log, hold))
+            return silence;
+    }
+    return NULL;
 }
 
 /* Once all the clients are waiting for it, its peers fall silent too. */
@@ -155,10 +192,11 @@ static void report_pause(struct lag_inquiry *inquiry, const struct lag_hold *hol
                         lag_say_duration(silence->end - silence->start).text,
                         lag_say_time_of_day(silence->start).text);
 
-    lag_explain(finding, "Its log was silent, and only its work was held up.");
+    lag_explain(finding, "Its log was silent, and the work that it tells of stood still.");
     describe_held(inquiry, finding, hold);
     lag_cite(finding, silence->before);
     lag_cite(finding, silence->after);
+    lag_mention_complaints(inquiry, finding, hold->interval);
     lag_cite(finding, run->spans.closing[lag_longest_of(run, &hold->held)->span]);
 }
 
@@ -177,11 +215,12 @@ static void judge(struct lag_inquiry *inquiry, struct lag_hold *hold, bool needs
         return;
 
     uint32_t resource = common_resource(inquiry, hold);
-    const struct lag_silence *silence =
-        needs_testimony || resource == LAG_NONE ? NULL : silence_of(run, resource, hold->interval);
+    const struct lag_silence *silence = resource == LAG_NONE
+                                            ? silence_of_coordinator(run, hold)
+                                            : silence_of(run, resource, hold->interval);
     bool has_holder = lag_find_holder(inquiry->work, hold) != LAG_NONE;
 
-    if (silence && !has_holder)
+    if (silence && !has_holder && !needs_testimony)
         report_pause(inquiry, hold, silence, &claim);
     else if (needs_testimony || (are_many && (hold->staggered || has_holder)))
         report_blocked(inquiry, hold, &testimony, &claim);

@@ -20,7 +20,7 @@ struct death {
     lag_time survived_until;
 };
 
-/* Then it was only handed over by this log, and whatever ran it was alive at its end. */
+/* Then this log only handed it over, and whatever ran it was alive at its end. */
 static bool was_ended_by_its_worker(const struct lag_inquiry *inquiry, uint32_t span)
 {
     const struct lag_run *run = inquiry->run;
@@ -69,17 +69,41 @@ static lag_time resumption_of(const struct lag_inquiry *inquiry, uint32_t span, 
     return spans->outcome[span] == LAG_OUTCOME_UNKNOWN ? inquiry->run->end : spans->end[span];
 }
 
-static void find_stranded(const struct lag_inquiry *inquiry, const lag_indexes *dependents,
-                          struct death *death)
+static void add_stranded(const struct lag_inquiry *inquiry, uint32_t span, struct death *death)
 {
+    lag_push(&death->stranded, span);
+    death->confirmed |= inquiry->run->spans.outcome[span] == LAG_OUTCOME_FAILED ||
+                        inquiry->work->next_try[span] != LAG_NONE;
+    death->resumed = LAG_MAX(death->resumed, resumption_of(inquiry, span, death->log->last));
+}
+
+/* Until its death is noticed, it is still sent work. */
+static void find_stranded(const struct lag_inquiry *inquiry, const lag_indexes *dependents,
+                          const lag_indexes *failed, struct death *death)
+{
+    const struct lag_run *run = inquiry->run;
+
     lag_for_each (span, dependents) {
-        if (is_stranded(inquiry, death->log, *span)) {
-            lag_push(&death->stranded, *span);
-            death->confirmed |= inquiry->run->spans.outcome[*span] == LAG_OUTCOME_FAILED ||
-                                inquiry->work->next_try[*span] != LAG_NONE;
-            death->resumed =
-                LAG_MAX(death->resumed, resumption_of(inquiry, *span, death->log->last));
-        }
+        if (is_stranded(inquiry, death->log, *span))
+            add_stranded(inquiry, *span, death);
+    }
+    lag_for_each (span, failed) {
+        if (inquiry->work->resource_of[*span] == death->log->owner &&
+            !inquiry->ledger->explained[*span] &&
+            run->spans.start[*span] > death->log->last + run->tick)
+            add_stranded(inquiry, *span, death);
+    }
+}
+
+static void find_failed_on_resources(const struct lag_inquiry *inquiry, lag_indexes *failed)
+{
+    const struct lag_spans *spans = &inquiry->run->spans;
+
+    for (uint32_t span = 0; span < spans->count; span++) {
+        if (spans->outcome[span] == LAG_OUTCOME_FAILED &&
+            inquiry->work->cohort_of[span] != LAG_NONE &&
+            inquiry->work->resource_of[span] != LAG_NONE)
+            lag_push(failed, span);
     }
 }
 
@@ -234,8 +258,10 @@ void lag_detect_dead_logs(struct lag_inquiry *inquiry)
     const struct lag_run *run = inquiry->run;
     LAG_CLEANUP(lag_dependents_deinit) lag_dependents dependents = {0};
     LAG_AUTO_VECTOR lag_intervals useful = {0};
+    LAG_AUTO_VECTOR lag_indexes failed = {0};
 
     lag_find_dependents(inquiry, &dependents);
+    find_failed_on_resources(inquiry, &failed);
     for (size_t i = 0; i < run->logs.count; i++) {
         struct death death = {
             .log = &run->logs.items[i], .resumed = LAG_NO_TIME, .survived_until = LAG_NO_TIME};
@@ -244,7 +270,7 @@ void lag_detect_dead_logs(struct lag_inquiry *inquiry)
         if (!stops_early(inquiry, death.log) || (inquiry->work->noun && !dependents.items[i].count))
             continue;
 
-        find_stranded(inquiry, &dependents.items[i], &death);
+        find_stranded(inquiry, &dependents.items[i], &failed, &death);
         find_survivors(inquiry, &dependents, &death);
         if (death.stranded.count && !useful.count)
             lag_find_useful_time(inquiry->work, NULL, &useful);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/ledger.h"
+#include "base/statistics.h"
 
 struct lag_inquiry {
     const struct lag_run *run;
@@ -27,7 +28,15 @@ void lag_detect_queues(struct lag_inquiry *inquiry);
 void lag_detect_stragglers(struct lag_inquiry *inquiry);
 void lag_detect_unfinished_work(struct lag_inquiry *inquiry);
 void lag_detect_starved_work(struct lag_inquiry *inquiry);
+void lag_detect_idle_slots(struct lag_inquiry *inquiry);
 void lag_detect_stalls(struct lag_inquiry *inquiry);
+
+/*
+ * For a resource that is slow: if that is only under load, adds a finding that says so. There is a
+ * ratio to the norm for each of its spans.
+ */
+bool lag_report_overload(struct lag_inquiry *inquiry, uint32_t resource, const lag_indexes *spans,
+                         const lag_samples *ratios, const struct lag_claim *claim);
 
 static inline bool lag_is_worth_telling(const struct lag_inquiry *inquiry,
                                         const struct lag_claim *claim)

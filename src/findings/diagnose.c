@@ -26,6 +26,7 @@ static void (*const detectors[])(struct lag_inquiry *) = {
     lag_detect_queues,
     lag_detect_stragglers,
     lag_detect_unfinished_work,
+    lag_detect_idle_slots,
     lag_detect_starved_work,
     lag_detect_stalls,
 };

@@ -142,6 +142,26 @@ static struct lag_interval delay_of(const struct lag_inquiry *inquiry, uint32_t 
     return delay;
 }
 
+/* A retry that is announced as the work fails, in a line that does not say of what. */
+static const struct lag_event *announced_retry(const struct lag_inquiry *inquiry, uint32_t failed)
+{
+    const struct lag_run *run = inquiry->run;
+    lag_time end = run->spans.end[failed];
+
+    if (inquiry->work->next_try[failed] != LAG_NONE)
+        return NULL;
+
+    for (size_t i = lag_first_event_from(run, end - run->tick); i < run->events.count; i++) {
+        const struct lag_event *event = &run->events.items[i];
+
+        if (event->time > end + AFTERMATH)
+            break;
+        if (event->is_retry && event->is_failure && event->span == LAG_NONE)
+            return event;
+    }
+    return NULL;
+}
+
 static void survey_chain(struct survey *survey, uint32_t first)
 {
     const struct lag_inquiry *inquiry = survey->inquiry;
@@ -153,6 +173,11 @@ static void survey_chain(struct survey *survey, uint32_t first)
     if (failed == LAG_NONE)
         return;
 
+    const struct lag_event *announcement =
+        success == LAG_NONE ? announced_retry(inquiry, failed) : NULL;
+    if (!survey->cause_of[failed])
+        survey->cause_of[failed] = announcement;
+
     struct group *group = group_for(survey, survey->cause_of[failed]);
     struct lag_interval delay = delay_of(inquiry, failed, success);
     size_t tries_before = group->tries.count;
@@ -162,11 +187,11 @@ static void survey_chain(struct survey *survey, uint32_t first)
             lag_push(&group->tries, try);
     }
     lag_push(&group->wastes, (struct lag_waste){failed, delay});
-    group->retried += success != LAG_NONE;
+    group->retried += success != LAG_NONE || announcement;
 
     /* A container that succeeds may have made up for one failure, but tries that ran out are final.
      */
-    if (success == LAG_NONE)
+    if (success == LAG_NONE && !announcement)
         group->lost_for_good +=
             group->tries.count - tries_before > 1 || !was_made_good(&inquiry->run->spans, failed);
 
@@ -364,7 +389,9 @@ void lag_detect_failures(struct lag_inquiry *inquiry)
     lag_for_each (group, &survey.groups) {
         LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
 
-        lag_claim_wastes(inquiry->ledger, &claim, &group->wastes, false);
+        /* A job moves on to other work meanwhile, but a service's client just waits. */
+        bool has_clients = lag_cohort_of(work, group->worst)->container == LAG_NONE;
+        lag_claim_wastes(inquiry->ledger, &claim, &group->wastes, has_clients);
         if (group->lost_for_good || lag_is_worth_telling(inquiry, &claim) ||
             minor++ < MOST_MINOR_CAUSES)
             report(&survey, group, &claim);

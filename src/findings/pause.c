@@ -58,9 +58,12 @@ static void add_held(const struct lag_inquiry *inquiry, const struct lag_silence
         const struct lag_cohort *cohort = lag_cohort_of(inquiry->work, *span);
         bool spans_it = run->spans.start[*span] <= silence->start + run->tick &&
                         run->spans.end[*span] >= silence->end - run->tick;
+        bool explains_it = length_of(silence) * 2 >= lag_span_duration(run, *span) - cohort->median;
+        bool is_own_failure = run->spans.outcome[*span] == LAG_OUTCOME_FAILED &&
+                              run->spans.closing[*span].source == silence->after.source;
 
-        if (spans_it && !inquiry->ledger->explained[*span] && cohort->finished &&
-            length_of(silence) >= cohort->median * LEAST_MEDIANS)
+        if (spans_it && explains_it && !is_own_failure && !inquiry->ledger->explained[*span] &&
+            cohort->finished && length_of(silence) >= cohort->median * LEAST_MEDIANS)
             lag_push(held,
                      (struct lag_waste){
                          *span, {run->spans.start[*span] + cohort->median, run->spans.end[*span]}});
@@ -126,13 +129,33 @@ static void report(struct lag_inquiry *inquiry, const struct pauses *pauses,
         finding->subject = lag_duplicate(run->spans.name[log->owner]);
 }
 
-static void judge(struct lag_inquiry *inquiry, struct pauses *pauses, size_t dependents)
+/* A worker that is always slow is silent between all its lines. */
+static bool is_always_slow(const struct lag_inquiry *inquiry, const struct lag_silence *silence,
+                           const lag_indexes *dependents)
+{
+    const struct lag_run *run = inquiry->run;
+    size_t others = 0;
+    size_t slow = 0;
+
+    lag_for_each (span, dependents) {
+        if (run->spans.outcome[*span] != LAG_OUTCOME_OK ||
+            lag_overlap(lag_interval_of(run, *span),
+                        (struct lag_interval){silence->start, silence->end}) >
+                length_of(silence) / 2)
+            continue;
+        others++;
+        slow += lag_span_duration(run, *span) >=
+                lag_cohort_of(inquiry->work, *span)->median * LEAST_MEDIANS;
+    }
+    return slow >= LEAST_HELD && lag_at_least(slow, others, ALWAYS_SLOW_PERCENT);
+}
+
+static void judge(struct lag_inquiry *inquiry, struct pauses *pauses, const lag_indexes *dependents)
 {
     LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
     LAG_AUTO_VECTOR lag_intervals silent = {0};
 
-    /* A worker that is always slow is silent between all its lines. */
-    if (pauses->list.count > 1 && lag_at_least(pauses->held.count, dependents, ALWAYS_SLOW_PERCENT))
+    if (is_always_slow(inquiry, pauses->longest, dependents))
         return;
 
     if (inquiry->work->noun) {
@@ -160,7 +183,7 @@ void lag_detect_pauses(struct lag_inquiry *inquiry)
         for (; at < run->silences.count && run->silences.items[at].log == log; at++)
             weigh_silence(inquiry, &run->silences.items[at], &dependents.items[log], &pauses);
         if (pauses.longest)
-            judge(inquiry, &pauses, dependents.items[log].count);
+            judge(inquiry, &pauses, &dependents.items[log]);
         free(pauses.list.items);
         free(pauses.held.items);
     }

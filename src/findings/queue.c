@@ -97,13 +97,14 @@ static void report(struct lag_inquiry *inquiry, const struct line *line, const s
                    const struct lag_claim *claim)
 {
     const struct lag_run *run = inquiry->run;
-    const char *name = run->spans.name[line->resource];
+    LAG_AUTO_FREE char *title = lag_resource_title(run, line->resource);
     uint32_t worst = line->work.members.items[0];
     struct lag_finding *finding =
         lag_add_finding(inquiry, "queue", claim, "%s queued for %s",
-                        lag_say_amount(line->work.members.count, inquiry->work->noun).text, name);
+                        lag_say_amount(line->work.members.count, inquiry->work->noun).text, title);
 
     lag_for_each (span, &line->work.members) {
+        inquiry->ledger->explained[*span] = true;
         if (wait_of(&run->spans, *span) > wait_of(&run->spans, worst))
             worst = *span;
     }
@@ -119,7 +120,7 @@ static void report(struct lag_inquiry *inquiry, const struct line *line, const s
     lag_cite(finding, run->spans.arrival[worst]);
     lag_cite(finding, run->spans.opening[worst]);
     lag_cite(finding, run->spans.closing[worst]);
-    finding->subject = lag_duplicate(name);
+    finding->subject = lag_duplicate(run->spans.name[line->resource]);
 }
 
 static bool stands_out(const struct lag_inquiry *inquiry, const struct line *line,

@@ -23,6 +23,7 @@ struct suspect {
     lag_indexes spans; /* by cohort */
     lag_wastes wastes;
     lag_samples ratios;
+    lag_indexes compared; /* the span of each ratio */
 };
 
 typedef LAG_VECTOR(struct suspect) suspects;
@@ -79,8 +80,10 @@ static void compare_span(const struct lag_run *run, struct suspect *suspect, uin
     if (ratio > LEAST_RATIO)
         lag_push(&suspect->wastes,
                  (struct lag_waste){span, {run->spans.start[span] + norm, run->spans.end[span]}});
-    if (ratio > LEAST_RATIO || run->spans.outcome[span] == LAG_OUTCOME_OK)
+    if (ratio > LEAST_RATIO || run->spans.outcome[span] == LAG_OUTCOME_OK) {
         lag_push(&suspect->ratios, ratio);
+        lag_push(&suspect->compared, span);
+    }
 }
 
 static int compare_by_cohort(const void *a, const void *b, void *context)
@@ -239,11 +242,14 @@ void lag_detect_slow_resources(struct lag_inquiry *inquiry)
             lag_claim_wastes(inquiry->ledger, &claim, &suspect->wastes, true);
         if (lag_is_worth_telling(inquiry, &claim)) {
             take_side(sides, suspect, LAG_SIDE_SUSPECT);
-            report(inquiry, suspect, &claim, sides);
+            if (!lag_report_overload(inquiry, suspect->resource, &suspect->compared,
+                                     &suspect->ratios, &claim))
+                report(inquiry, suspect, &claim, sides);
             take_side(sides, suspect, LAG_SIDE_NEITHER);
         }
         free(suspect->spans.items);
         free(suspect->wastes.items);
         free(suspect->ratios.items);
+        free(suspect->compared.items);
     }
 }

@@ -28,6 +28,22 @@ uint32_t lag_run_add_span(struct lag_run *run, const struct lag_span *span)
     return spans->count++;
 }
 
+size_t lag_first_event_from(const struct lag_run *run, lag_time time)
+{
+    size_t low = 0;
+    size_t high = run->events.count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (run->events.items[middle].time < time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 const char *lag_run_keep(struct lag_run *run, struct lag_text text)
 {
     return lag_arena_copy(&run->arena, text.data, text.size);

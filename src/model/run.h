@@ -223,6 +223,9 @@ struct lag_run {
 
 uint32_t lag_run_add_span(struct lag_run *run, const struct lag_span *span);
 
+/* The index of the first event at or after that time. */
+size_t lag_first_event_from(const struct lag_run *run, lag_time time);
+
 /* A copy that lives as long as the run. */
 const char *lag_run_keep(struct lag_run *run, struct lag_text text);
 

@@ -12,18 +12,19 @@ static const char *const verbs[] = {
     [LAG_VERB_QUEUED] =
         "accepted added adding assigned created creating enqueued got pending queued received "
         "registered scheduled scheduling submitted submitting",
-    [LAG_VERB_STARTED] =
-        "began begin beginning begins begun executing handling launched launching opened "
-        "processing running spawning start started starting starts",
+    [LAG_VERB_STARTED] = "allocate began begin beginning begins begun dispatched dispatching "
+                         "executing handling launched launching opened "
+                         "processing running spawning start started starting starts",
     [LAG_VERB_DONE] = "answered complete completed completes done ended finish finished finishes "
                       "delivered handled processed served "
                       "succeeded succeeds success",
     [LAG_VERB_STOPPED] = "closed deleted destroyed exited removed stopped terminated",
     [LAG_VERB_CANCELLED] =
         "canceled canceling cancelled cancelling kill killed killing preempted revoked",
-    [LAG_VERB_FAILED] = "aborted aborting crashed dead denied died error exception fail failed "
-                        "failing fails failure "
-                        "lost raised refused rejected threw timed unavailable unreachable unusable",
+    [LAG_VERB_FAILED] =
+        "aborted aborting bounced crashed dead deferred denied died error exception fail failed "
+        "failing fails failure "
+        "lost raised refused rejected threw timed unavailable unreachable unusable",
 };
 
 static const char *const function_words =
@@ -182,12 +183,13 @@ static bool is_in_code_name(const struct reader *reader)
 /* "failed=0", "error code 3", "error: none" and "running: Set()" report on other things. */
 static bool is_key(const struct reader *reader)
 {
-    static const char *const sequels[] = {"=",      ": \1",  ":\1",    "':",      "\":", ": none",
-                                          ": null", ": nil", ": None", ": <nil>", ": [", ": {"};
+    static const char *const sequels[] = {
+        "=",      " = ",   ": \1",   ":\1",     "':",  "\":", ": none",
+        ": null", ": nil", ": None", ": <nil>", ": [", ": {"};
     struct lag_text rest = lag_text_between(lag_text_end(reader->word), lag_text_end(reader->text));
 
     for (size_t i = 0; i < LAG_COUNT_OF(sequels); i++) {
-        if (lag_text_starts_with(rest, sequels[i]) && (!reader->is_warning || i == 0))
+        if (lag_text_starts_with(rest, sequels[i]) && (!reader->is_warning || i <= 1))
             return true;
     }
     if (lag_text_starts_with(rest, " code \1"))
@@ -297,6 +299,21 @@ static enum lag_verb weak_verb_of(struct lag_text word)
     return LAG_VERB_NONE;
 }
 
+/* As a status, words tell of an end that would not elsewhere. */
+static enum lag_verb verb_of_status(const struct reader *reader)
+{
+    struct lag_text before = lag_text_between(reader->text.data, reader->word.data);
+
+    if (!lag_text_ends_with(before, "="))
+        return LAG_VERB_NONE;
+    before.size--;
+    if (!lag_text_listed(lag_last_word(before), "outcome result state status"))
+        return LAG_VERB_NONE;
+    if (lag_text_listed(reader->word, "ok passed sent successful"))
+        return LAG_VERB_DONE;
+    return lag_text_listed(reader->word, "expired timeout") ? LAG_VERB_FAILED : LAG_VERB_NONE;
+}
+
 static void take_word_of_waiting(struct lag_sense *sense, struct lag_text word)
 {
     sense->waits |=
@@ -309,7 +326,7 @@ static void take_word_of_waiting(struct lag_sense *sense, struct lag_text word)
 static void take_word(struct lag_sense *sense, const struct reader *reader)
 {
     struct lag_text word = reader->word;
-    enum lag_verb verb = verb_of(word);
+    enum lag_verb verb = verb_of(word) ?: verb_of_status(reader);
 
     if (lag_text_listed(reader->previous, "no not without if never") ||
         (lag_text_listed(reader->previous, "on") &&
@@ -326,7 +343,7 @@ static void take_word(struct lag_sense *sense, const struct reader *reader)
     sense->trouble |= (verb == LAG_VERB_FAILED && (sense->verb == verb || reader->is_warning)) ||
                       lag_text_listed(word, "cannot unable");
     sense->trouble |= lag_text_is(word, "not") && lag_text_listed(reader->previous, "can could");
-    sense->retry |= lag_text_listed(word, "retrying retried reconnecting") ||
+    sense->retry |= lag_text_listed(word, "deferred reconnecting requeued retried retrying") ||
                     (lag_text_listed(word, "retry") && !sense->verb);
     sense->farewell |= lag_text_listed(
         word,

@@ -128,17 +128,22 @@ static void read_key(struct lag_hole_reading *reading, struct lag_text before)
     const struct lag_unit *unit =
         word.size > 1 || lag_text_ends_with(before, "_") ? lag_unit_find(word) : NULL;
     bool is_time = lag_text_listed(word, "time");
+    bool is_delay = lag_text_listed(word, "delay");
 
-    if (unit && !lag_text_listed(word, "min")) {
+    /* "CPUs" does not end in microseconds. */
+    if (unit && !lag_text_listed(word, "min") &&
+        !(before.size && lag_is_upper(before.data[before.size - 1]))) {
         set_unit(reading, unit, take_word(&before));
         read_rest_of_key(reading, before);
-    } else if (says_took(word) || is_time) {
+    } else if (says_took(word) || is_time || is_delay) {
         struct lag_hole_reading timed = *reading;
 
         set_unit(&timed, lag_unit_find(lag_text_of("s")), word);
         read_rest_of_key(&timed, before);
         timed.unit_guessed = true;
         timed.key = word;
+        timed.lasted |= is_delay && !timed.is_of_part;
+        timed.is_of_part |= is_delay;
 
         /* A whole number of "time" or "start_time" is as likely an instant. */
         bool has_prefix = before.size && !lag_is_delimiter(before.data[before.size - 1]);
@@ -168,14 +173,41 @@ static void read_measurement(struct lag_hole_reading *reading, struct lag_text b
     }
 }
 
+static enum lag_verdict verdict_before(struct lag_text before)
+{
+    struct lag_text word = take_word(&before);
+    struct lag_text qualifier = take_word(&before);
+
+    if (lag_text_listed(word, "exitcode exitstatus rc returncode") ||
+        (lag_text_listed(word, "code status") && lag_text_listed(qualifier, "exit return")))
+        return LAG_VERDICT_EXIT_CODE;
+    if (lag_text_listed(word, "status") ||
+        (lag_text_listed(word, "code") && lag_text_listed(qualifier, "response status")))
+        return LAG_VERDICT_STATUS;
+    return LAG_VERDICT_NONE;
+}
+
+/* In "relay=mx[10.0.0.1]:25" the words before the name are about its address and port too. */
+static struct lag_text before_address(struct lag_text before)
+{
+    if (lag_text_ends_with(before, "\3[\3]"))
+        before.size -= strlen("\3[\3]");
+    else if (lag_text_ends_with(before, "=\3["))
+        before.size -= strlen("\3[");
+    return before;
+}
+
 static struct lag_hole_reading read_hole(struct lag_text before, char mark, struct lag_text after)
 {
     struct lag_hole_reading reading = {.mark = mark};
 
+    before = before_address(before);
     if (mark != LAG_MARK_TOKEN)
         read_measurement(&reading, before, after);
     if (reading.measures)
         return reading;
+
+    reading.verdict = mark == LAG_MARK_INTEGER ? verdict_before(before) : LAG_VERDICT_NONE;
 
     struct lag_text noun = take_noun(&before);
 

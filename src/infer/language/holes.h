@@ -10,9 +10,23 @@ enum lag_preposition {
     LAG_PREPOSITION_IN, /* "in batch 3" */
 };
 
+/* A number that says whether something went well. */
+enum lag_verdict {
+    LAG_VERDICT_NONE,
+    LAG_VERDICT_EXIT_CODE,
+    LAG_VERDICT_STATUS,
+};
+
+/* Statuses from 500 on are the server's failures in HTTP, and in the protocols before it. */
+static inline bool lag_verdict_is_bad(enum lag_verdict verdict, uint64_t number)
+{
+    return verdict == LAG_VERDICT_EXIT_CODE ? number != 0 : number / 100 == 5;
+}
+
 struct lag_hole_reading {
     struct lag_text noun; /* what it would identify; empty for a measurement */
     enum lag_preposition preposition;
+    enum lag_verdict verdict;
     char mark;
     bool in_dump; /* or in the query of a URL */
     bool measures;

@@ -12,6 +12,8 @@ enum {
     IPV4_FIELDS = 4,
     MOST_IPV4_DIGITS = 3,
     LONGEST_NAME = 128,
+    SHORTEST_RANDOM = 10,
+    LEAST_CHANGES_OF_RANDOM = 3,
 };
 
 struct search {
@@ -148,6 +150,31 @@ static bool find_hexadecimal(struct search *search, struct lag_text piece)
     return true;
 }
 
+static int class_of(char c)
+{
+    return lag_is_digit(c) ? 0 : 1 + lag_is_upper(c);
+}
+
+/* Digits, capitals and small letters in no order, as in a ULID or an id in base 62. */
+static bool find_random(struct search *search, struct lag_text piece)
+{
+    size_t digit_runs = lag_is_digit(piece.data[0]);
+    size_t changes = 0;
+
+    if (piece.size < SHORTEST_RANDOM || !lag_text_all(piece, lag_is_alnum))
+        return false;
+
+    for (size_t i = 1; i < piece.size; i++) {
+        changes += class_of(piece.data[i]) != class_of(piece.data[i - 1]);
+        digit_runs += lag_is_digit(piece.data[i]) && !lag_is_digit(piece.data[i - 1]);
+    }
+    if (changes < LEAST_CHANGES_OF_RANDOM || (digit_runs < 2 && changes * 2 < piece.size))
+        return false;
+
+    add(search, (struct lag_identifier){.form = LAG_ID_OPAQUE, .text = piece});
+    return true;
+}
+
 /* Fields go on while the separator stays the same, and end with the last number among them. */
 static const char *end_of_fields(const char *at, const char *end, char separator, bool *is_unique)
 {
@@ -235,8 +262,9 @@ static bool follows_unique_id(const struct search *search, struct lag_text piece
 static void find_bare_number(struct search *search, struct lag_text piece, uint64_t number)
 {
     bool follows_id = follows_unique_id(search, piece);
+    bool is_port = piece.size + 1 == search->token.size && search->token.data[0] == ':';
 
-    if (follows_id || piece.size == search->token.size)
+    if (follows_id || is_port || piece.size == search->token.size)
         add(search, (struct lag_identifier){piece, .number = number, .form = LAG_ID_NUMBER,
                                             .follows_id = follows_id});
 }
@@ -250,7 +278,7 @@ static void search_name(struct search *search, struct lag_text piece)
     if (read_number(piece, &number))
         find_bare_number(search, piece, number);
     else if (!find_uuid(search, piece) && !find_hexadecimal(search, piece) &&
-             !find_fielded(search, piece))
+             !find_random(search, piece) && !find_fielded(search, piece))
         find_name(search, piece);
 }
 

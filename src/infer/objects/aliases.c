@@ -99,9 +99,9 @@ static void merge_types(struct lag_inference *inference, uint32_t kept, uint32_t
             add_alias(inference, *member, partner);
     }
 
-    /* A type reads better under a word than under an acronym. */
-    bool takes_label =
-        lag_is_upper(into->label[0]) && !lag_is_upper(from->label[0]) && !from->on_trial;
+    /* A type reads better under a word than under an acronym, or none. */
+    bool takes_label = (lag_is_upper(into->label[0]) || into->noun == LAG_NONE) &&
+                       !lag_is_upper(from->label[0]) && !from->on_trial;
     lag_push(&into->other_labels, takes_label ? into->label : from->label);
     if (takes_label)
         into->label = from->label;

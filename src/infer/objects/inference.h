@@ -42,6 +42,7 @@ struct lag_row {
     uint32_t first_mention;
     uint32_t subject; /* a mention, or LAG_NONE */
     uint8_t mention_count;
+    bool failed; /* going by a status or an exit code */
 };
 
 /* One try at something, from start to end. Rows may be LAG_NONE. */
@@ -223,6 +224,8 @@ static inline enum lag_verb lag_verb_in(const struct lag_inference *inference, u
 {
     const struct lag_sense *sense = &lag_statement_of(inference, row)->sense;
 
+    if (inference->rows.items[row].failed && sense->verb != LAG_VERB_CANCELLED)
+        return LAG_VERB_FAILED;
     if (sense->verb)
         return sense->verb;
     if (inference->rows.items[row].cause != LAG_NONE)
@@ -334,6 +337,7 @@ void lag_emit_spans(struct lag_inference *inference, struct lag_run *run);
 void lag_emit_logs(const struct lag_inference *inference, struct lag_run *run);
 void lag_emit_links(const struct lag_inference *inference, struct lag_run *run);
 void lag_emit_observations(const struct lag_inference *inference, struct lag_run *run);
+void lag_emit_repeats(const struct lag_inference *inference, struct lag_run *run);
 void lag_emit_restarts(const struct lag_inference *inference, struct lag_run *run);
 void lag_emit_waits(const struct lag_inference *inference, struct lag_run *run);
 void lag_emit_clock_gaps(const struct lag_inference *inference, struct lag_run *run);

@@ -68,7 +68,7 @@ static const char *noun_of(const struct lag_inference *inference, uint32_t row)
 {
     uint32_t noun = lag_statement_of(inference, row)->topic;
 
-    return noun == LAG_NONE ? "item" : lag_string(&inference->vocabulary->nouns, noun);
+    return noun == LAG_NONE ? LAG_NAMELESS_LABEL : lag_string(&inference->vocabulary->nouns, noun);
 }
 
 static void join(struct lag_inference *inference, const struct telling *kept, uint32_t merged)

@@ -18,7 +18,8 @@ enum {
 };
 
 #define LONGEST_DURATION (30 * LAG_DAY)
-#define ROUNDING (5.0 * LAG_MILLISECOND)
+#define LONGEST_EPILOGUE 20.0 /* as one part in so many */
+#define LONGEST_REPLY (2 * LAG_SECOND)
 #define START_LINE_SLACK (10 * LAG_SECOND)
 
 /* The others are epilogues, such as a clean-up that follows success and failure alike. */
@@ -42,28 +43,41 @@ static bool usually_starts_next_step(const struct lag_biographer *biographer, ui
 {
     const struct lag_habit *habit = lag_habit_of(biographer, row);
 
+    /* A brief one is only the clearing up. */
+    if (habit->time_in_sequels * LONGEST_EPILOGUE < habit->time_before_sequels)
+        return false;
     return habit->near_sequels > 1 &&
            lag_at_least(habit->sequels, habit->objects, LEAST_SEQUEL_PERCENT);
 }
 
-/* A caller and the one it calls both print how long it took. The shorter is the work itself. */
-static bool are_nested_timings(const struct lag_inference *inference, uint32_t one, uint32_t other)
+static bool are_both_timed(const struct lag_inference *inference, uint32_t one, uint32_t other)
 {
     return lag_has_duration(inference, one) && lag_has_duration(inference, other) &&
-           !lag_is_aside(inference, one) && !lag_is_aside(inference, other) &&
-           lag_log_of_row(inference, one) != lag_log_of_row(inference, other);
+           !lag_is_aside(inference, one) && !lag_is_aside(inference, other);
 }
 
-/* Rounding can make the caller's a little the shorter, so the log that tells of the start wins. */
-static bool is_inner_timing(const struct lag_inference *inference, const struct lag_life *life,
-                            uint32_t row)
+/* A caller and the one it calls both print how long it took, and end at about the same time. */
+static bool are_nested_timings(const struct lag_inference *inference, uint32_t one, uint32_t other)
 {
-    double gain =
-        lag_printed_duration(inference, life->closing) - lag_printed_duration(inference, row);
+    if (!are_both_timed(inference, one, other) ||
+        lag_log_of_row(inference, one) == lag_log_of_row(inference, other))
+        return false;
+    return llabs(lag_row_time(inference, one) - lag_row_time(inference, other)) <= LONGEST_REPLY;
+}
 
-    if (fabs(gain) > ROUNDING || life->opening == LAG_NONE)
-        return gain > 0;
-    return lag_log_of_row(inference, row) == lag_log_of_row(inference, life->opening);
+/* Of nested timings, the work's own is that in the log of its start, or else the shorter. */
+static bool is_better_timing(const struct lag_inference *inference, const struct lag_life *life,
+                             uint32_t row)
+{
+    bool is_longer =
+        lag_printed_duration(inference, row) > lag_printed_duration(inference, life->closing);
+    uint32_t log_of_start =
+        life->opening == LAG_NONE ? LAG_NONE : lag_log_of_row(inference, life->opening);
+    bool is_with_start = lag_log_of_row(inference, row) == log_of_start;
+
+    if (is_with_start != (lag_log_of_row(inference, life->closing) == log_of_start))
+        return is_with_start;
+    return are_nested_timings(inference, row, life->closing) ? !is_longer : is_longer;
 }
 
 static bool is_better_ending(const struct lag_biographer *biographer, const struct lag_life *life,
@@ -82,8 +96,8 @@ static bool is_better_ending(const struct lag_biographer *biographer, const stru
     if (verb == life->ending &&
         lag_has_duration(inference, row) != lag_has_duration(inference, life->closing))
         return lag_has_duration(inference, row);
-    if (verb == life->ending && are_nested_timings(inference, row, life->closing))
-        return is_inner_timing(inference, life, row);
+    if (verb == life->ending && are_both_timed(inference, row, life->closing))
+        return is_better_timing(inference, life, row);
     if (verb == life->ending)
         return verb == LAG_VERB_DONE && lag_is_aside(inference, row);
     if (!usually_comes_first(biographer, row))
@@ -144,6 +158,7 @@ struct story {
     struct lag_life life;
     uint32_t first_row; /* of the current try */
     uint32_t opener;    /* the template that the object first began with */
+    lag_time last_end;  /* of the try before, or LAG_NO_TIME */
     uint32_t outer; /* a row in which a caller says how long the current try took, or LAG_NONE */
 };
 
@@ -152,6 +167,14 @@ static struct lag_life close_try(const struct lag_inference *inference, const st
                                  uint32_t last_row)
 {
     struct lag_life life = close_life(inference, story->life, story->first_row, last_row);
+
+    /* A duration may count from the first try. */
+    if (life.start + inference->tick < story->last_end) {
+        life.start = story->life.opening == LAG_NONE
+                         ? life.end
+                         : LAG_MIN(lag_row_time(inference, life.opening), life.end);
+        life.ready = life.start;
+    }
 
     if (story->outer != LAG_NONE && life.end != LAG_NO_TIME) {
         double outer =
@@ -171,6 +194,7 @@ static void begin_next_try(struct lag_inference *inference, struct story *story,
     lag_push(&inference->earlier_tries, try);
     story->life = (struct lag_life){.opening = LAG_NONE, .closing = LAG_NONE, .begun = true};
     story->first_row = row;
+    story->last_end = try.life.end;
     story->outer = LAG_NONE;
 }
 
@@ -271,8 +295,12 @@ static void write_life(struct lag_biographer *biographer, uint32_t index)
     struct lag_object *object = lag_object_at(inference, index);
     struct lag_object_type *type = lag_type_at(inference, object->type);
     struct lag_signs signs = lag_signs_of(biographer, index);
-    struct story story = {
-        index, {.opening = LAG_NONE, .closing = LAG_NONE}, object->first_row, LAG_NONE, LAG_NONE};
+    struct story story = {index,
+                          {.opening = LAG_NONE, .closing = LAG_NONE},
+                          object->first_row,
+                          LAG_NONE,
+                          LAG_NO_TIME,
+                          LAG_NONE};
     bool is_sampled = lag_is_sampled(object->index, type->members.count / OBJECTS_SAMPLED + 1);
 
     for (size_t i = 0; i < signs.count && type->form != LAG_ID_HOST; i++) {
@@ -319,7 +347,7 @@ static bool has_work(const struct lag_inference *inference)
 void lag_find_lifetimes(struct lag_inference *inference)
 {
     write_lives(inference);
-    if (has_work(inference))
+    if (inference->heeds_weak_verbs || has_work(inference))
         return;
 
     inference->heeds_weak_verbs = true;

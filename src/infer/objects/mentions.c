@@ -245,6 +245,9 @@ static void collect_segment(struct collector *collector, const struct lag_segmen
             .cause = entry.cause,
             .first_mention = (uint32_t)inference->mentions.count,
             .subject = LAG_NONE,
+            .failed = collector->statement->verdict &&
+                      lag_verdict_is_bad(collector->statement->verdict,
+                                         values.items[collector->statement->verdict_hole]),
         };
 
         collector->disordered |= entry.time < collector->last_time;

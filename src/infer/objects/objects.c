@@ -36,6 +36,7 @@ static void emit(struct lag_inference *inference, struct lag_extras extras, stru
     lag_emit_operations(inference, run);
     lag_emit_logs(inference, run);
     lag_emit_links(inference, run);
+    lag_emit_repeats(inference, run);
     lag_emit_restarts(inference, run);
     lag_emit_observations(inference, run);
     lag_emit_waits(inference, run);
@@ -69,6 +70,7 @@ void lag_infer_run(const struct lag_vocabulary *vocabulary, const struct lag_sco
         lag_inference_deinit(&inference);
         inference = fresh;
         inference.unnamed_work = unnamed_work;
+        inference.heeds_weak_verbs = true;
         ret->reasons.count = 0;
         find_objects(&inference);
         find_structure(&inference);

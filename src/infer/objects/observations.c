@@ -129,6 +129,11 @@ static void add_attributes(struct observer *observer, uint32_t row, uint32_t obj
         if (guessed && measure->meaning != LAG_MEANING_BYTES)
             continue;
 
+        /* So is a count of the work itself. */
+        if (measure->counted.size &&
+            lag_text_is(measure->counted, lag_type_at(inference, inference->work_type)->label))
+            continue;
+
         attribute.key = attribute_key(observer, statement->template, i, measure);
         attribute.value =
             lag_hole_number(marks[measure->hole], values.items[measure->hole]) * measure->scale;

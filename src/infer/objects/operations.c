@@ -79,18 +79,15 @@ static void apply_routes(struct classifier *classifier)
 static uint32_t telling_row(const struct lag_inference *inference, const struct lag_object *object,
                             const struct lag_life *life)
 {
-    enum lag_verb first = lag_verb_in(inference, object->first_row);
+    bool is_announced = object->first_time <= life->start &&
+                        !lag_verb_ends(lag_verb_in(inference, object->first_row));
 
     if (lag_type_at(inference, object->type)->has_steps)
         return life->opening;
-    if (first == LAG_VERB_QUEUED || first == LAG_VERB_STARTED)
+    if (is_announced || lag_verb_in(inference, object->first_row) == LAG_VERB_QUEUED)
         return object->first_row;
-    if (lag_verb_in(inference, life->opening) == LAG_VERB_STARTED)
-        return life->opening;
-    return lag_statement_of(inference, life->closing)->duration_hole >= 0 &&
-                   life->ending == LAG_VERB_DONE
-               ? life->closing
-               : object->first_row;
+    return lag_verb_in(inference, life->opening) == LAG_VERB_STARTED ? life->opening
+                                                                     : life->closing;
 }
 
 static void classify(struct classifier *classifier, uint32_t index, const struct lag_life *life,

@@ -211,6 +211,11 @@ static double total_duration(const struct lag_inference *inference,
             total +=
                 (double)(life->end - life->start) * (life->measured ? 1 : WEIGHT_OF_GUESSED_START);
     }
+    lag_for_each (try, &inference->earlier_tries) {
+        if (type->has_steps && try->life.measured && try->life.start != LAG_NO_TIME &&
+            lag_type_at(inference, lag_object_at(inference, try->object)->type) == type)
+            total += (double)(try->life.end - try->life.start);
+    }
     return total;
 }
 

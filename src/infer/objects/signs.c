@@ -93,6 +93,7 @@ static void count_use(struct lag_biographer *biographer, struct lag_habit *habit
 
 /* A good end, and a start that came after it. */
 struct succession {
+    uint32_t first; /* where the object started */
     uint32_t end;
     uint32_t start;
 };
@@ -102,6 +103,11 @@ static bool is_surely_after(const struct lag_inference *inference, uint32_t row,
 {
     return lag_row_time(inference, row) > lag_row_time(inference, earlier) ||
            row - earlier <= NEIGHBOURING_ROWS;
+}
+
+static double time_between(const struct lag_inference *inference, uint32_t earlier, uint32_t later)
+{
+    return (double)lag_row_time(inference, later) - (double)lag_row_time(inference, earlier);
 }
 
 static inline void follow_succession(struct lag_biographer *biographer,
@@ -120,10 +126,12 @@ static inline void follow_succession(struct lag_biographer *biographer,
         struct lag_habit *habit = lag_habit_of(biographer, succession->start);
 
         habit->sequels++;
+        habit->time_in_sequels += time_between(inference, succession->start, row);
+        habit->time_before_sequels += time_between(inference, succession->first, succession->end);
         habit->near_sequels += lag_log_of_row(inference, succession->start) ==
                                lag_log_of_row(inference, succession->end);
     }
-    *succession = (struct succession){row, LAG_NONE};
+    *succession = (struct succession){succession->first, row, LAG_NONE};
 }
 
 /* Returns whether a message names the object as it ends. */
@@ -132,7 +140,7 @@ static bool learn_from(struct lag_biographer *biographer, uint32_t object)
     struct lag_inference *inference = biographer->inference;
     struct lag_signs signs = lag_signs_of(biographer, object);
     const struct lag_habit *opener = NULL;
-    struct succession succession = {LAG_NONE, LAG_NONE};
+    struct succession succession = {LAG_NONE, LAG_NONE, LAG_NONE};
     bool named_at_end = false;
 
     sort_by_time(inference, signs);
@@ -145,6 +153,8 @@ static bool learn_from(struct lag_biographer *biographer, uint32_t object)
             opener = habit;
         biographer->round += i == 0 || habit == opener;
         count_use(biographer, habit, object);
+        if (succession.first == LAG_NONE && verb >= LAG_VERB_STARTED)
+            succession.first = signs.rows[i];
         named_at_end |= is_named && lag_verb_ends(verb);
         if (is_named && habit != opener)
             follow_succession(biographer, &succession, signs.rows[i], verb);

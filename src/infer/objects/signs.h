@@ -15,6 +15,8 @@ struct lag_habit {
     uint32_t firsts;       /* objects for which it is the first to tell of an end */
     uint32_t sequels;      /* objects that it starts after a good end, and that then end again */
     uint32_t near_sequels; /* those for which that end is in the same log */
+    double time_in_sequels;
+    double time_before_sequels;
 
     uint32_t last_round;
     uint32_t last_object;

@@ -42,15 +42,15 @@ static void add_slot(struct lag_vocabulary *vocabulary, const struct lag_hole_re
         lag_push(&vocabulary->slots, slot);
 }
 
-/* "Rendered page 7 in 30 ms" and "GET /cart 30 ms" tell of an end, with no verb that we know. */
+/* "Rendered page 7 in 30 ms" tells of an end, with no verb that we know. */
 static bool tells_of_end(const struct lag_sense *sense, const struct lag_hole_reading *reading)
 {
     if (reading->took)
         return true;
     if (sense->verb || sense->waits)
         return false;
-    return reading->bare ||
-           (reading->lasted && !reading->waited && sense->weak_verb == LAG_VERB_DONE);
+    return reading->lasted && !reading->waited && !reading->unit_guessed &&
+           sense->weak_verb == LAG_VERB_DONE;
 }
 
 /* Returns whether the hole has become the statement's duration. */
@@ -58,13 +58,18 @@ static bool take_duration(struct lag_vocabulary *vocabulary, struct lag_statemen
                           const struct lag_hole_reading *reading, unsigned hole)
 {
     struct lag_sense *sense = &statement->sense;
+    bool is_bare = reading->bare && !sense->verb && !sense->waits;
 
-    if (sense->retry || !(reading->lasted || (reading->bare && !sense->verb)))
+    if (sense->retry || !(reading->lasted || is_bare))
         return false;
     if (sense->verb < LAG_VERB_DONE && tells_of_end(sense, reading))
         sense->verb = LAG_VERB_DONE;
-    if (!lag_verb_ends(sense->verb))
+    if (!lag_verb_ends(sense->verb) && !is_bare)
         return false;
+
+    /* "GET /cart 30 ms" is an end only for want of a better one. */
+    if (is_bare)
+        sense->weak_verb = LAG_VERB_DONE;
 
     statement->duration_hole = (int)hole;
     memset(statement->duration_scales, 0, sizeof(statement->duration_scales));
@@ -169,6 +174,11 @@ static struct lag_statement read_statement(struct lag_vocabulary *vocabulary, ui
     read_durations(vocabulary, &statement, readings, example.count);
     statement.family = lag_family_of(vocabulary, &statement);
     for (unsigned i = 0; i < example.count; i++) {
+        if (readings[i].verdict && !readings[i].in_dump && !statement.verdict &&
+            lag_verb_ends(statement.sense.verb ?: statement.sense.weak_verb)) {
+            statement.verdict = readings[i].verdict;
+            statement.verdict_hole = (uint8_t)i;
+        }
         if (!readings[i].measures)
             add_slot(vocabulary, &readings[i], i, example.items[i]);
         else if (!readings[i].in_dump)

@@ -14,7 +14,7 @@
 #include "model/template.h"
 #include "summary/summary.h"
 
-#define LAG_NAMELESS_LABEL "id"
+#define LAG_NAMELESS_LABEL "item"
 
 enum {
     LAG_MOST_DURATION_PARTS = 3,
@@ -83,9 +83,11 @@ struct lag_statement {
     /* Of that hole and the next ones, as in "1 min 31 s"; then 0. */
     double duration_scales[LAG_MOST_DURATION_PARTS];
     double wait_scale;
-    uint32_t unitless_key; /* a noun, when the duration has no unit; else LAG_NONE */
-    uint32_t topic;        /* the last noun before its first value, or LAG_NONE */
-    bool ends_a_name;      /* it tells of a good end, and its first value is a token */
+    uint32_t unitless_key;    /* a noun, when the duration has no unit; else LAG_NONE */
+    enum lag_verdict verdict; /* a number in a line that tells of an end */
+    uint8_t verdict_hole;
+    uint32_t topic;   /* the last noun before its first value, or LAG_NONE */
+    bool ends_a_name; /* it tells of a good end, and its first value is a token */
     bool names_exception;
 };
 
