@@ -6,6 +6,8 @@
 enum {
     MOST_MINOR_CAUSES = 3,
     MOST_CAUSES = 32,
+    LEAST_RATIO_OF_SHARE = 3,
+    RETRIES_FOR_AN_UNSEEN_SUCCESS = 5,
     SUCCESSES_FOR_A_ROUTINE_FAILURE = 100,
 };
 
@@ -272,6 +274,14 @@ static bool is_routine(const struct lag_inquiry *inquiry, const struct group *gr
            group->lost_for_good * SUCCESSES_FOR_A_ROUTINE_FAILURE <= cohort->finished;
 }
 
+/* Among many retries that worked, the odd success goes unseen, as at the end of the logs. */
+static bool is_failure(const struct lag_inquiry *inquiry, const struct group *group)
+{
+    return group->lost_for_good &&
+           (lag_cohort_of(inquiry->work, group->worst)->container != LAG_NONE ||
+            group->retried < group->lost_for_good * RETRIES_FOR_AN_UNSEEN_SUCCESS);
+}
+
 static void report(struct survey *survey, const struct group *group, const struct lag_claim *claim)
 {
     struct lag_inquiry *inquiry = survey->inquiry;
@@ -281,7 +291,7 @@ static void report(struct survey *survey, const struct group *group, const struc
                                                : lag_duplicate("the logs give no reason");
     struct lag_finding *finding;
 
-    if (group->lost_for_good) {
+    if (is_failure(inquiry, group)) {
         finding = lag_add_finding(inquiry, "failure", claim, "%s failed and never succeeded: %s",
                                   lag_say_amount(group->lost_for_good, noun).text, quote);
         if (!is_routine(inquiry, group))
@@ -292,6 +302,9 @@ static void report(struct survey *survey, const struct group *group, const struc
             group->retried ? "had to be retried" : "failed along the way", quote);
     }
 
+    if (group->lost_for_good && !is_failure(inquiry, group))
+        lag_explain(finding, "%s not seen to succeed.",
+                    group->lost_for_good == 1 ? "One was" : "A few were");
     if (group->causes > 1)
         lag_explain(finding, "That is one of %s counted here.",
                     lag_say_amount(group->causes, "different reason").text);
@@ -371,6 +384,24 @@ static void account_for_events(struct survey *survey)
     }
 }
 
+/*
+ * A job moves on to other work meanwhile, and loses only the time in which nothing else ran. A
+ * service's clients just wait, so there the delays shared among them may come to far more.
+ */
+static void claim_retries(const struct lag_inquiry *inquiry, struct group *group,
+                          struct lag_claim *claim)
+{
+    LAG_CLEANUP(lag_claim_deinit) struct lag_claim with_share = {0};
+
+    lag_claim_wastes(inquiry->ledger, claim, &group->wastes, false);
+    if (lag_cohort_of(inquiry->work, group->worst)->container != LAG_NONE)
+        return;
+
+    lag_claim_wastes(inquiry->ledger, &with_share, &group->wastes, true);
+    if (lag_claim_total(&with_share) > lag_claim_total(claim) * LEAST_RATIO_OF_SHARE)
+        lag_intervals_unite(&claim->time, &with_share.time);
+}
+
 void lag_detect_failures(struct lag_inquiry *inquiry)
 {
     const struct lag_work *work = inquiry->work;
@@ -389,9 +420,7 @@ void lag_detect_failures(struct lag_inquiry *inquiry)
     lag_for_each (group, &survey.groups) {
         LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
 
-        /* A job moves on to other work meanwhile, but a service's client just waits. */
-        bool has_clients = lag_cohort_of(work, group->worst)->container == LAG_NONE;
-        lag_claim_wastes(inquiry->ledger, &claim, &group->wastes, has_clients);
+        claim_retries(inquiry, group, &claim);
         if (group->lost_for_good || lag_is_worth_telling(inquiry, &claim) ||
             minor++ < MOST_MINOR_CAUSES)
             report(&survey, group, &claim);

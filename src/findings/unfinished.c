@@ -1,6 +1,6 @@
 /*
  * Work that starts and is never heard of again, while its siblings finish and the logs go on. If
- * that is common, lines are missing, and nothing is said.
+ * that is common, or starts are missing too, lines are missing, and nothing is said.
  */
 #include "findings/detector.h"
 
@@ -73,7 +73,7 @@ void lag_detect_unfinished_work(struct lag_inquiry *inquiry)
         bool is_over =
             cohort->container != LAG_NONE && inquiry->run->spans.outcome[cohort->container];
 
-        if (cohort->finished >= LEAST_FINISHED && !is_over)
+        if (cohort->finished >= LEAST_FINISHED && !is_over && !inquiry->run->lines_missing)
             examine(inquiry, cohort);
     }
 }

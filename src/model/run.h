@@ -203,6 +203,7 @@ struct lag_run {
     lag_time end;
     lag_time tick;       /* the resolution of the clock in its largest log */
     const char *guess;   /* on which all the durations of work rest, as a sentence; or NULL */
+    bool lines_missing;  /* some work lacks a line that the rest has */
     bool starts_guessed; /* work is taken to start when the work before it ends */
     struct lag_spans spans;
     LAG_VECTOR(struct lag_link) links;

@@ -155,6 +155,21 @@ static void shorten_names(struct lag_run *run)
     }
 }
 
+static void name_pieces(const struct lag_inference *inference, struct lag_run *run)
+{
+    for (size_t i = 0; i < run->logs.count; i++) {
+        const struct lag_log_rows *rows = &inference->logs.items[i];
+
+        if (rows->after_seam || (i + 1 < run->logs.count && rows[1].after_seam)) {
+            LAG_AUTO_FREE char *name =
+                lag_format("%s from line %u", last_components(run->logs.items[i].name, 1).data,
+                           inference->rows.items[rows->first].line);
+
+            run->logs.items[i].name = lag_run_keep(run, lag_text_of(name));
+        }
+    }
+}
+
 void lag_emit_logs(const struct lag_inference *inference, struct lag_run *run)
 {
     LAG_AUTO_FREE uint32_t *counts =
@@ -183,4 +198,5 @@ void lag_emit_logs(const struct lag_inference *inference, struct lag_run *run)
         lag_push(&run->logs, log);
     }
     shorten_names(run);
+    name_pieces(inference, run);
 }

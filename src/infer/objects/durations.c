@@ -149,10 +149,13 @@ static bool lacks_any_unit(const struct lag_inference *inference)
     return false;
 }
 
-static void find_units(struct lag_inference *inference)
+void lag_find_units(struct lag_inference *inference)
 {
     LAG_AUTO_VECTOR LAG_VECTOR(struct series) all = {0};
     LAG_AUTO_MAP struct lag_map series_of = {0};
+
+    if (!lacks_any_unit(inference))
+        return;
 
     lag_reserve(&all, 1);
     for (uint32_t row = 0; row < inference->rows.count; row++) {
@@ -193,11 +196,11 @@ static bool is_timed(const struct lag_inference *inference, uint32_t row)
            lag_row_time(inference, row) != LAG_NO_TIME;
 }
 
-static lag_time end_if_stamped_at_start(const struct lag_inference *inference, uint32_t row)
+lag_time lag_latest_time_of(const struct lag_inference *inference, uint32_t row)
 {
-    lag_time duration = (lag_time)LAG_MIN(lag_printed_duration(inference, row), (double)LAG_DAY);
+    double duration = is_timed(inference, row) ? lag_printed_duration(inference, row) : 0;
 
-    return lag_row_time(inference, row) + duration;
+    return lag_row_time(inference, row) + (lag_time)LAG_MIN(duration, (double)LAG_DAY);
 }
 
 /* Lines are written as things end. So stamps that are out of order, while the ends are not, are
@@ -216,8 +219,8 @@ static bool is_stamped_at_start(const struct lag_inference *inference,
             continue;
         if (previous != LAG_NONE) {
             lag_time stamp_back = lag_row_time(inference, previous) - lag_row_time(inference, row);
-            lag_time end_back = end_if_stamped_at_start(inference, previous) -
-                                end_if_stamped_at_start(inference, row);
+            lag_time end_back =
+                lag_latest_time_of(inference, previous) - lag_latest_time_of(inference, row);
 
             disorder_of_stamps += (double)LAG_MAX(stamp_back, 0);
             disorder_of_ends += (double)LAG_MAX(end_back - tick, 0);
@@ -235,7 +238,7 @@ static void move_to_ends(struct lag_inference *inference, const struct lag_log_r
 
         if (!is_timed(inference, index))
             continue;
-        row->time = end_if_stamped_at_start(inference, index);
+        row->time = lag_latest_time_of(inference, index);
         for (unsigned i = 0; i < row->mention_count; i++)
             lag_extend_object(
                 inference,
@@ -243,11 +246,8 @@ static void move_to_ends(struct lag_inference *inference, const struct lag_log_r
     }
 }
 
-void lag_settle_durations(struct lag_inference *inference)
+void lag_move_stamps_to_ends(struct lag_inference *inference)
 {
-    if (lacks_any_unit(inference))
-        find_units(inference);
-
     lag_for_each (log, &inference->logs) {
         if (log->disordered && is_stamped_at_start(inference, log))
             move_to_ends(inference, log);

@@ -3,6 +3,7 @@
 enum {
     LEAST_LOGS = 2,
     MOST_DEPTH = 3,
+    LEAST_SHARED_IDS = 4,
 };
 
 /* A folder directly below the one that is being split. */
@@ -12,7 +13,8 @@ struct branch {
     size_t stamped;
     lag_time first;
     lag_time last;
-    bool entangled; /* it overlaps another, or shares an id with one */
+    size_t shared_ids;
+    bool entangled; /* it overlaps another, or shares ids with one */
 };
 
 struct splitter {
@@ -91,6 +93,12 @@ static void find_overlaps(branches *all)
     }
 }
 
+/* Separate runs have an id or two in common: a build, a cluster. */
+static void share_id(struct branch *branch)
+{
+    branch->entangled |= ++branch->shared_ids >= LEAST_SHARED_IDS;
+}
+
 static void note_ids(const struct lag_vocabulary *vocabulary, struct lag_range range, branches *all,
                      uint32_t branch, uint32_t *seen_in)
 {
@@ -100,8 +108,8 @@ static void note_ids(const struct lag_vocabulary *vocabulary, struct lag_range r
         if (name == LAG_NONE)
             continue;
         if (seen_in[name] != LAG_NONE && seen_in[name] != branch) {
-            all->items[seen_in[name]].entangled = true;
-            all->items[branch].entangled = true;
+            share_id(&all->items[seen_in[name]]);
+            share_id(&all->items[branch]);
         }
         seen_in[name] = branch;
     }

@@ -157,7 +157,9 @@ struct lag_log_rows {
     uint32_t first;
     uint32_t end;
     uint32_t owner;        /* an object, or LAG_NONE */
+    uint32_t host;         /* of its stream, or LAG_NONE */
     bool owned_by_content; /* and not by its path */
+    bool after_seam;       /* it is the rest of a file that was joined from several */
     bool disordered;       /* its times step back somewhere */
 };
 
@@ -315,7 +317,9 @@ int lag_resource_signs(const struct lag_object_type *type);
 
 /* The steps. */
 void lag_collect_mentions(struct lag_inference *inference);
-void lag_settle_durations(struct lag_inference *inference);
+void lag_find_units(struct lag_inference *inference);
+void lag_part_joined_files(struct lag_inference *inference);
+void lag_move_stamps_to_ends(struct lag_inference *inference);
 void lag_join_spellings(struct lag_inference *inference);
 void lag_join_kinds(struct lag_inference *inference);
 void lag_drop_non_ids(struct lag_inference *inference);
@@ -357,6 +361,8 @@ void lag_give_reason(const struct lag_inference *inference, uint32_t type, bool 
 
 /* durations.c: in nanoseconds. The row's statement must have a duration. */
 double lag_printed_duration(const struct lag_inference *inference, uint32_t row);
+/* When the row was written, if its stamp is the start of any duration in it. */
+lag_time lag_latest_time_of(const struct lag_inference *inference, uint32_t row);
 /* The unit of the row's duration if that is a guess, and else 0. */
 lag_time lag_guessed_unit(const struct lag_inference *inference, uint32_t row);
 

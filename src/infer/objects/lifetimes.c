@@ -80,6 +80,17 @@ static bool is_better_timing(const struct lag_inference *inference, const struct
     return are_nested_timings(inference, row, life->closing) ? !is_longer : is_longer;
 }
 
+/* A status or exit code outweighs the words of another line, and gives way to a later one. */
+static bool is_decided_by_number(const struct lag_inference *inference, uint32_t one,
+                                 uint32_t other)
+{
+    return inference->rows.items[one].failed != inference->rows.items[other].failed &&
+           !lag_is_aside(inference, one) && !lag_is_aside(inference, other) &&
+           (lag_verb_in(inference, one) != LAG_VERB_FAILED ||
+            lag_verb_in(inference, other) != LAG_VERB_FAILED) &&
+           lag_verb_in(inference, other) != LAG_VERB_CANCELLED;
+}
+
 static bool is_better_ending(const struct lag_biographer *biographer, const struct lag_life *life,
                              uint32_t row, enum lag_verb verb)
 {
@@ -87,6 +98,8 @@ static bool is_better_ending(const struct lag_biographer *biographer, const stru
 
     if (!life->ending)
         return true;
+    if (is_decided_by_number(inference, row, life->closing))
+        return lag_statement_of(inference, row)->verdict;
 
     uint32_t type =
         lag_object_at(inference, lag_object_in(inference->rows.items[row].subject))->type;

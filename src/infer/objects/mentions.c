@@ -265,7 +265,8 @@ static void collect_log(struct collector *collector, const struct lag_segment *s
     if (!inference->logs.count ||
         sources[lag_last(&inference->logs).source].log != sources[source].log) {
         lag_push(&inference->logs, (struct lag_log_rows){.first = (uint32_t)inference->rows.count,
-                                                         .owner = LAG_NONE});
+                                                         .owner = LAG_NONE,
+                                                         .host = LAG_NONE});
         collector->last_time = LAG_NO_TIME;
         collector->disordered = false;
     }

@@ -4,7 +4,9 @@
 static void find_objects(struct lag_inference *inference)
 {
     lag_collect_mentions(inference);
-    lag_settle_durations(inference);
+    lag_find_units(inference);
+    lag_part_joined_files(inference);
+    lag_move_stamps_to_ends(inference);
     lag_join_spellings(inference);
     lag_join_kinds(inference);
     lag_drop_non_ids(inference);

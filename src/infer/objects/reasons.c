@@ -79,7 +79,7 @@ static char *describe_type(const struct lag_object_type *type)
         lag_append_format(&text, "%s, each %s. ",
                           lag_say_amount(type->members.count, "object").text, form_of(type));
     if (type->begun || type->ended)
-        lag_append_format(&text, "%s have a known start, and %s an end. ",
+        lag_append_format(&text, "Known starts: %s. Known ends: %s. ",
                           lag_say_count(type->measured).text, lag_say_count(type->ended).text);
     lag_append_string(&text, role_of(type));
     return lag_buffer_take(&text);
@@ -142,9 +142,9 @@ static void explain_link(const struct lag_inference *inference, struct lag_run *
     lag_buffer text = {0};
 
     lag_append_format(
-        &text, "%s of %s are %s one %s: %s.", lag_say_count(count_linked(run, link, &example)).text,
-        lag_say_count(run->types.items[link->lower].count).text,
-        link->kind == LAG_LINK_CONTAINS ? "in" : "on", reason.parent, grounds[link->basis]);
+        &text, "%s %s, for %s of %s: %s.", link->kind == LAG_LINK_CONTAINS ? "In" : "On",
+        reason.parent, lag_say_count(count_linked(run, link, &example)).text,
+        lag_say_count(run->types.items[link->lower].count).text, grounds[link->basis]);
     if (example != LAG_NONE)
         reason.place = run->spans.opening[example];
 
@@ -154,7 +154,7 @@ static void explain_link(const struct lag_inference *inference, struct lag_run *
         size_t strays = lag_relation_of(inference, lower, upper)->several;
 
         if (strays)
-            lag_append_format(&text, " %s are printed with another too.",
+            lag_append_format(&text, " Printed with a second one too: %s.",
                               lag_say_count(strays).text);
         reason.place = lag_place_of(inference, first_row_with_both(inference, lower, upper));
     }

@@ -95,8 +95,8 @@ static void explain_rejection(const struct lag_inference *inference, uint32_t ty
         lag_give_reason(inference, type, true, "It has only one value, so it is taken for a word.");
     else if (census->members)
         lag_give_reason(inference, type, true,
-                        "Only %zu of its %s come back in another kind of message.",
-                        census->recurring, lag_say_amount(census->members, "value").text);
+                        "Too few of its values come back in another kind of message: %s of %s.",
+                        lag_say_count(census->recurring).text, lag_say_count(census->members).text);
 }
 
 void lag_drop_non_ids(struct lag_inference *inference)

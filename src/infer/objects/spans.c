@@ -1,8 +1,11 @@
 /* Turns the objects of the shown types into the run's spans, containers first. */
 #include "infer/objects/inference.h"
 
+#include "base/statistics.h"
+
 enum {
     LONGEST_UNNAMED = 80,
+    MOSTLY_PERCENT = 80,
 };
 
 struct emitter {
@@ -230,6 +233,8 @@ static void drop_idle_hosts(struct lag_inference *inference, uint32_t hosts)
     lag_for_each (log, &inference->logs) {
         if (log->owner != LAG_NONE && lag_object_at(inference, log->owner)->type == hosts)
             used[lag_object_at(inference, log->owner)->index] = true;
+        if (log->host != LAG_NONE && lag_object_at(inference, log->host)->type == hosts)
+            used[lag_object_at(inference, log->host)->index] = true;
     }
     lag_for_each (type, &inference->types) {
         if (!type->shown || !lag_runs_on(type, hosts))
@@ -374,6 +379,8 @@ static void tell_of_guesses(struct emitter *emitter, const struct lag_object_typ
     lag_time unit = lag_guessed_unit(
         emitter->inference, lag_life_of(emitter->inference, work->members.items[0])->closing);
 
+    emitter->run->lines_missing = work->begun + 1 < work->members.count &&
+                                  lag_at_least(work->begun, work->members.count, MOSTLY_PERCENT);
     emitter->run->starts_guessed = lag_has_only_ends(work);
     if (emitter->run->starts_guessed)
         lag_append_string(&emitter->text,
