@@ -21,3 +21,11 @@ foreach(source ${test_sources})
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
+
+# The recordings of real systems, as they are and rewritten in ways that should change nothing.
+find_package(Python3 REQUIRED)
+set(score ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/bench/corpus/score.py $<TARGET_FILE:lagstitch>)
+add_test(NAME corpus COMMAND ${score})
+foreach(rewrite nouns layout json names joined compose renumbered lost)
+    add_test(NAME corpus_${rewrite} COMMAND ${score} --rewrite ${rewrite})
+endforeach()

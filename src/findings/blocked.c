@@ -210,6 +210,11 @@ static void judge(struct lag_inquiry *inquiry, struct lag_hold *hold, bool needs
     if (needs_testimony && !testimony.longest)
         return;
 
+    uint32_t holder = lag_find_holder(inquiry->work, hold);
+
+    /* What holds the others up is no healthy work. */
+    if (holder != LAG_NONE)
+        inquiry->ledger->explained[holder] = true;
     lag_claim_wastes(inquiry->ledger, &claim, &hold->held, true);
     if (!lag_is_worth_telling(inquiry, &claim))
         return;
@@ -218,7 +223,7 @@ static void judge(struct lag_inquiry *inquiry, struct lag_hold *hold, bool needs
     const struct lag_silence *silence = resource == LAG_NONE
                                             ? silence_of_coordinator(run, hold)
                                             : silence_of(run, resource, hold->interval);
-    bool has_holder = lag_find_holder(inquiry->work, hold) != LAG_NONE;
+    bool has_holder = holder != LAG_NONE;
 
     if (silence && !has_holder && !needs_testimony)
         report_pause(inquiry, hold, silence, &claim);

@@ -41,7 +41,7 @@ void lag_doubt_clocks(const struct lag_run *run, lag_doubts *doubts)
     for (size_t i = 0; i < run->clock_gaps.count && i < MOST_DOUBTS; i++) {
         const struct lag_clock_gap *gap = &run->clock_gaps.items[i];
         LAG_AUTO_FREE char *grounds = lag_format("they tell of the same %s, always that far apart",
-                                                 lag_say_amount(gap->shared, "end").text);
+                                                 lag_say_amount(gap->shared, "event").text);
 
         lag_push(doubts, describe(run->logs.items[gap->log].name,
                                   run->logs.items[gap->reference].name, gap->ahead, grounds));

@@ -4,7 +4,7 @@
 
 #include "model/finding.h"
 
-/* From work whose end two logs tell of. */
+/* From work that two logs tell of. */
 void lag_doubt_clocks(const struct lag_run *run, lag_doubts *doubts);
 
 /* From the times that the sources cover, which needs no ids. */

@@ -179,7 +179,7 @@ struct lag_mark {
     struct lag_place place;
 };
 
-/* Two logs tell of the same ends, but always this far apart. */
+/* Two logs tell of the same starts or ends, but always this far apart. */
 struct lag_clock_gap {
     uint32_t log;
     uint32_t reference;

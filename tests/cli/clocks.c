@@ -94,6 +94,43 @@ static void a_short_year_that_could_be_later_is_told(void **state)
     assert_string_equal(shell("lagstitch records a.log").err, "");
 }
 
+static void write_two_logs(const char *hour, int seconds)
+{
+    shell_ok("seq 10 40 | sed 's/.*/2024-03-25 10:00:&.100 INFO Order & finished in 80 ms/' "
+             ">shop.log && "
+             "seq 10 30 | awk '{ print \"2024-03-25 %s:00:\" $1 + %d \".090 INFO Packing of order "
+             "\" $1 \" done\" }' >store.log",
+             hour, seconds);
+}
+
+static void a_steady_gap_between_two_logs_is_told(void **state)
+{
+    write_two_logs("10", 7);
+
+    struct result result = shell("lagstitch shop.log store.log");
+    assert_contains(result.err, "store.log may be 7.0 s ahead of shop.log");
+    assert_contains(result.err, "--clock-offset 'store.log=-6.990s'");
+    assert_string_equal(shell("lagstitch --clock-offset store.log=-6.990s shop.log store.log").err,
+                        "");
+}
+
+static void a_gap_of_whole_hours_is_told_as_a_zone(void **state)
+{
+    write_two_logs("12", 5);
+    assert_contains(shell("lagstitch shop.log store.log").err, "--tz");
+    assert_contains(shell("lagstitch records shop.log store.log").err,
+                    "store.log may be 2.0 h ahead of shop.log");
+    assert_string_equal(shell("lagstitch records --tz store.log=+02:00 shop.log store.log").err,
+                        "");
+}
+
+static void hourly_runs_are_no_zone_gap(void **state)
+{
+    write_two_logs("10", 0);
+    shell_ok("mkdir a b && cp shop.log a && sed 's/ 10:/ 11:/' shop.log >b/shop.log");
+    assert_string_equal(shell("lagstitch records a b").err, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -104,6 +141,9 @@ int main(void)
         IN_SCRATCH(the_last_line_can_settle_day_and_month),
         IN_SCRATCH(a_short_year_is_placed_by_the_files_time),
         IN_SCRATCH(a_short_year_that_could_be_later_is_told),
+        IN_SCRATCH(a_steady_gap_between_two_logs_is_told),
+        IN_SCRATCH(a_gap_of_whole_hours_is_told_as_a_zone),
+        IN_SCRATCH(hourly_runs_are_no_zone_gap),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -146,6 +146,45 @@ static void streams_past_the_limit_keep_their_prefix(void **state)
                     "3 lines of programs past the 2,000th as one log (first: a.log:2001)");
 }
 
+/* Three pods share the orders. The last is down from 20 s to 50 s, and then starts again. */
+static void write_pods(void)
+{
+    shell_ok(
+        "seq 0 179 | awk '{ pod = $1 %% 3; t = int($1 / 3); if (pod == 2 && t > 20 && t < 50) "
+        "next; "
+        "folder = \"pods/shop_till-\" pod \"_0a1b2c3d-0000-4000-8000-00000000000\" pod \"/app\"; "
+        "system(\"mkdir -p \" folder); file = folder \"/\" (pod == 2 && t >= 50) \".log\"; "
+        "printf \"2024-03-25T10:00:%%02d.5Z stdout F Order %%d finished in 900 ms\\n\", t, $1 "
+        ">file; "
+        "if (pod == 2 && t == 20) print \"2024-03-25T10:00:20.6Z stderr F panic: no change\" >file "
+        "}'");
+}
+
+static void pods_are_resources_and_restarts_are_attempts(void **state)
+{
+    write_pods();
+    assert_string_equal(table_of("type count kind", "lagstitch objects --types --json pods"),
+                        "pod|3|host\norder|151|work\nattempt|2|other\n");
+    assert_string_equal(table_of("name outcome", "lagstitch objects --json pods | grep attempt"),
+                        "till-2/app (try 1)|failed\ntill-2/app (try 2)|\n");
+    assert_contains(shell_ok("lagstitch objects --json pods | grep 'try 2'"), "\"retry of\"");
+}
+
+static void a_restart_is_a_finding_with_its_last_words(void **state)
+{
+    write_pods();
+    shell_ok("lagstitch summarize pods -o pods.summary && tar cf pods.tar pods");
+
+    static const char *const inputs[] = {"pods", "pods.summary", "pods.tar"};
+    for (size_t i = 0; i < LAG_COUNT_OF(inputs); i++) {
+        const char *screen = shell_ok("lagstitch %s", inputs[i]);
+
+        assert_contains(screen, "till-2/app was restarted 1 time");
+        assert_contains(screen, "0.log:22  panic: no change");
+        assert_lacks(screen, " 2. ");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +200,8 @@ int main(void)
         IN_SCRATCH(a_pattern_may_be_for_the_text_inside),
         IN_SCRATCH(long_streams_come_back_whole_and_in_place),
         IN_SCRATCH(streams_past_the_limit_keep_their_prefix),
+        IN_SCRATCH(pods_are_resources_and_restarts_are_attempts),
+        IN_SCRATCH(a_restart_is_a_finding_with_its_last_words),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

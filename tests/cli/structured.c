@@ -262,6 +262,19 @@ static void a_bad_pattern_is_explained(void **state)
     assert_contains(unnamed.err, "named groups");
 }
 
+static void an_access_line_is_taken_apart(void **state)
+{
+    const char *log = "10.0.0.1 - ann [25/Mar/2024:12:00:00 +0200] \"GET /a?q=\\\"b\\\" HTTP/1.1\" "
+                      "200 512 \"-\" \"curl 8\" 0.031 up=db:5432 tls\n";
+
+    assert_string_equal(
+        records_in(log, "time message fields", ""),
+        "2024-03-25T10:00:00.000Z|GET /a?q=\\\"b\\\" "
+        "HTTP/"
+        "1.1|{\"bytes\":512,\"client\":\"10.0.0.1\",\"duration\":0.031,\"extra_a\":\"tls\","
+        "\"status\":200,\"up\":\"db:5432\",\"user\":\"ann\",\"user_agent\":\"curl 8\"}\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -282,6 +295,7 @@ int main(void)
         IN_SCRATCH(a_pattern_overrules_the_layout),
         IN_SCRATCH(each_file_takes_the_pattern_that_fits_it),
         IN_SCRATCH(a_bad_pattern_is_explained),
+        IN_SCRATCH(an_access_line_is_taken_apart),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 /*
- * Suspects a clock. Two logs that tell of the end of the same work should agree on when that was;
- * a delay between them would vary, and a wrong clock does not.
+ * Suspects a clock. Two logs that tell of the same end should agree on when that was: a delay
+ * between them would vary, and a wrong clock does not. Starts may differ by a steady delay, but not
+ * by more than the work itself takes.
  */
 #include "infer/objects/inference.h"
 
@@ -22,9 +23,9 @@ struct sighting {
 };
 
 struct pair {
-    uint32_t earlier_log;
-    uint32_t later_log;
-    lag_samples leads; /* of the later log in the list */
+    uint32_t first_log;
+    uint32_t second_log;
+    lag_samples leads; /* of the second */
 };
 
 typedef LAG_VECTOR(struct sighting) sightings;
@@ -34,21 +35,40 @@ static int compare_sightings(const void *a, const void *b, void *context)
 {
     const struct sighting *left = a;
     const struct sighting *right = b;
+    int order = LAG_COMPARE(left->object, right->object) ?: LAG_COMPARE(left->log, right->log);
 
-    return LAG_COMPARE(left->object, right->object) ?: LAG_COMPARE(left->log, right->log);
+    return order ?: LAG_COMPARE(left->time, right->time);
 }
 
-static void find_sightings(const struct lag_inference *inference, sightings *all)
+static void find_sightings(const struct lag_inference *inference, enum lag_verb verb,
+                           sightings *all)
 {
-    lag_for_each (end, &inference->sampled_ends) {
-        uint32_t object = lag_object_in(inference->rows.items[*end].subject);
+    lag_for_each (row, &inference->sampled_signs) {
+        uint32_t object = lag_object_in(inference->rows.items[*row].subject);
+        lag_time time = lag_row_time(inference, *row);
 
-        if (lag_object_at(inference, object)->type == inference->work_type &&
-            lag_row_time(inference, *end) != LAG_NO_TIME)
-            lag_push(all, (struct sighting){object, lag_log_of_row(inference, *end),
-                                            lag_row_time(inference, *end)});
+        if (lag_object_at(inference, object)->type == inference->work_type && time != LAG_NO_TIME &&
+            lag_verb_in(inference, *row) == verb)
+            lag_push(all, (struct sighting){object, lag_log_of_row(inference, *row), time});
     }
     lag_sort(all, compare_sightings, NULL);
+}
+
+/* From a start to an end in one and the same log, so that no other clock comes into it. */
+static lag_time usual_duration(const sightings *starts, const sightings *ends)
+{
+    LAG_AUTO_MAP struct lag_map start_of = {0};
+    LAG_AUTO_VECTOR lag_samples durations = {0};
+
+    for (uint32_t i = 0; i < starts->count; i++)
+        lag_map_at(&start_of, lag_pair(starts->items[i].object, starts->items[i].log), i);
+    lag_for_each (end, ends) {
+        uint32_t start = lag_map_get(&start_of, lag_pair(end->object, end->log));
+
+        if (start != LAG_NONE)
+            lag_push(&durations, (double)(end->time - starts->items[start].time));
+    }
+    return durations.count ? (lag_time)lag_median(&durations) : LAG_END_OF_TIME;
 }
 
 static void pair_up(const sightings *all, pairs *found)
@@ -76,39 +96,49 @@ static lag_time tick_of(const struct lag_inference *inference, uint32_t log)
     return inference->summary->sources.items[inference->logs.items[log].source].tick;
 }
 
-/* The log that tells of more work is taken to be right. */
-static void judge(const struct lag_inference *inference, struct lag_run *run, struct pair *pair,
-                  const size_t *seen)
+static bool is_steady_gap(const struct lag_inference *inference, struct pair *pair, lag_time least)
 {
-    lag_time lead = (lag_time)lag_median(&pair->leads);
+    lag_time gap = llabs((lag_time)lag_median(&pair->leads));
     lag_time tick =
-        LAG_MAX(tick_of(inference, pair->earlier_log), tick_of(inference, pair->later_log));
+        LAG_MAX(tick_of(inference, pair->first_log), tick_of(inference, pair->second_log));
     double spread =
         lag_quantile(&pair->leads, UPPER_QUARTILE) - lag_quantile(&pair->leads, LOWER_QUARTILE);
-    struct lag_clock_gap gap = {pair->later_log, pair->earlier_log, lead, pair->leads.count};
 
-    if (pair->leads.count < LEAST_SHARED || llabs(lead) < LAG_MAX(tick * LEAST_TICKS, LAG_SECOND) ||
-        (spread - (double)tick) * LEAST_RATIO_TO_SPREAD > (double)llabs(lead))
-        return;
+    return pair->leads.count >= LEAST_SHARED && gap >= LAG_MAX(tick * LEAST_TICKS, least) &&
+           (spread - (double)tick) * LEAST_RATIO_TO_SPREAD <= (double)gap;
+}
 
-    if (seen[gap.log] > seen[gap.reference])
-        gap = (struct lag_clock_gap){gap.reference, gap.log, -lead, gap.shared};
-    lag_push(&run->clock_gaps, gap);
+/* The log that tells of more work is taken to be right. */
+static void find_gaps(const struct lag_inference *inference, const sightings *all, lag_time least,
+                      struct lag_run *run)
+{
+    LAG_AUTO_FREE size_t *seen = lag_new_array(size_t, inference->logs.count);
+    LAG_AUTO_VECTOR pairs found = {0};
+
+    lag_for_each (sighting, all)
+        seen[sighting->log]++;
+
+    pair_up(all, &found);
+    lag_for_each (pair, &found) {
+        struct lag_clock_gap gap = {pair->second_log, pair->first_log,
+                                    (lag_time)lag_median(&pair->leads), pair->leads.count};
+
+        if (seen[gap.log] > seen[gap.reference])
+            gap = (struct lag_clock_gap){gap.reference, gap.log, -gap.ahead, gap.shared};
+        if (is_steady_gap(inference, pair, least))
+            lag_push(&run->clock_gaps, gap);
+        free(pair->leads.items);
+    }
 }
 
 void lag_emit_clock_gaps(const struct lag_inference *inference, struct lag_run *run)
 {
-    LAG_AUTO_FREE size_t *seen = lag_new_array(size_t, inference->logs.count);
-    LAG_AUTO_VECTOR sightings all = {0};
-    LAG_AUTO_VECTOR pairs found = {0};
+    LAG_AUTO_VECTOR sightings starts = {0};
+    LAG_AUTO_VECTOR sightings ends = {0};
 
-    find_sightings(inference, &all);
-    lag_for_each (sighting, &all)
-        seen[sighting->log]++;
-
-    pair_up(&all, &found);
-    lag_for_each (pair, &found) {
-        judge(inference, run, pair, seen);
-        free(pair->leads.items);
-    }
+    find_sightings(inference, LAG_VERB_STARTED, &starts);
+    find_sightings(inference, LAG_VERB_DONE, &ends);
+    find_gaps(inference, &ends, LAG_SECOND, run);
+    if (!run->clock_gaps.count)
+        find_gaps(inference, &starts, LAG_MAX(usual_duration(&starts, &ends), LAG_SECOND), run);
 }

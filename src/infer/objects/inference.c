@@ -303,7 +303,7 @@ void lag_inference_deinit(struct lag_inference *inference)
     free(inference->relations);
     lag_map_deinit(&inference->units);
     lag_map_deinit(&inference->guessed_units);
-    free(inference->sampled_ends.items);
+    free(inference->sampled_signs.items);
     free(inference->above);
     free(inference->biographies);
     free(inference->rows.items);

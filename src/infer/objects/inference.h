@@ -188,8 +188,9 @@ struct lag_inference {
     size_t relation_count;
     bool *above; /* square, by type, and transitive */
     uint32_t work_type;
-    double work_merit;        /* as lag_merit_of() has it */
-    lag_indexes sampled_ends; /* all rows that tell of a good end, for some members of each type */
+    double work_merit;         /* as lag_merit_of() has it */
+    lag_indexes sampled_signs; /* all rows that tell of a start or a good end, for some members of
+                                  each type */
     LAG_VECTOR(struct lag_earlier_try) earlier_tries; /* by object and then time */
 };
 

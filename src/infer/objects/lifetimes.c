@@ -319,8 +319,9 @@ static void write_life(struct lag_biographer *biographer, uint32_t index)
     for (size_t i = 0; i < signs.count && type->form != LAG_ID_HOST; i++) {
         enum lag_verb verb = lag_heeded_verb(biographer, object, signs.rows[i]);
 
-        if (is_sampled && verb == LAG_VERB_DONE && !lag_is_aside(inference, signs.rows[i]))
-            lag_push(&inference->sampled_ends, signs.rows[i]);
+        if (is_sampled && (verb == LAG_VERB_STARTED || verb == LAG_VERB_DONE) &&
+            !lag_is_aside(inference, signs.rows[i]))
+            lag_push(&inference->sampled_signs, signs.rows[i]);
         if (lag_verb_ends(verb))
             take_ending(biographer, &story, signs.rows[i], verb);
         else if (verb)
@@ -365,7 +366,7 @@ void lag_find_lifetimes(struct lag_inference *inference)
 
     inference->heeds_weak_verbs = true;
     inference->earlier_tries.count = 0;
-    inference->sampled_ends.count = 0;
+    inference->sampled_signs.count = 0;
     lag_for_each (type, &inference->types)
         type->begun = type->ended = type->done = type->measured = type->instant = 0;
     write_lives(inference);
