@@ -4,10 +4,13 @@
  */
 #include "findings/detector.h"
 
+#include "base/map.h"
+
 enum {
     LEAST_RECORDS = 10,
     LEAST_USUAL_GAPS = 20,
     LEAST_LATER_WORK = 3,
+    MOST_DEATHS = 50,
 };
 
 struct death {
@@ -230,18 +233,9 @@ static void report(struct lag_inquiry *inquiry, const struct death *death,
     }
 }
 
-/* A worker may keep several logs, some of which simply have no more to say. */
-static bool owner_lives_on(const struct lag_run *run, const struct lag_log *log)
-{
-    lag_for_each (other, &run->logs) {
-        if (log->owner != LAG_NONE && other->owner == log->owner && other->last > log->last)
-            return true;
-    }
-    return false;
-}
-
 /* The log of one piece of work ends with that work, and is judged by its outcome. */
-static bool stops_early(const struct lag_inquiry *inquiry, const struct lag_log *log)
+static bool stops_early(const struct lag_inquiry *inquiry, const struct lag_log *log,
+                        const struct lag_map *last_log_of)
 {
     const struct lag_run *run = inquiry->run;
 
@@ -250,7 +244,32 @@ static bool stops_early(const struct lag_inquiry *inquiry, const struct lag_log 
         return false;
     if (log->owner != LAG_NONE && run->spans.kind[log->owner] <= LAG_SPAN_WORK)
         return false;
-    return run->end - log->last >= inquiry->least_loss && !owner_lives_on(run, log);
+
+    /* A worker may keep several logs, some of which simply have no more to say. */
+    if (log->owner != LAG_NONE &&
+        run->logs.items[lag_map_get(last_log_of, log->owner)].last > log->last)
+        return false;
+    return run->end - log->last >= inquiry->least_loss;
+}
+
+static void find_early_stops(const struct lag_inquiry *inquiry, lag_indexes *logs,
+                             struct lag_map *by_kin)
+{
+    const struct lag_run *run = inquiry->run;
+    LAG_AUTO_MAP struct lag_map last_log_of = {0};
+
+    for (uint32_t i = 0; i < run->logs.count; i++) {
+        uint32_t *last = lag_map_at(&last_log_of, run->logs.items[i].owner, i);
+
+        if (run->logs.items[i].last > run->logs.items[*last].last)
+            *last = i;
+    }
+    for (uint32_t i = 0; i < run->logs.count; i++) {
+        if (stops_early(inquiry, &run->logs.items[i], &last_log_of)) {
+            lag_push(logs, i);
+            lag_map_tally(by_kin, run->logs.items[i].kin);
+        }
+    }
 }
 
 void lag_detect_dead_logs(struct lag_inquiry *inquiry)
@@ -259,19 +278,27 @@ void lag_detect_dead_logs(struct lag_inquiry *inquiry)
     LAG_CLEANUP(lag_dependents_deinit) lag_dependents dependents = {0};
     LAG_AUTO_VECTOR lag_intervals useful = {0};
     LAG_AUTO_VECTOR lag_indexes failed = {0};
+    LAG_AUTO_VECTOR lag_indexes stopped = {0};
+    LAG_AUTO_MAP struct lag_map stops_by_kin = {0};
+
+    find_early_stops(inquiry, &stopped, &stops_by_kin);
+    if (!stopped.count)
+        return;
 
     lag_find_dependents(inquiry, &dependents);
     find_failed_on_resources(inquiry, &failed);
-    for (size_t i = 0; i < run->logs.count; i++) {
+    lag_for_each (log, &stopped) {
         struct death death = {
-            .log = &run->logs.items[i], .resumed = LAG_NO_TIME, .survived_until = LAG_NO_TIME};
+            .log = &run->logs.items[*log], .resumed = LAG_NO_TIME, .survived_until = LAG_NO_TIME};
         LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
 
-        if (!stops_early(inquiry, death.log) || (inquiry->work->noun && !dependents.items[i].count))
+        if (inquiry->work->noun && !dependents.items[*log].count)
             continue;
 
-        find_stranded(inquiry, &dependents.items[i], &failed, &death);
-        find_survivors(inquiry, &dependents, &death);
+        /* Where very many stop early, that is their way, unless they leave work undone. */
+        find_stranded(inquiry, &dependents.items[*log], &failed, &death);
+        if (death.stranded.count || lag_map_tally_of(&stops_by_kin, death.log->kin) <= MOST_DEATHS)
+            find_survivors(inquiry, &dependents, &death);
         if (death.stranded.count && !useful.count)
             lag_find_useful_time(inquiry->work, NULL, &useful);
         claim_loss(inquiry, &death, &useful, &claim);

@@ -118,21 +118,32 @@ static bool read_object(struct lag_envelope_reader *reader, struct lag_text line
     return true;
 }
 
+/* Log shippers add keys of their own, which an envelope would lose. */
+static bool has_only_dockers_keys(const struct lag_fields *fields)
+{
+    for (size_t i = 0; i < fields->extents.count; i++) {
+        struct lag_text key = lag_field_at(fields, i).key;
+
+        if (!lag_text_listed(lag_text_split(&key, '.'), "attrs log stream time"))
+            return false;
+    }
+    return true;
+}
+
 /* {"log":"text\n","stream":"stdout","time":"2024-03-25T10:00:00.123456789Z"} */
 static bool open_docker(struct lag_envelope_reader *reader, struct lag_text line,
                         struct lag_envelope *ret)
 {
-    if (!read_object(reader, line))
+    if (!read_object(reader, line) || !has_only_dockers_keys(&reader->fields))
         return false;
 
-    struct lag_text output = lag_fields_find(&reader->fields, "stream");
     struct lag_text stamp = lag_fields_find(&reader->fields, "time");
 
     ret->payload = lag_fields_find(&reader->fields, "log");
-    ret->is_error_output = lag_text_is(output, "stderr");
-    ret->is_fragment = !lag_text_ends_with(ret->payload, "\n");
-    return ret->payload.data && lag_text_listed(output, "stdout stderr") && stamp.data &&
-           take_stamp(reader, &stamp, &ret->time);
+    ret->is_error_output = lag_text_is(lag_fields_find(&reader->fields, "stream"), "stderr");
+    reader->has_newlines |= lag_text_ends_with(ret->payload, "\n");
+    ret->is_fragment = reader->has_newlines && !lag_text_ends_with(ret->payload, "\n");
+    return ret->payload.data && stamp.data && lag_stamp_read(&reader->iso, stamp.data, &ret->time);
 }
 
 /* The journal writes a message that is not plain text as an array of bytes. */

@@ -63,21 +63,18 @@ static struct lag_text take_value(struct lag_field_mapper *mapper, uint32_t fiel
     return value_of(mapper, field);
 }
 
-/* Padded for the stamp reader. Floats come in plain decimals, and a date with its time of day. */
+/* Padded for the stamp reader. A time of day comes with its date. */
 static const char *time_text(struct lag_field_mapper *mapper, uint32_t field)
 {
     struct lag_text value = value_of(mapper, field);
     struct lag_text date = value_of(mapper, find_field(mapper, LAG_KEY_DATE, 0));
     lag_buffer *text = &mapper->key;
 
-    text->count = 0;
-    if (lag_text_starts_with(value, "1.") && strpbrk(value.data, "eE"))
-        lag_append_format(text, "%.6f", strtod(value.data, NULL));
-    else if (date.size && !lag_text_has(date, ':') && value.size > 2 && value.data[2] == ':')
-        lag_append_format(text, "%.*s %.*s", LAG_TEXT_ARGS(date), LAG_TEXT_ARGS(value));
-    else
+    if (!date.size || lag_text_has(date, ':') || value.size <= 2 || value.data[2] != ':')
         return value.data;
 
+    text->count = 0;
+    lag_append_format(text, "%.*s %.*s", LAG_TEXT_ARGS(date), LAG_TEXT_ARGS(value));
     return lag_buffer_padded(text).data;
 }
 

@@ -1,7 +1,47 @@
 #include "formats/json_object.h"
 
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+
+enum {
+    LONGEST_FLOAT = 32,
+};
+
+/* Past these, plain decimals would lose digits or run on for ever. */
+#define LEAST_PLAIN_FLOAT 1e-9
+#define GREATEST_PLAIN_FLOAT 1e18
+
+/* "1.5e-05", but not the hexadecimal "15e05". */
+static bool read_float(struct lag_text value, double *ret)
+{
+    char text[LONGEST_FLOAT] = {0};
+    char *end;
+
+    if (!value.size || value.size >= sizeof(text) || !lag_is_digit(value.data[0]))
+        return false;
+
+    memcpy(text, value.data, value.size);
+    if (text[strspn(text, "0123456789.eE+-")] || !strpbrk(text, "eE") || !strpbrk(text, ".+-"))
+        return false;
+    *ret = strtod(text, &end);
+    return !*end && *ret >= LEAST_PLAIN_FLOAT && *ret < GREATEST_PLAIN_FLOAT;
+}
+
+/* Stamps and measurements are read as plain decimals. */
 static void add_field(void *context, struct lag_text key, struct lag_text value)
 {
+    char plain[LONGEST_FLOAT];
+    double number;
+
+    if (read_float(value, &number)) {
+        int decimals = LAG_MAX(DBL_DIG - (int)log10(LAG_MAX(number, 1.0)), 1);
+
+        value = (struct lag_text){plain,
+                                  (size_t)snprintf(plain, sizeof(plain), "%.*f", decimals, number)};
+        while (lag_text_ends_with(value, "0") && !lag_text_ends_with(value, ".0"))
+            value.size--;
+    }
     lag_fields_add(context, key, value);
 }
 

@@ -9,11 +9,10 @@ bool lag_continues_record(struct lag_text line);
 /* The line, or the part of it, that names the exception or the panic; else empty. */
 struct lag_text lag_find_cause(struct lag_text lines);
 
-/* Drops the newline, and any other control characters but tabs, from the end. */
+/* Drops the newline from the end, with any blanks, blank lines and control characters. */
 static inline struct lag_text lag_without_line_end(struct lag_text text)
 {
-    while (text.size && (unsigned char)text.data[text.size - 1] <= '\r' &&
-           text.data[text.size - 1] != '\t')
+    while (text.size && (unsigned char)text.data[text.size - 1] <= ' ')
         text.size--;
     return text;
 }

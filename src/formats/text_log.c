@@ -191,6 +191,15 @@ static inline void read_by_layout(struct lag_text_log *log, struct lag_text text
     split_message(record, start, text);
 }
 
+static bool has_stray_text(const struct lag_text_log *log, struct lag_text text)
+{
+    if (lag_structured_has_all_records(&log->structured))
+        return false;
+    if (log->opening == LAG_OPENS_BY_FIELDS)
+        return lag_text_has(text, '\n');
+    return text.size && log->opening == LAG_OPENS_NONE;
+}
+
 /* All but the usual record, which fits the layout of a file without envelopes. */
 static __attribute__((noinline)) void read_unusual(struct lag_text_log *log, struct lag_text text,
                                                    struct lag_line_stamp stamp,
@@ -214,9 +223,19 @@ static __attribute__((noinline)) void read_unusual(struct lag_text_log *log, str
 
     if (log->origins)
         lag_origins_place(log->origins, &log->other_stamp.clock, record);
+    if (log->structured.syntax == LAG_SYNTAX_JSON && has_stray_text(log, text))
+        lag_tally_record(&log->strays, record);
     if (!is_whole)
         lag_tally_record(&log->damaged, record);
     log->has_times |= record->time != LAG_NO_TIME;
+}
+
+/* A blank at the end of a fragment belongs to the line that it is part of. */
+static struct lag_text without_newline(struct lag_text line)
+{
+    line.size -= lag_text_ends_with(line, "\n");
+    line.size -= lag_text_ends_with(line, "\r");
+    return line;
 }
 
 static void read_record(struct lag_text_log *log, struct lag_record *record)
@@ -238,9 +257,9 @@ static void read_record(struct lag_text_log *log, struct lag_record *record)
     record->lines = log->lines + 1 - record->line;
 
     size_t size = log->at - log->start;
-    struct lag_text text = lag_without_line_end(
-        (struct lag_text){log->window->data + log->start, LAG_MIN(size, log->record_limit)});
+    struct lag_text text = {log->window->data + log->start, LAG_MIN(size, log->record_limit)};
 
+    text = log->by_line ? without_newline(text) : lag_without_line_end(text);
     if (log->opening == LAG_OPENS_BY_LAYOUT && log->by_layout)
         read_by_layout(log, text, stamp, record);
     else

@@ -7,6 +7,7 @@
 #define UTF8_MARK "\xef\xbb\xbf"
 #define UTF16LE_MARK "\xff\xfe"
 #define UTF16BE_MARK "\xfe\xff"
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
 enum {
@@ -73,7 +74,8 @@ enum lag_encoding lag_encoding_detect(struct lag_text head)
     if (is_binary(lag_text_head(lag_text_between(content, lag_text_end(head)), SAMPLE_SIZE)))
         return LAG_ENCODING_BINARY;
     if (lag_text_starts_with(head, UTF8_MARK) || lag_text_has(head, ESCAPE) ||
-        lag_text_has(head, '\0') || has_only_returns(head))
+        lag_text_has(head, '\0') || has_only_returns(head) ||
+        lag_text_contains(sample, NO_BREAK_SPACE))
         return LAG_ENCODING_LITTERED;
     return LAG_ENCODING_PLAIN;
 }
@@ -102,6 +104,10 @@ static size_t remove_litter(struct lag_decoder *decoder, char *bytes, size_t siz
 
         if (c == '\r' && decoder->return_ends_line)
             c = '\n';
+        if (c == NO_BREAK_SPACE[0] && i + 1 < size && bytes[i + 1] == NO_BREAK_SPACE[1]) {
+            c = ' ';
+            i++;
+        }
         if (!is_litter(decoder, c))
             bytes[kept++] = c;
     }
@@ -121,6 +127,8 @@ static size_t copy_some(struct lag_decoder *decoder, char *into, size_t room)
 {
     size_t count = LAG_MIN(room, decoder->source->size - decoder->position);
 
+    /* A no-break space must not be cut in two. */
+    count -= count > 1 && decoder->source->data[decoder->position + count - 1] == NO_BREAK_SPACE[0];
     memcpy(into, decoder->source->data + decoder->position, count);
     decoder->position += count;
     return count;

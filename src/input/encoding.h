@@ -7,7 +7,8 @@
 
 enum lag_encoding {
     LAG_ENCODING_PLAIN,
-    LAG_ENCODING_LITTERED, /* a byte order mark, colour codes, runs of NUL, or CR for newline */
+    LAG_ENCODING_LITTERED, /* a byte order mark, colour codes, runs of NUL, no-break spaces, or CR
+                              for newline */
     LAG_ENCODING_UTF16LE,
     LAG_ENCODING_UTF16BE,
     LAG_ENCODING_BINARY,

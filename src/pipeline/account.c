@@ -23,6 +23,7 @@ void lag_account_for_text(struct lag_account *account, const char *name,
         lag_remark(account, LAG_REMARK_UNTERMINATED, 1, name, log->lines);
     lag_remark(account, LAG_REMARK_LONG_RECORD, log->cut.count, name, log->cut.first_line);
     lag_remark(account, LAG_REMARK_DAMAGED_JSON, log->damaged.count, name, log->damaged.first_line);
+    lag_remark(account, LAG_REMARK_STRAY_TEXT, log->strays.count, name, log->strays.first_line);
 }
 
 void lag_remark(struct lag_account *account, enum lag_remark_kind kind, uint64_t count,
@@ -70,6 +71,7 @@ char *lag_describe_remark(const struct lag_account *account, enum lag_remark_kin
                                        "; if the dates are wrong, give --date-order"},
         [LAG_REMARK_DAMAGED_JSON] = {"kept ", "record", " of damaged JSON as text",
                                      "; look for a cut line, or two writers on one file"},
+        [LAG_REMARK_STRAY_TEXT] = {"kept plain text that stands among JSON, in ", "record", "", ""},
         [LAG_REMARK_JSON_ARRAY] = {"could not split a JSON array on one line in ", "file", "",
                                    "; give each record a line, as jq -c '.[]' does"},
         [LAG_REMARK_MANY_STREAMS] = {"read ", "line", " of programs past the 2,000th as one log",

@@ -185,6 +185,19 @@ static void a_restart_is_a_finding_with_its_last_words(void **state)
     }
 }
 
+static void a_shippers_copy_of_docker_lines_is_not_joined(void **state)
+{
+    assert_string_equal(
+        records_in("{\"log\":\"one\",\"stream\":\"stdout\",\"time\":\"2024-03-25T10:00:00Z\"}\n"
+                   "{\"log\":\"two\",\"stream\":\"stdout\",\"time\":\"2024-03-25T10:00:01Z\"}\n",
+                   "message", ""),
+        "one\ntwo\n");
+    assert_string_equal(
+        records_in("{\"log\":\"one\\n\",\"pod\":\"web-0\",\"time\":\"2024-03-25T10:00:00Z\"}\n",
+                   "message fields", ""),
+        "one|{\"pod\":\"web-0\"}\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -202,6 +215,7 @@ int main(void)
         IN_SCRATCH(streams_past_the_limit_keep_their_prefix),
         IN_SCRATCH(pods_are_resources_and_restarts_are_attempts),
         IN_SCRATCH(a_restart_is_a_finding_with_its_last_words),
+        IN_SCRATCH(a_shippers_copy_of_docker_lines_is_not_joined),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -275,6 +275,30 @@ static void an_access_line_is_taken_apart(void **state)
         "\"status\":200,\"up\":\"db:5432\",\"user\":\"ann\",\"user_agent\":\"curl 8\"}\n");
 }
 
+static void exponents_become_decimals_but_ids_stay(void **state)
+{
+    records_in("{\"a\":1.72E+02,\"b\":5e-05,\"c\":\"15e05\"}", "fields", "");
+    assert_contains(shell_ok("lagstitch records a.log"), "a=172.0 b=0.00005 c=15e05");
+}
+
+static void pasted_spaces_change_nothing(void **state)
+{
+    assert_string_equal(records_in("2024-03-25\u00a0"
+                                   "10:00:00\u00a0WARN\u00a0Slow  \n   \n",
+                                   "time level message", ""),
+                        "2024-03-25T10:00:00.000Z|WARN|Slow\n");
+}
+
+static void text_among_json_is_told(void **state)
+{
+    records_in("# exported\n"
+               "{\"time\":1711360800,\"msg\":\"one\"}\n"
+               "{\"time\":1711360801,\"msg\":\"two\"}\n",
+               "line", "");
+    assert_contains(shell("lagstitch records a.log").err,
+                    "plain text that stands among JSON, in 1 record (a.log:1)");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -296,6 +320,9 @@ int main(void)
         IN_SCRATCH(each_file_takes_the_pattern_that_fits_it),
         IN_SCRATCH(a_bad_pattern_is_explained),
         IN_SCRATCH(an_access_line_is_taken_apart),
+        IN_SCRATCH(exponents_become_decimals_but_ids_stay),
+        IN_SCRATCH(pasted_spaces_change_nothing),
+        IN_SCRATCH(text_among_json_is_told),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
