@@ -26,7 +26,7 @@ static void find_overdue(const struct lag_ledger *ledger, lag_wastes *overdue)
 
         lag_for_each (span, &cohort->members) {
             if (cohort->finished >= LEAST_FINISHED && lag_span_duration(run, *span) >= least &&
-                run->spans.outcome[*span] == LAG_OUTCOME_OK && !ledger->explained[*span])
+                run->spans.outcome[*span] != LAG_OUTCOME_UNKNOWN && !ledger->explained[*span])
                 lag_push(overdue, (struct lag_waste){*span,
                                                      {run->spans.start[*span] + cohort->median,
                                                       run->spans.end[*span]}});

@@ -13,6 +13,9 @@ enum {
     MOST_HOLDS_PRICED = 200,
 };
 
+/* Those who waited say so within this time of being let go. */
+#define RELEASE (100 * LAG_MILLISECOND)
+
 /* What the logs say of waiting within some time. */
 struct testimony {
     const struct lag_wait *longest;
@@ -26,8 +29,8 @@ static bool is_within(const struct lag_wait *wait, struct lag_interval interval)
 {
     if (wait->time >= interval.start && wait->time < interval.end - LAG_SECOND)
         return true;
-    return wait->is_for_lock &&
-           lag_overlap((struct lag_interval){wait->time - wait->length, wait->time}, interval) > 0;
+    return wait->is_for_lock && wait->time >= interval.start &&
+           wait->time - wait->length <= interval.end + RELEASE;
 }
 
 static struct testimony hear(const struct lag_run *run, struct lag_interval interval,
@@ -41,7 +44,7 @@ static struct testimony hear(const struct lag_run *run, struct lag_interval inte
 
         testimony.is_for_lock |= wait->is_for_lock;
         if (wait->names_holder && !wait->length) {
-            testimony.of_holder = testimony.of_holder ?: wait;
+            testimony.of_holder = wait;
             continue;
         }
         testimony.count++;

@@ -4,6 +4,7 @@
  */
 #include "findings/detector.h"
 
+#include "analysis/holds.h"
 #include "base/map.h"
 
 enum {
@@ -95,6 +96,24 @@ static void find_stranded(const struct lag_inquiry *inquiry, const lag_indexes *
             !inquiry->ledger->explained[*span] &&
             run->spans.start[*span] > death->log->last + run->tick)
             add_stranded(inquiry, *span, death);
+    }
+}
+
+/* A log that tells of no work may be of something that all the work needs, such as a database. */
+static void find_held_from_death(const struct lag_inquiry *inquiry, const lag_holds *holds,
+                                 struct death *death)
+{
+    lag_for_each (hold, holds) {
+        lag_time margin =
+            lag_cohort_of(inquiry->work, hold->held.items[0].span)->median * 2 + inquiry->run->tick;
+
+        if (llabs(hold->interval.start - death->log->last) > margin ||
+            hold->held.count < LEAST_LATER_WORK)
+            continue;
+        lag_for_each (waste, &hold->held) {
+            if (!inquiry->ledger->explained[waste->span])
+                add_stranded(inquiry, waste->span, death);
+        }
     }
 }
 
@@ -252,6 +271,15 @@ static bool stops_early(const struct lag_inquiry *inquiry, const struct lag_log 
     return run->end - log->last >= inquiry->least_loss;
 }
 
+static bool has_living_kin(const struct lag_run *run, const struct lag_log *log)
+{
+    lag_for_each (peer, &run->logs) {
+        if (peer->kin == log->kin && peer->first < log->last && peer->last > log->last + LAG_SECOND)
+            return true;
+    }
+    return false;
+}
+
 static void find_early_stops(const struct lag_inquiry *inquiry, lag_indexes *logs,
                              struct lag_map *by_kin)
 {
@@ -278,6 +306,7 @@ void lag_detect_dead_logs(struct lag_inquiry *inquiry)
     LAG_CLEANUP(lag_dependents_deinit) lag_dependents dependents = {0};
     LAG_AUTO_VECTOR lag_intervals useful = {0};
     LAG_AUTO_VECTOR lag_indexes failed = {0};
+    LAG_CLEANUP(lag_holds_deinit) lag_holds holds = {0};
     LAG_AUTO_VECTOR lag_indexes stopped = {0};
     LAG_AUTO_MAP struct lag_map stops_by_kin = {0};
 
@@ -287,13 +316,18 @@ void lag_detect_dead_logs(struct lag_inquiry *inquiry)
 
     lag_find_dependents(inquiry, &dependents);
     find_failed_on_resources(inquiry, &failed);
+    lag_find_holds(inquiry->ledger, &holds);
     lag_for_each (log, &stopped) {
         struct death death = {
             .log = &run->logs.items[*log], .resumed = LAG_NO_TIME, .survived_until = LAG_NO_TIME};
         LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
 
-        if (inquiry->work->noun && !dependents.items[*log].count)
-            continue;
+        if (inquiry->work->noun && !dependents.items[*log].count) {
+            if (holds.count && has_living_kin(run, death.log))
+                find_held_from_death(inquiry, &holds, &death);
+            if (!death.stranded.count)
+                continue;
+        }
 
         /* Where very many stop early, that is their way, unless they leave work undone. */
         find_stranded(inquiry, &dependents.items[*log], &failed, &death);

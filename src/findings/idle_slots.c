@@ -154,6 +154,9 @@ static void examine(struct lag_inquiry *inquiry, const struct lag_cohort *cohort
  */
 void lag_detect_idle_slots(struct lag_inquiry *inquiry)
 {
-    lag_for_each (cohort, &inquiry->work->cohorts)
-        examine(inquiry, cohort);
+    examine(inquiry, &inquiry->work->pool);
+    lag_for_each (cohort, &inquiry->work->cohorts) {
+        if (cohort->container != LAG_NONE)
+            examine(inquiry, cohort);
+    }
 }

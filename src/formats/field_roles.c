@@ -18,7 +18,8 @@ static const char *const usual_keys[LAG_KEY_ROLE_COUNT] = {
                         "event log text @mt messagetemplate",
     [LAG_KEY_LOGGER] = "logger logger_name loggername log.logger @module sourcecontext record.name "
                        "caller name",
-    [LAG_KEY_THREAD] = "thread_name threadname process.thread.name record.thread.name thread pid",
+    [LAG_KEY_THREAD] =
+        "thread_name threadname process.thread.name record.thread.name thread tid pid",
     [LAG_KEY_HOST] = "hostname host.name host.hostname host",
     [LAG_KEY_STACK] = "stack_trace stacktrace stack traceback exception exc_info @x err.stack "
                       "error.stack error.stack_trace exception.stacktrace "

@@ -3,6 +3,7 @@
 #include "base/statistics.h"
 #include "formats/access_log.h"
 #include "formats/stack_trace.h"
+#include "formats/tagged_line.h"
 
 enum {
     STRUCTURED_PERCENT = 50,
@@ -77,6 +78,8 @@ static struct lag_text read_fields(struct lag_structured *reader, enum lag_synta
         *is_whole = lag_read_logfmt(line, &reader->mapper.fields);
     else if (syntax == LAG_SYNTAX_ACCESS)
         lag_read_access_line(line, &reader->mapper.fields);
+    else if (syntax == LAG_SYNTAX_TAGGED)
+        lag_read_tagged_line(line, &reader->mapper.fields);
     else
         read_groups(reader, lag_without_line_end(line));
     return rest;
@@ -120,6 +123,8 @@ static enum lag_syntax look_of(struct lag_text line)
         return LAG_SYNTAX_JSON;
     if (lag_logfmt_key(line).size)
         return LAG_SYNTAX_LOGFMT;
+    if (lag_is_tagged_line(line))
+        return LAG_SYNTAX_TAGGED;
     return lag_is_access_line(line) ? LAG_SYNTAX_ACCESS : LAG_SYNTAX_NONE;
 }
 

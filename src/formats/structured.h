@@ -1,5 +1,6 @@
 /*
- * Records whose parts have names: JSON objects, logfmt lines, access logs, and lines that the
+ * Records whose parts have names: JSON objects, logfmt lines, access logs, tagged lines, and
+ * those that the
  * user's pattern takes apart. All become a list of fields.
  */
 #pragma once
@@ -13,6 +14,7 @@ enum lag_syntax {
     LAG_SYNTAX_JSON,
     LAG_SYNTAX_LOGFMT,
     LAG_SYNTAX_ACCESS,
+    LAG_SYNTAX_TAGGED,
     LAG_SYNTAX_PATTERN,
 };
 

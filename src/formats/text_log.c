@@ -5,6 +5,7 @@
 
 enum {
     HEADER_REACH = 4096,
+    MOST_LINES_JOINED = 16,
 };
 
 /* Reads on, keeping no more of the current record than the limit. */
@@ -139,6 +140,7 @@ void lag_text_log_init_by_line(struct lag_text_log *log, struct lag_window *wind
 void lag_text_log_deinit(struct lag_text_log *log)
 {
     lag_structured_deinit(&log->structured);
+    free(log->paragraph.items);
 }
 
 char *lag_text_log_describe(const struct lag_text_log *log)
@@ -146,6 +148,7 @@ char *lag_text_log_describe(const struct lag_text_log *log)
     static const char *const syntaxes[] = {[LAG_SYNTAX_JSON] = "JSON",
                                            [LAG_SYNTAX_LOGFMT] = "logfmt",
                                            [LAG_SYNTAX_ACCESS] = "access log",
+                                           [LAG_SYNTAX_TAGGED] = "tagged lines",
                                            [LAG_SYNTAX_PATTERN] = "by --pattern"};
     LAG_AUTO_FREE char *layout = lag_layout_describe(&log->layout);
     const char *inner = syntaxes[log->structured.syntax] ?: layout;
@@ -165,7 +168,24 @@ enum lag_date_order lag_date_order_of(struct lag_text lines, const struct lag_la
     return form && !lag_text_log_doubts_dates(&log) ? form->order : LAG_DATE_ORDER_ANY;
 }
 
-static inline void split_message(struct lag_record *record, const char *start, struct lag_text text)
+/* Where the stamp has a line to itself, the paragraph below it is the message. */
+static __attribute__((noinline)) struct lag_text join_paragraph(struct lag_text lines,
+                                                                lag_buffer *joined)
+{
+    joined->count = 0;
+    for (size_t count = 0; count < MOST_LINES_JOINED; count++) {
+        struct lag_text line = lag_text_trim(lag_text_split(&lines, '\n'));
+
+        if (!line.size)
+            break;
+        lag_append_string(joined, count ? "\t" : "");
+        lag_append(joined, line);
+    }
+    return lag_buffer_padded(joined);
+}
+
+static inline void split_message(struct lag_text_log *log, struct lag_record *record,
+                                 const char *start, struct lag_text text)
 {
     struct lag_text message =
         lag_text_between(LAG_MIN(start, lag_text_end(text)), lag_text_end(text));
@@ -177,6 +197,10 @@ static inline void split_message(struct lag_record *record, const char *start, s
 
     record->headline = lag_without_line_end(lag_text_split(&message, '\n'));
     record->cause = lag_find_cause(message);
+    if (!record->headline.size) {
+        record->message = message;
+        record->headline = join_paragraph(message, &log->paragraph);
+    }
 }
 
 static inline void read_by_layout(struct lag_text_log *log, struct lag_text text,
@@ -188,7 +212,7 @@ static inline void read_by_layout(struct lag_text_log *log, struct lag_text text
     if (log->layout.level_below)
         start = lag_read_level_below(
             lag_text_between(LAG_MIN(start, lag_text_end(text)), lag_text_end(text)), record);
-    split_message(record, start, text);
+    split_message(log, record, start, text);
 }
 
 static bool has_stray_text(const struct lag_text_log *log, struct lag_text text)
@@ -217,9 +241,9 @@ static __attribute__((noinline)) void read_unusual(struct lag_text_log *log, str
     else if (log->opening == LAG_OPENS_BY_LAYOUT)
         read_by_layout(log, text, stamp, record);
     else if (log->opening == LAG_OPENS_BY_OTHER_STAMP)
-        split_message(record, lag_read_other_header(text.data, stamp, record), text);
+        split_message(log, record, lag_read_other_header(text.data, stamp, record), text);
     else
-        split_message(record, text.data, text);
+        split_message(log, record, text.data, text);
 
     if (log->origins)
         lag_origins_place(log->origins, &log->other_stamp.clock, record);

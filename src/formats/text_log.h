@@ -40,6 +40,7 @@ struct lag_text_log {
     struct lag_layout layout;
     struct lag_structured structured;
     struct lag_stamp_reader other_stamp;
+    lag_buffer paragraph;
     size_t record_limit;
     bool by_line;   /* every line is a record */
     bool by_layout; /* a line that fits the layout needs no second look */

@@ -267,6 +267,24 @@ static void fields_serve_as_ids_and_amounts(void **state)
     expect_first(items, "straggler", "more data: 30,000 rows");
 }
 
+static void each_of_many_task_names_is_its_own_kind(void **state)
+{
+    static const char *const names[] = {"mail.send", "mail.sort", "shop.bill", "shop.ship",
+                                        "shop.count"};
+    lag_buffer log = {0};
+    lag_time now = 0;
+
+    for (int i = 0; i < COUNT * 2; i++) {
+        size_t kind = (size_t)i % LAG_COUNT_OF(names);
+
+        add_line(&log, now, "Started the %s run for order %d", names[kind], i);
+        now += usual_length(i) * (kind ? 1 : 20);
+        add_line(&log, now, "Finished order %d", i);
+    }
+    assert_string_equal(first_alarm(diagnose_log(&log)), "none");
+    assert_contains(shell_ok("lagstitch app.log"), "120 orders");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -284,6 +302,7 @@ int main(void)
         IN_SCRATCH(an_idle_consumers_wait_is_no_alarm),
         IN_SCRATCH(a_full_queue_on_busy_workers_is_no_alarm),
         IN_SCRATCH(fields_serve_as_ids_and_amounts),
+        IN_SCRATCH(each_of_many_task_names_is_its_own_kind),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

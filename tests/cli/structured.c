@@ -299,6 +299,28 @@ static void text_among_json_is_told(void **state)
                     "plain text that stands among JSON, in 1 record (a.log:1)");
 }
 
+static void tags_before_the_level_are_fields(void **state)
+{
+    assert_string_equal(
+        records_in("2024-03-25T10:00:00.250Z tid=ab jid=9f elapsed=0.5 WARN: done late\n",
+                   "time level thread message fields", ""),
+        TEN "|WARN|ab|done late|{\"elapsed\":0.5,\"jid\":\"9f\"}\n");
+}
+
+static void a_stamp_on_its_own_line_heads_the_paragraph_below(void **state)
+{
+    const char *log = "[Mon Mar 25 10:00:00 2024]\n"
+                      "rule fetch:\n"
+                      "    jobid: 4\n"
+                      "\n"
+                      "[Mon Mar 25 10:00:09 2024]\n"
+                      "Finished job 4.\n";
+
+    assert_string_equal(records_in(log, "line message", ""),
+                        "1|rule fetch:\n    jobid: 4\n5|Finished job 4.\n");
+    assert_string_equal(table_of("name duration_s", "lagstitch objects --json a.log"), "job 4|9\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -323,6 +345,8 @@ int main(void)
         IN_SCRATCH(exponents_become_decimals_but_ids_stay),
         IN_SCRATCH(pasted_spaces_change_nothing),
         IN_SCRATCH(text_among_json_is_told),
+        IN_SCRATCH(tags_before_the_level_are_fields),
+        IN_SCRATCH(a_stamp_on_its_own_line_heads_the_paragraph_below),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 
 enum {
     MOST_KEYS_IN_PROSE = 10,
+    OPENING_SIZE = 12,
     SHORTEST_PLURAL = 4,
     SHORTEST_PARTICIPLE = 5,
 };
@@ -319,6 +320,7 @@ static void take_word_of_waiting(struct lag_sense *sense, struct lag_text word)
     sense->waits |=
         lag_text_listed(word, "blocked contention deadlock stuck wait waited waiting waits");
     sense->holds |= lag_text_listed(word, "blocker blocking held holder holding holds");
+    sense->unlocks |= lag_text_listed(lag_last_word(word), "unlock unlocked");
     sense->names_lock |= lag_text_listed(lag_last_word(word),
                                          "deadlock latch lease lock locked locks mutex semaphore");
 }
@@ -336,6 +338,8 @@ static void take_word(struct lag_sense *sense, const struct reader *reader)
     }
 
     take_word_of_waiting(sense, word);
+    sense->is_of_connection |= word.data < reader->text.data + OPENING_SIZE &&
+                               lag_text_listed(word, "channel connection session socket");
     if (!sense->weak_verb && reader->in_first_sentence)
         sense->weak_verb = weak_verb_of(word);
     if (verb && overrules(reader, verb, sense->verb))

@@ -21,6 +21,8 @@ struct lag_sense {
     bool waits;
     bool holds; /* it says who has what others wait for */
     bool names_lock;
+    bool unlocks;
+    bool is_of_connection; /* which is open for long, and mostly idle */
     bool retry;
     bool farewell; /* what a program says as it goes */
 };

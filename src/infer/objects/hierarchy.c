@@ -125,6 +125,11 @@ static void add_distinct(uint32_t *list, unsigned room, uint32_t value)
     }
 }
 
+void lag_add_witness(struct lag_inference *inference, uint32_t object, uint32_t log)
+{
+    add_distinct(inference->biographies[object].witnesses, LAG_MOST_WITNESSES, log);
+}
+
 static void note_templates(struct lag_inference *inference, uint32_t index)
 {
     const struct lag_row *row = &inference->rows.items[index];
@@ -178,8 +183,7 @@ void lag_find_subjects(struct lag_inference *inference)
                 note_templates(inference, index);
             }
             if (lag_statement_of(inference, index)->sense.verb || row->subject & LAG_ASIDE)
-                add_distinct(inference->biographies[lag_object_in(row->subject)].witnesses,
-                             LAG_MOST_WITNESSES, log);
+                lag_add_witness(inference, lag_object_in(row->subject), log);
         }
     }
 }

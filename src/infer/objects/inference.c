@@ -304,6 +304,7 @@ void lag_inference_deinit(struct lag_inference *inference)
     lag_map_deinit(&inference->units);
     lag_map_deinit(&inference->guessed_units);
     free(inference->sampled_signs.items);
+    free(inference->announces);
     free(inference->above);
     free(inference->biographies);
     free(inference->rows.items);

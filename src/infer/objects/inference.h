@@ -118,15 +118,18 @@ struct lag_object_type {
     size_t ended;
     size_t done;
     size_t measured;
+    size_t connections; /* members whose end is told as that of a connection */
+    size_t complaints;
     size_t instant; /* members whose end is the first that is heard of them */
     bool timed;     /* a member is printed with its duration */
     bool owns_logs;
-    bool declared;  /* by the user */
-    bool plain;     /* its names are words */
-    bool unnamed;   /* each member is one record that prints a duration and no id */
-    bool has_kinds; /* its members' own words say which operation each is */
-    bool has_steps; /* each member passes through several operations */
-    bool on_trial;  /* it stays only as another type's second name or parent */
+    bool declared;       /* by the user */
+    bool plain;          /* its names are words */
+    bool unnamed;        /* each member is one record that prints a duration and no id */
+    bool has_weak_verbs; /* its members start and end by grammar alone */
+    bool has_kinds;      /* its members' own words say which operation each is */
+    bool has_steps;      /* each member passes through several operations */
+    bool on_trial;       /* it stays only as another type's second name or parent */
 
     bool shown;
     enum lag_span_kind kind;
@@ -172,8 +175,9 @@ struct lag_inference {
     struct lag_run *explained; /* where reasons go, or NULL */
     lag_time tick;
     bool mixes_ticks;
-    bool heeds_weak_verbs;
-    struct lag_map units;         /* of durations that have none, by key and layout */
+    bool heeds_weak_verbs; /* for all types */
+    bool *announces;       /* by template: it has no verb, but is what brings work up; or NULL */
+    struct lag_map units;  /* of durations that have none, by key and layout */
     struct lag_map guessed_units; /* those that rest on the size of the numbers alone */
 
     LAG_VECTOR(struct lag_row) rows;
@@ -223,6 +227,16 @@ static inline const struct lag_statement *lag_statement_of(const struct lag_infe
     return &inference->vocabulary->statements[inference->rows.items[row].shape];
 }
 
+static inline bool lag_heeds_weak_verb(const struct lag_inference *inference, uint32_t row)
+{
+    uint32_t subject = inference->rows.items[row].subject;
+
+    if (inference->heeds_weak_verbs)
+        return true;
+    return subject < LAG_ASIDE &&
+           lag_type_at(inference, lag_object_at(inference, subject)->type)->has_weak_verbs;
+}
+
 static inline enum lag_verb lag_verb_in(const struct lag_inference *inference, uint32_t row)
 {
     const struct lag_sense *sense = &lag_statement_of(inference, row)->sense;
@@ -233,7 +247,10 @@ static inline enum lag_verb lag_verb_in(const struct lag_inference *inference, u
         return sense->verb;
     if (inference->rows.items[row].cause != LAG_NONE)
         return LAG_VERB_FAILED;
-    return inference->heeds_weak_verbs ? sense->weak_verb : LAG_VERB_NONE;
+    if (inference->announces && inference->announces[lag_statement_of(inference, row)->template])
+        return LAG_VERB_QUEUED;
+    return sense->weak_verb && lag_heeds_weak_verb(inference, row) ? sense->weak_verb
+                                                                   : LAG_VERB_NONE;
 }
 
 static inline lag_time lag_row_time(const struct lag_inference *inference, uint32_t row)
@@ -313,6 +330,7 @@ bool lag_is_parent_by_records(const struct lag_inference *inference, uint32_t up
                               uint32_t lower);
 /* False, and no change, if that would close a circle. */
 bool lag_put_above(struct lag_inference *inference, uint32_t upper, uint32_t lower);
+void lag_add_witness(struct lag_inference *inference, uint32_t object, uint32_t log);
 /* Above zero when the words and files around a type say that work runs on it. */
 int lag_resource_signs(const struct lag_object_type *type);
 

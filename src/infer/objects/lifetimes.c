@@ -13,7 +13,6 @@ enum {
     LEAST_SEQUEL_PERCENT = 80,
     MOST_REPEATERS_PERCENT = 40,
     ENOUGH_WORK = 10,
-    SOME_WORK = 4,
     OBJECTS_SAMPLED = 500,
 };
 
@@ -322,6 +321,8 @@ static void write_life(struct lag_biographer *biographer, uint32_t index)
         if (is_sampled && (verb == LAG_VERB_STARTED || verb == LAG_VERB_DONE) &&
             !lag_is_aside(inference, signs.rows[i]))
             lag_push(&inference->sampled_signs, signs.rows[i]);
+        if (verb && !lag_statement_of(inference, signs.rows[i])->sense.verb)
+            lag_add_witness(inference, index, lag_log_of_row(inference, signs.rows[i]));
         if (lag_verb_ends(verb))
             take_ending(biographer, &story, signs.rows[i], verb);
         else if (verb)
@@ -334,40 +335,25 @@ static void write_life(struct lag_biographer *biographer, uint32_t index)
     type->ended += life->ending != LAG_VERB_NONE;
     type->done += life->ending == LAG_VERB_DONE;
     type->measured += life->measured;
+    type->connections +=
+        life->ending && lag_statement_of(inference, life->closing)->sense.is_of_connection;
     type->instant += life->ending && !life->measured && life->end - life->start < LAG_MILLISECOND;
 }
 
-static void write_lives(struct lag_inference *inference)
+void lag_write_lives(struct lag_inference *inference)
 {
     LAG_CLEANUP(lag_biographer_deinit) struct lag_biographer biographer;
+
+    inference->earlier_tries.count = 0;
+    inference->sampled_signs.count = 0;
+    lag_for_each (type, &inference->types) {
+        type->begun = type->ended = type->done = 0;
+        type->measured = type->instant = type->connections = type->complaints = 0;
+    }
 
     lag_biographer_init(&biographer, inference);
     for (uint32_t index = LAG_RUN_OBJECT + 1; index < inference->objects.count; index++) {
         if (lag_object_at(inference, index)->same == index)
             write_life(&biographer, index);
     }
-}
-
-static bool has_work(const struct lag_inference *inference)
-{
-    lag_for_each (type, &inference->types) {
-        if (lag_could_be_work(type) && type->ended >= SOME_WORK)
-            return true;
-    }
-    return false;
-}
-
-/* No list of verbs is complete, so where those known give no work, grammar has to do. */
-void lag_find_lifetimes(struct lag_inference *inference)
-{
-    write_lives(inference);
-    if (inference->heeds_weak_verbs || has_work(inference))
-        return;
-
-    inference->heeds_weak_verbs = true;
-    inference->earlier_tries.count = 0;
-    inference->sampled_signs.count = 0;
-    lag_for_each (type, &inference->types)
-        type->begun = type->ended = type->done = type->measured = type->instant = 0;
-    write_lives(inference);
 }

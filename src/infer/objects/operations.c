@@ -18,6 +18,7 @@ struct classifier {
     const struct lag_inference *inference;
     struct lag_spans *spans;
     LAG_VECTOR(struct route) routes;
+    struct lag_map of_shape;
     struct lag_map users; /* by route */
     lag_buffer text;
 };
@@ -40,13 +41,59 @@ struct lag_text lag_route_in(const struct lag_inference *inference, uint32_t row
     return lag_text_of("");
 }
 
+static bool is_in_code_name(char c)
+{
+    return lag_is_letter(c) || c == '_' || c == '.' || c == ':';
+}
+
+static bool names_operation(struct lag_text word, struct lag_text previous)
+{
+    struct lag_text inside =
+        word.size > 2 ? (struct lag_text){word.data + 1, word.size - 2} : lag_text_of("");
+
+    if (lag_text_listed(lag_last_word(previous),
+                        "action class handler job method op operation rule step task type"))
+        return true;
+    return inside.size && !lag_text_all(inside, lag_is_lower) && lag_text_any(inside, lag_is_lower);
+}
+
+/* A template may have a hole for the name of the operation. A worker's name there is no such thing.
+ */
+static uint32_t operation_in(struct classifier *classifier, uint32_t row)
+{
+    const struct lag_inference *inference = classifier->inference;
+    uint32_t shape = inference->rows.items[row].shape;
+    uint32_t *known = lag_map_at(&classifier->of_shape, shape, LAG_NONE);
+    const struct lag_statement *statement = lag_statement_of(inference, row);
+    struct lag_text text = inference->summary->shapes.items[shape].key.text;
+    struct lag_text previous = {0};
+
+    if (*known != LAG_NONE)
+        return *known;
+
+    classifier->text.count = 0;
+    lag_append_number(&classifier->text, statement->template);
+    for (const char *at = text.data; at < lag_text_end(text) && !statement->names.count; at++) {
+        struct lag_text word =
+            lag_text_between(at, lag_skip_while(at, lag_text_end(text), is_in_code_name));
+
+        if (word.size && names_operation(word, previous))
+            lag_append(&classifier->text, word);
+        previous = word.size ? word : previous;
+        at += word.size;
+    }
+    *known = (uint32_t)lag_hash(lag_buffer_text(&classifier->text)) / 2;
+    return *known;
+}
+
 /* "/orders/17/items" and "/orders/9/items" are one route. */
 static void add_route(struct classifier *classifier, uint32_t span, uint32_t row)
 {
     struct lag_text rest = lag_route_in(classifier->inference, row);
+    uint32_t operation = operation_in(classifier, row);
 
     classifier->text.count = 0;
-    lag_append_number(&classifier->text, classifier->spans->operation[span]);
+    lag_append_number(&classifier->text, operation);
     while (rest.size) {
         struct lag_text segment = lag_text_split(&rest, '/');
 
@@ -60,7 +107,7 @@ static void add_route(struct classifier *classifier, uint32_t span, uint32_t row
     lag_map_tally(&classifier->users, key);
 }
 
-/* Paths that seldom repeat hold names, and say nothing of what is done. */
+/* Paths and words that seldom repeat are data, and say nothing of what is done. */
 static void apply_routes(struct classifier *classifier)
 {
     size_t rare = 0;
@@ -129,4 +176,5 @@ void lag_emit_operations(const struct lag_inference *inference, struct lag_run *
     free(classifier.routes.items);
     free(classifier.text.items);
     lag_map_deinit(&classifier.users);
+    lag_map_deinit(&classifier.of_shape);
 }

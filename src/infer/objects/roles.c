@@ -19,8 +19,8 @@ enum {
     LEAST_INSTANT_PERCENT = 80,
 };
 
-/* From first mention to end is mostly waiting, so it says little about where the time went. */
-#define WEIGHT_OF_GUESSED_START 0.01
+/* From first mention to end is mostly waiting, as is the life of a connection. */
+#define WEIGHT_OF_WAITING 0.01
 #define WEIGHT_OF_ENDS_ALONE 0.1
 
 static double mentioned_for(const struct lag_object *object)
@@ -208,8 +208,7 @@ static double total_duration(const struct lag_inference *inference,
         const struct lag_life *life = lag_life_of(inference, *member);
 
         if (life->start != LAG_NO_TIME)
-            total +=
-                (double)(life->end - life->start) * (life->measured ? 1 : WEIGHT_OF_GUESSED_START);
+            total += (double)(life->end - life->start) * (life->measured ? 1 : WEIGHT_OF_WAITING);
     }
     lag_for_each (try, &inference->earlier_tries) {
         if (type->has_steps && try->life.measured && try->life.start != LAG_NO_TIME &&
@@ -248,6 +247,8 @@ static uint32_t choose_work(struct lag_inference *inference)
 
         if (type->shown && type->kind == LAG_SPAN_OTHER && lag_could_be_work(type))
             totals[index] = total_duration(inference, type);
+        if (type->connections * 2 > type->ended)
+            totals[index] *= WEIGHT_OF_WAITING;
     }
 
     for (;;) {

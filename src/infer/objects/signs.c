@@ -139,6 +139,7 @@ static bool learn_from(struct lag_biographer *biographer, uint32_t object)
 {
     struct lag_inference *inference = biographer->inference;
     struct lag_signs signs = lag_signs_of(biographer, object);
+    struct lag_object_type *type = lag_type_at(inference, lag_object_at(inference, object)->type);
     const struct lag_habit *opener = NULL;
     struct succession succession = {LAG_NONE, LAG_NONE, LAG_NONE};
     bool named_at_end = false;
@@ -155,6 +156,7 @@ static bool learn_from(struct lag_biographer *biographer, uint32_t object)
         count_use(biographer, habit, object);
         if (succession.first == LAG_NONE && verb >= LAG_VERB_STARTED)
             succession.first = signs.rows[i];
+        type->complaints += is_named && verb == LAG_VERB_FAILED;
         named_at_end |= is_named && lag_verb_ends(verb);
         if (is_named && habit != opener)
             follow_succession(biographer, &succession, signs.rows[i], verb);

@@ -65,3 +65,6 @@ static inline bool lag_has_duration(const struct lag_inference *inference, uint3
 /* The sign's verb, unless it cannot be about the life of its subject. */
 enum lag_verb lag_heeded_verb(const struct lag_biographer *biographer,
                               const struct lag_object *object, uint32_t row);
+
+/* Gives every object its life, by the verbs that are heeded at the time. */
+void lag_write_lives(struct lag_inference *inference);

@@ -25,8 +25,8 @@ static bool may_tell_of_wait(const struct lag_statement *statement, enum lag_lev
 
     if (statement->wait_hole >= 0)
         return true;
-    if (sense->names_lock)
-        return sense->waits || sense->holds;
+    if (sense->names_lock || sense->unlocks)
+        return sense->waits || sense->holds || sense->unlocks || sense->trouble;
     return sense->waits && !sense->retry && level >= LAG_LEVEL_WARN;
 }
 
@@ -37,8 +37,8 @@ static void add_wait(const struct lag_inference *inference, struct lag_run *run,
         .time = lag_row_time(inference, row),
         .length = length_of_wait(inference, row),
         .place = lag_place_of(inference, row),
-        .is_for_lock = statement->sense.names_lock,
-        .names_holder = statement->sense.holds,
+        .is_for_lock = statement->sense.names_lock || statement->sense.unlocks,
+        .names_holder = statement->sense.holds || statement->sense.unlocks,
     };
 
     if (wait.time != LAG_NO_TIME && (statement->wait_hole < 0 || wait.length >= SHORTEST_WAIT))
