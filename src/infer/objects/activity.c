@@ -163,7 +163,7 @@ static void name_pieces(const struct lag_inference *inference, struct lag_run *r
         if (rows->after_seam || (i + 1 < run->logs.count && rows[1].after_seam)) {
             LAG_AUTO_FREE char *name =
                 lag_format("%s from line %u", last_components(run->logs.items[i].name, 1).data,
-                           inference->rows.items[rows->first].line);
+                           inference->origins[rows->first].line);
 
             run->logs.items[i].name = lag_run_keep(run, lag_text_of(name));
         }

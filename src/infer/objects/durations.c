@@ -32,9 +32,7 @@ struct series {
 
 static uint64_t key_of(const struct lag_inference *inference, uint32_t row)
 {
-    const struct lag_summary *summary = inference->summary;
-    const struct lag_source *source =
-        &summary->sources.items[summary->parts.items[inference->rows.items[row].part].source];
+    const struct lag_source *source = lag_source_of(inference, row);
 
     return lag_pair(lag_statement_of(inference, row)->unitless_key,
                     (uint32_t)lag_hash(lag_text_of(source->layout)));
@@ -42,7 +40,7 @@ static uint64_t key_of(const struct lag_inference *inference, uint32_t row)
 
 static const char *marks_of(const struct lag_inference *inference, uint32_t row)
 {
-    return inference->summary->shapes.items[inference->rows.items[row].shape].marks;
+    return lag_shape_of(inference, row)->marks;
 }
 
 /* A number without a unit counts as seconds here. */

@@ -221,7 +221,7 @@ void lag_regroup(struct lag_inference *inference)
 
 struct lag_place lag_place_of(const struct lag_inference *inference, uint32_t row)
 {
-    const struct lag_row *record = &inference->rows.items[row];
+    const struct lag_row_origin *record = &inference->origins[row];
 
     return (struct lag_place){inference->summary->parts.items[record->part].source, record->line,
                               record->offset};
@@ -229,11 +229,10 @@ struct lag_place lag_place_of(const struct lag_inference *inference, uint32_t ro
 
 void lag_values_of(const struct lag_inference *inference, uint32_t row, struct lag_values *ret)
 {
-    const struct lag_summary *summary = inference->summary;
-    const struct lag_row *record = &inference->rows.items[row];
+    const struct lag_row_origin *origin = &inference->origins[row];
 
-    lag_read_values(&summary->parts.items[record->part], &summary->shapes.items[record->shape],
-                    record->values, ret);
+    lag_read_values(&inference->summary->parts.items[origin->part], lag_shape_of(inference, row),
+                    origin->values, ret);
 }
 
 uint32_t lag_mention_of_type(const struct lag_inference *inference, uint32_t row, uint32_t type)
@@ -280,8 +279,7 @@ void lag_append_message(lag_buffer *buffer, const struct lag_inference *inferenc
     struct lag_values values;
 
     lag_values_of(inference, row, &values);
-    lag_append_unshaped(buffer, summary->shapes.items[inference->rows.items[row].shape].key.text,
-                        &values, &summary->tokens);
+    lag_append_unshaped(buffer, lag_shape_of(inference, row)->key.text, &values, &summary->tokens);
 }
 
 /* Things that are only ever complained of have no life. Some that have one end without a word. */
@@ -308,6 +306,7 @@ void lag_inference_deinit(struct lag_inference *inference)
     free(inference->above);
     free(inference->biographies);
     free(inference->rows.items);
+    free(inference->origins);
     free(inference->mentions.items);
     free(inference->logs.items);
     free(inference->objects.items);

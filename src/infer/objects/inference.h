@@ -29,20 +29,24 @@ static inline uint32_t lag_object_in(uint32_t flagged)
     return flagged & ~LAG_ASIDE;
 }
 
-/* One record. */
+/* One record: what the many passes over all of them need. */
 struct lag_row {
     lag_time time;
+    uint32_t shape;
+    uint32_t context;
+    uint32_t first_mention;
+    uint32_t subject; /* a mention, or LAG_NONE */
+    uint32_t cause;
+    uint8_t mention_count;
+    bool failed; /* going by a status or an exit code */
+};
+
+/* The rest of it, kept apart so that those passes read half as much. */
+struct lag_row_origin {
     uint64_t offset;
     const char *values;
     uint32_t line;
     uint32_t part;
-    uint32_t shape;
-    uint32_t context;
-    uint32_t cause;
-    uint32_t first_mention;
-    uint32_t subject; /* a mention, or LAG_NONE */
-    uint8_t mention_count;
-    bool failed; /* going by a status or an exit code */
 };
 
 /* One try at something, from start to end. Rows may be LAG_NONE. */
@@ -181,6 +185,7 @@ struct lag_inference {
     struct lag_map guessed_units; /* those that rest on the size of the numbers alone */
 
     LAG_VECTOR(struct lag_row) rows;
+    struct lag_row_origin *origins; /* by row */
     lag_indexes mentions;
     LAG_VECTOR(struct lag_log_rows) logs;
     LAG_VECTOR(struct lag_object) objects;
@@ -251,6 +256,20 @@ static inline enum lag_verb lag_verb_in(const struct lag_inference *inference, u
         return LAG_VERB_QUEUED;
     return sense->weak_verb && lag_heeds_weak_verb(inference, row) ? sense->weak_verb
                                                                    : LAG_VERB_NONE;
+}
+
+static inline const struct lag_source *lag_source_of(const struct lag_inference *inference,
+                                                     uint32_t row)
+{
+    const struct lag_summary *summary = inference->summary;
+
+    return &summary->sources.items[summary->parts.items[inference->origins[row].part].source];
+}
+
+static inline const struct lag_shape *lag_shape_of(const struct lag_inference *inference,
+                                                   uint32_t row)
+{
+    return &inference->summary->shapes.items[inference->rows.items[row].shape];
 }
 
 static inline lag_time lag_row_time(const struct lag_inference *inference, uint32_t row)

@@ -227,6 +227,7 @@ static void collect_segment(struct collector *collector, const struct lag_segmen
     struct lag_inference *inference = collector->inference;
     struct lag_replay replay = segment->start;
     const struct lag_source *source = &inference->summary->sources.items[replay.part->source];
+    uint32_t part = (uint32_t)(replay.part - inference->summary->parts.items);
     struct lag_entry entry;
     struct lag_values values;
 
@@ -234,12 +235,10 @@ static void collect_segment(struct collector *collector, const struct lag_segmen
         collector->row = (uint32_t)inference->rows.count++;
         collector->has_named = false;
         collector->statement = &collector->vocabulary->statements[entry.shape];
+        inference->origins[collector->row] =
+            (struct lag_row_origin){entry.place.offset, entry.values, entry.place.line, part};
         inference->rows.items[collector->row] = (struct lag_row){
             .time = entry.time == LAG_NO_TIME ? source->first : entry.time,
-            .offset = entry.place.offset,
-            .values = entry.values,
-            .line = entry.place.line,
-            .part = (uint32_t)(replay.part - inference->summary->parts.items),
             .shape = entry.shape,
             .context = entry.context,
             .cause = entry.cause,
@@ -377,6 +376,7 @@ void lag_collect_mentions(struct lag_inference *inference)
     };
 
     lag_reserve(&inference->rows, scope->records);
+    inference->origins = lag_reallocate(NULL, scope->records, sizeof(struct lag_row_origin));
     lag_reserve(&inference->mentions, scope->records * EXPECTED_MENTIONS);
     lag_reserve(&inference->objects, scope->records / RECORDS_FOR_AN_OBJECT);
     add_run_object(inference);

@@ -112,7 +112,7 @@ static void add_attributes(struct observer *observer, uint32_t row, uint32_t obj
 {
     const struct lag_inference *inference = observer->inference;
     const struct lag_statement *statement = lag_statement_of(inference, row);
-    const char *marks = inference->summary->shapes.items[inference->rows.items[row].shape].marks;
+    const char *marks = lag_shape_of(inference, row)->marks;
     struct lag_attribute attribute = {
         .span = lag_span_at(inference, object, lag_row_time(inference, row)),
         .guessed = guessed,
@@ -248,7 +248,7 @@ static void add_event(struct observer *observer, uint32_t row, uint32_t object)
                           ? cause_of_exception(
                                 lag_text_between(exception.data, lag_text_end(complaint)), &cause)
                           : cause_in(inference, statement)),
-        .level = inference->summary->shapes.items[inference->rows.items[row].shape].key.level,
+        .level = lag_shape_of(inference, row)->key.level,
         .is_exception = exception.size > 0,
         .is_retry = statement->sense.retry,
         .is_failure = statement->sense.trouble || exception.size,

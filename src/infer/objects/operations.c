@@ -26,7 +26,7 @@ struct classifier {
 struct lag_text lag_route_in(const struct lag_inference *inference, uint32_t row)
 {
     const struct lag_summary *summary = inference->summary;
-    const char *marks = summary->shapes.items[inference->rows.items[row].shape].marks;
+    const char *marks = lag_shape_of(inference, row)->marks;
     struct lag_values values;
 
     lag_values_of(inference, row, &values);

@@ -24,7 +24,7 @@ static uint64_t words_of(const struct lag_inference *inference, uint32_t row, co
                          lag_buffer *scratch)
 {
     const struct lag_summary *summary = inference->summary;
-    const char *marks = summary->shapes.items[inference->rows.items[row].shape].marks;
+    const char *marks = lag_shape_of(inference, row)->marks;
     struct lag_values values;
 
     lag_values_of(inference, row, &values);

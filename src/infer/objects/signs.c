@@ -20,14 +20,9 @@ static bool is_sign(const struct lag_inference *inference, uint32_t row)
 /* An end by a coarse clock may have come at any time in its tick, and so after a finer start. */
 static inline lag_time time_for_order(const struct lag_inference *inference, uint32_t row)
 {
-    const struct lag_summary *summary = inference->summary;
-
     if (!inference->mixes_ticks || !lag_verb_ends(lag_verb_in(inference, row)))
         return lag_row_time(inference, row);
-    return lag_row_time(inference, row) +
-           summary->sources.items[summary->parts.items[inference->rows.items[row].part].source]
-               .tick -
-           1;
+    return lag_row_time(inference, row) + lag_source_of(inference, row)->tick - 1;
 }
 
 static int compare_rows(const void *a, const void *b, void *context)
@@ -193,8 +188,7 @@ enum lag_verb lag_heeded_verb(const struct lag_biographer *biographer,
         return LAG_VERB_NONE;
 
     /* A thread outlives many small things that start, stop and go wrong on it. */
-    bool is_error = inference->summary->shapes.items[inference->rows.items[row].shape].key.level >=
-                    LAG_LEVEL_ERROR;
+    bool is_error = lag_shape_of(inference, row)->key.level >= LAG_LEVEL_ERROR;
     return verb == LAG_VERB_DONE || (verb == LAG_VERB_FAILED && is_error) ? verb : LAG_VERB_NONE;
 }
 

@@ -6,7 +6,7 @@
 static lag_time length_of_wait(const struct lag_inference *inference, uint32_t row)
 {
     const struct lag_statement *statement = lag_statement_of(inference, row);
-    const char *marks = inference->summary->shapes.items[inference->rows.items[row].shape].marks;
+    const char *marks = lag_shape_of(inference, row)->marks;
     struct lag_values values;
 
     if (statement->wait_hole < 0)
