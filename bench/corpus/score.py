@@ -76,7 +76,8 @@ def is_same(before: list[Item], after: list[Item]) -> bool:
     if not before or not after:
         return before == after
     costs = sorted([before[0]["lost_s"], after[0]["lost_s"]])
-    return before[0]["kind"] == after[0]["kind"] and costs[1] <= costs[0] * COST_TOLERANCE
+    is_same_kind: bool = before[0]["kind"] == after[0]["kind"]
+    return is_same_kind and costs[1] <= costs[0] * COST_TOLERANCE
 
 
 def describe(alarms: list[Item]) -> str:

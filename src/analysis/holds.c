@@ -22,10 +22,12 @@ static void find_overdue(const struct lag_ledger *ledger, lag_wastes *overdue)
     const struct lag_run *run = ledger->work->run;
 
     lag_for_each (cohort, &ledger->work->cohorts) {
-        lag_time least = LAG_MAX(cohort->median * LEAST_MEDIANS, cohort->median + LAG_SECOND);
-
         lag_for_each (span, &cohort->members) {
-            if (cohort->finished >= LEAST_FINISHED && lag_span_duration(run, *span) >= least &&
+            lag_time duration = lag_span_duration(run, *span);
+            bool is_overdue = duration >= lag_medians(cohort, LEAST_MEDIANS) &&
+                              duration - cohort->median >= LAG_SECOND;
+
+            if (cohort->finished >= LEAST_FINISHED && is_overdue &&
                 run->spans.outcome[*span] != LAG_OUTCOME_UNKNOWN && !ledger->explained[*span])
                 lag_push(overdue, (struct lag_waste){*span,
                                                      {run->spans.start[*span] + cohort->median,
@@ -38,7 +40,7 @@ static void find_overdue(const struct lag_ledger *ledger, lag_wastes *overdue)
 static lag_time slack_for(const struct lag_work *work, const struct lag_waste *waste)
 {
     return (waste->interval.end - waste->interval.start) / PARTS_OF_A_WAIT +
-           lag_cohort_of(work, waste->span)->median * 2 + work->run->tick;
+           lag_medians(lag_cohort_of(work, waste->span), 2) + work->run->tick;
 }
 
 static struct lag_hold hold_from(const struct lag_work *work, const lag_wastes *overdue,

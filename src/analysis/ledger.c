@@ -19,17 +19,23 @@ void lag_claim_deinit(struct lag_claim *claim)
     lag_vector_deinit(&claim->time);
 }
 
-void lag_claim_time(const struct lag_ledger *ledger, struct lag_claim *claim,
-                    const lag_intervals *waste, const lag_intervals *cover)
+/* Slivers are made by the clock, not by the system. */
+static void claim_above(const struct lag_ledger *ledger, struct lag_claim *claim,
+                        const lag_intervals *waste, const lag_intervals *cover, lag_time sliver)
 {
     LAG_AUTO_VECTOR lag_intervals lost = {0};
 
-    /* Slivers of one tick are made by the clock, not by the system. */
     lag_intervals_unite(&lost, waste);
     lag_intervals_subtract(&lost, cover);
-    lag_intervals_drop_up_to(&lost, ledger->work->run->tick);
+    lag_intervals_drop_up_to(&lost, sliver);
     lag_intervals_subtract(&lost, &ledger->charged);
     lag_intervals_unite(&claim->time, &lost);
+}
+
+void lag_claim_time(const struct lag_ledger *ledger, struct lag_claim *claim,
+                    const lag_intervals *waste, const lag_intervals *cover)
+{
+    claim_above(ledger, claim, waste, cover, ledger->work->run->tick);
 }
 
 void lag_claim_share(const struct lag_ledger *ledger, struct lag_claim *claim,
@@ -85,6 +91,12 @@ static void find_cover(const struct lag_ledger *ledger, const struct lag_waste *
     lag_intervals_tidy(cover);
 }
 
+/* Where siblings wait for each other, the gaps between them are known only to a tick. */
+static lag_time sliver_for(const struct lag_run *run, const struct lag_cohort *cohort)
+{
+    return cohort->container == LAG_NONE ? lag_duration_error(run, cohort->median) : run->tick;
+}
+
 static void claim_in_cohort(const struct lag_ledger *ledger, struct lag_claim *claim,
                             const struct lag_waste *wastes, size_t count, bool counts_covered)
 {
@@ -102,7 +114,7 @@ static void claim_in_cohort(const struct lag_ledger *ledger, struct lag_claim *c
             covered += (double)lag_intervals_within(&cover, waste);
     }
     lag_intervals_tidy(&wasted);
-    lag_claim_time(ledger, claim, &wasted, &cover);
+    claim_above(ledger, claim, &wasted, &cover, sliver_for(ledger->work->run, cohort));
 
     if (counts_covered && covered > 0) {
         double share = covered / (double)lag_peak_concurrency(ledger->work, cohort);

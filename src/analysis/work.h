@@ -41,6 +41,18 @@ static inline const struct lag_cohort *lag_cohort_of(const struct lag_work *work
     return &work->cohorts.items[work->cohort_of[span]];
 }
 
+/* So many times the median, with room left to add to it even if a wild stamp made it centuries. */
+static inline lag_time lag_medians(const struct lag_cohort *cohort, int count)
+{
+    return LAG_MIN(cohort->median, LAG_END_OF_TIME / 4 / count) * count;
+}
+
+/* A duration between two stamps may be off by a tick. One that is finer than that was printed. */
+static inline lag_time lag_duration_error(const struct lag_run *run, lag_time duration)
+{
+    return run->tick && duration % run->tick ? 0 : run->tick;
+}
+
 static inline struct lag_interval lag_interval_of(const struct lag_run *run, uint32_t span)
 {
     return (struct lag_interval){run->spans.start[span], run->spans.end[span]};

@@ -123,6 +123,17 @@ void end_progress(void)
     progress.next_draw = LAG_END_OF_TIME;
 }
 
+static void tell_of_idle_clock_rules(const struct lag_intake *intake)
+{
+    for (size_t i = 0; intake->clock_rule_matched && i < intake->options->clock_rules.count; i++) {
+        const struct lag_clock_rule *rule = &intake->options->clock_rules.items[i];
+
+        if (rule->glob && !intake->clock_rule_matched[i])
+            tell("%s changed nothing for %s, which matches no log; check the pattern",
+                 lag_clock_rule_flag(rule), rule->glob);
+    }
+}
+
 bool tell_account(const struct lag_intake *intake)
 {
     const lag_errors *errors = &intake->account.errors;
@@ -134,6 +145,8 @@ bool tell_account(const struct lag_intake *intake)
             tell("%s", remark);
     }
 
+    if (!errors->count)
+        tell_of_idle_clock_rules(intake);
     for (size_t i = 0; i < intake->account.doubts.count && i < MOST_DOUBTS_TOLD; i++)
         tell("%s", intake->account.doubts.items[i]);
     for (size_t i = 0; i < errors->count && i < MOST_ERRORS_TOLD; i++)

@@ -189,6 +189,20 @@ static const char *parse_ignore_id(struct settings *settings, const char *value)
     return NULL;
 }
 
+static const char *parse_duration_unit(struct settings *settings, const char *value)
+{
+    static const char *const names[] = {"ns", "us", "ms", "s"};
+    static const lag_time units[] = {1, LAG_MICROSECOND, LAG_MILLISECOND, LAG_SECOND};
+
+    for (size_t i = 0; i < LAG_COUNT_OF(names); i++) {
+        if (strcmp(value, names[i]) == 0) {
+            settings->reading.id_rules.unit = units[i];
+            return NULL;
+        }
+    }
+    return "s, ms, us or ns";
+}
+
 const struct option id_options[] = {
     {"id", 0, "NAME=REGEX",
      "Take what matches, or its first group, for an id of the type NAME. May be repeated.",
@@ -196,6 +210,9 @@ const struct option id_options[] = {
     {"ignore-id", 0, "NAME",
      "Take nothing for an id of this type, which may be a shell pattern. May be repeated.",
      .parse = parse_ignore_id},
+    {"duration-unit", 0, "UNIT",
+     "Take durations that are printed without a unit for s, ms, us or ns.",
+     .parse = parse_duration_unit},
     {0},
 };
 

@@ -8,6 +8,7 @@
 #include "base/map.h"
 
 enum {
+    STANDBY_PERCENT = 90,
     LEAST_HELD_WITHOUT_A_WORD = 3,
     SILENT_PERCENT = 80,
     MOST_HOLDS_PRICED = 200,
@@ -274,6 +275,12 @@ static void judge_lock_waits(struct lag_inquiry *inquiry)
         lag_add_finding(inquiry, "blocked", &claim, "%s went by in waiting for a lock",
                         lag_say_duration(lag_claim_total(&claim)).text);
     cite_testimony(finding, &testimony);
+
+    if (!inquiry->work->noun && finding->lost >= (run->end - run->start) / 100 * STANDBY_PERCENT) {
+        finding->severity = LAG_SEVERITY_NOTE;
+        lag_explain(finding, "That is nearly all the time, and no work is seen to wait with it, as "
+                             "on a standby.");
+    }
 }
 
 void lag_detect_told_waits(struct lag_inquiry *inquiry)

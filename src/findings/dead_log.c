@@ -104,8 +104,8 @@ static void find_held_from_death(const struct lag_inquiry *inquiry, const lag_ho
                                  struct death *death)
 {
     lag_for_each (hold, holds) {
-        lag_time margin =
-            lag_cohort_of(inquiry->work, hold->held.items[0].span)->median * 2 + inquiry->run->tick;
+        lag_time margin = lag_medians(lag_cohort_of(inquiry->work, hold->held.items[0].span), 2) +
+                          inquiry->run->tick;
 
         if (llabs(hold->interval.start - death->log->last) > margin ||
             hold->held.count < LEAST_LATER_WORK)

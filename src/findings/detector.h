@@ -25,6 +25,7 @@ void lag_detect_repeated_errors(struct lag_inquiry *inquiry);
 void lag_detect_slow_resources(struct lag_inquiry *inquiry);
 void lag_detect_holds(struct lag_inquiry *inquiry);
 void lag_detect_queues(struct lag_inquiry *inquiry);
+void lag_detect_slow_periods(struct lag_inquiry *inquiry);
 void lag_detect_stragglers(struct lag_inquiry *inquiry);
 void lag_detect_unfinished_work(struct lag_inquiry *inquiry);
 void lag_detect_starved_work(struct lag_inquiry *inquiry);

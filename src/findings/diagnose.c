@@ -24,6 +24,7 @@ static void (*const detectors[])(struct lag_inquiry *) = {
     lag_detect_slow_resources,
     lag_detect_holds,
     lag_detect_queues,
+    lag_detect_slow_periods,
     lag_detect_stragglers,
     lag_detect_unfinished_work,
     lag_detect_idle_slots,
@@ -148,6 +149,7 @@ void lag_diagnose_run(const struct lag_run *run, struct lag_diagnosis *ret)
         .start = run->start,
         .end = run->end,
         .breakdown = lag_break_down(&work),
+        .guess = run->guess ? lag_duplicate(run->guess) : NULL,
     };
 
     count_types(run, ret);

@@ -287,8 +287,10 @@ static void report(struct survey *survey, const struct group *group, const struc
     struct lag_inquiry *inquiry = survey->inquiry;
     const char *noun = chain_noun(inquiry, group->worst);
     const char *name = chain_name(inquiry, group->worst);
-    LAG_AUTO_FREE char *quote = group->example ? lag_quote(inquiry->run, group->example)
-                                               : lag_duplicate("the logs give no reason");
+    bool succeeded = last_success(inquiry->work, group->worst) != LAG_NONE;
+    LAG_AUTO_FREE char *quote = group->example
+                                    ? lag_quote(inquiry->run, group->example)
+                                    : lag_duplicate("no error is logged beside the outcome");
     struct lag_finding *finding;
 
     if (is_failure(inquiry, group)) {
@@ -311,8 +313,8 @@ static void report(struct survey *survey, const struct group *group, const struc
     if (group->wastes.count > 1)
         lag_explain(finding, "%s were wasted in all.",
                     lag_say_amount(group->tries.count, "try").text);
-    lag_explain(finding, "%s was delayed %s by %s.", name,
-                lag_say_duration(group->worst_delay).text,
+    lag_explain(finding, "%s %s %s %s %s.", name, succeeded ? "was delayed" : "spent",
+                lag_say_duration(group->worst_delay).text, succeeded ? "by" : "on",
                 lag_say_amount(group->worst_tries, "wasted try").text);
     explain_common_resource(inquiry, finding, group);
     cite_tries(survey, finding, group);

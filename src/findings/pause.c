@@ -63,7 +63,7 @@ static void add_held(const struct lag_inquiry *inquiry, const struct lag_silence
                               run->spans.closing[*span].source == silence->after.source;
 
         if (spans_it && explains_it && !is_own_failure && !inquiry->ledger->explained[*span] &&
-            cohort->finished && length_of(silence) >= cohort->median * LEAST_MEDIANS)
+            cohort->finished && length_of(silence) >= lag_medians(cohort, LEAST_MEDIANS))
             lag_push(held,
                      (struct lag_waste){
                          *span, {run->spans.start[*span] + cohort->median, run->spans.end[*span]}});
@@ -145,7 +145,7 @@ static bool is_always_slow(const struct lag_inquiry *inquiry, const struct lag_s
             continue;
         others++;
         slow += lag_span_duration(run, *span) >=
-                lag_cohort_of(inquiry->work, *span)->median * LEAST_MEDIANS;
+                lag_medians(lag_cohort_of(inquiry->work, *span), LEAST_MEDIANS);
     }
     return slow >= LEAST_HELD && lag_at_least(slow, others, ALWAYS_SLOW_PERCENT);
 }

@@ -63,6 +63,8 @@ static void add_part(struct lag_diagnosis *total, struct lag_diagnosis *part)
         lag_push(&total->longest, *span);
     lag_for_each (finding, &part->findings)
         lag_push(&total->findings, *finding);
+    if (!total->guess && part->guess)
+        total->guess = lag_duplicate(part->guess);
     lag_for_each (doubt, &part->doubts)
         lag_push(&total->doubts, *doubt);
     part->doubts.count = 0;

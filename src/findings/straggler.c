@@ -42,7 +42,7 @@ static bool straggles(const struct lag_inquiry *inquiry, const struct lag_cohort
         return false;
 
     /* Where a quarter of the siblings are as slow, that is the nature of the work. */
-    return duration > cohort->median * LEAST_RATIO && duration >= cohort->median + LAG_SECOND &&
+    return duration > lag_medians(cohort, LEAST_RATIO) && duration >= cohort->median + LAG_SECOND &&
            (double)duration > (double)cohort->upper_quartile * LEAST_RATIO_TO_QUARTILE;
 }
 

@@ -114,7 +114,7 @@ static void examine(struct lag_inquiry *inquiry, const struct lag_cohort *cohort
         if ((double)duration <= (double)waves.later_median * LEAST_RATIO)
             continue;
         slow++;
-        if (duration <= waves.first_median * MOST_SPREAD)
+        if ((double)duration <= (double)waves.first_median * MOST_SPREAD)
             lag_push(&wastes, (struct lag_waste){*span,
                                                  {run->spans.start[*span] + waves.later_median,
                                                   run->spans.end[*span]}});

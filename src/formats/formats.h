@@ -1,10 +1,11 @@
 /* The table of input formats. Each scores the head of a source, and the best score wins. */
 #pragma once
 
+#include "input/encoding.h"
 #include "input/unpack.h"
 
 /* How a file written by `summarize` starts. summary/store.c has the rest of the format. */
-#define LAG_SUMMARY_MAGIC "lagstitch summary\n"
+#define LAG_SUMMARY_MAGIC LAG_BINARY_MARK "lagstitch summary\n"
 
 enum lag_format_id {
     LAG_FORMAT_TEXT,

@@ -67,6 +67,8 @@ enum lag_encoding lag_encoding_detect(struct lag_text head)
     const char *content = lag_skip_while(head.data, lag_text_end(head), is_nul);
     struct lag_text sample = lag_text_head(head, SAMPLE_SIZE);
 
+    if (lag_text_starts_with(head, LAG_BINARY_MARK))
+        return LAG_ENCODING_BINARY;
     if (lag_text_starts_with(head, UTF16LE_MARK) || is_unmarked_utf16(sample, 1))
         return LAG_ENCODING_UTF16LE;
     if (lag_text_starts_with(head, UTF16BE_MARK) || is_unmarked_utf16(sample, 0))

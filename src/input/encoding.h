@@ -5,6 +5,10 @@
 
 #include "input/window.h"
 
+/* No text starts with this byte. It keeps a file that is full of text from being cleaned as text.
+ */
+#define LAG_BINARY_MARK "\x89"
+
 enum lag_encoding {
     LAG_ENCODING_PLAIN,
     LAG_ENCODING_LITTERED, /* a byte order mark, colour codes, runs of NUL, no-break spaces, or CR

@@ -42,6 +42,7 @@ void lag_doubts_deinit(lag_doubts *doubts)
 void lag_diagnosis_deinit(struct lag_diagnosis *diagnosis)
 {
     free(diagnosis->run_name);
+    free(diagnosis->guess);
     lag_for_each (type, &diagnosis->types)
         free(type->name);
     free(diagnosis->types.items);

@@ -68,6 +68,7 @@ struct lag_diagnosis {
     lag_time end;
     LAG_VECTOR(struct lag_type_count) types; /* outermost first */
     struct lag_breakdown breakdown;
+    char *guess; /* on which the breakdown and the longest spans rest, or NULL */
     LAG_VECTOR(struct lag_long_span) longest; /* longest first */
     lag_findings findings;
     lag_doubts doubts;

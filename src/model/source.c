@@ -1,5 +1,9 @@
 #include "model/source.h"
 
+enum {
+    SHORTEST_GENERATED_SUFFIX = 5,
+};
+
 void lag_source_deinit(struct lag_source *source)
 {
     free(source->file);
@@ -21,6 +25,32 @@ struct lag_text lag_stream_host(const char *stream)
 
     lag_text_split(&rest, '/');
     return lag_text_split(&rest, '/');
+}
+
+/* Kubernetes makes up suffixes without vowels, so that they spell no words. */
+static bool is_in_generated_suffix(char c)
+{
+    return lag_is_digit(c) || (lag_is_lower(c) && !lag_is_one_of(c, "aeiouy"));
+}
+
+static bool is_generated(struct lag_text part)
+{
+    if (part.size < SHORTEST_GENERATED_SUFFIX)
+        return lag_text_all(part, lag_is_digit);
+    return lag_text_all(part, is_in_generated_suffix) || lag_text_any(part, lag_is_digit);
+}
+
+struct lag_text lag_stream_workload(const char *stream)
+{
+    if (!stream || !lag_text_starts_with(lag_text_of(stream), "pod/"))
+        return lag_text_of("");
+
+    struct lag_text pod = lag_stream_host(stream);
+    struct lag_text name = pod;
+
+    while (lag_text_has(name, '-') && is_generated(lag_text_after_last(name, '-')))
+        name.size -= lag_text_after_last(name, '-').size + 1;
+    return lag_text_head(name, name.size < pod.size ? name.size : 0);
 }
 
 char *lag_source_name(const struct lag_source *source)

@@ -49,6 +49,9 @@ char *lag_source_name(const struct lag_source *source);
 /* Empty for no stream. */
 struct lag_text lag_stream_host(const char *stream);
 
+/* "web" for the pods "web-0" and "web-7d9f8c6b5-x2kqp". Empty if the name has no such ending. */
+struct lag_text lag_stream_workload(const char *stream);
+
 /* A path without what rotation and compression add to it: "a/app.log.2.gz" gives "a/app.log". */
 struct lag_text lag_rotation_stem(struct lag_text path);
 

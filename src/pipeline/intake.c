@@ -25,6 +25,7 @@ void lag_intake_init(struct lag_intake *intake, const struct lag_reading_options
                      const char *const *paths, size_t count)
 {
     *intake = (struct lag_intake){.options = options, .files.progress = options->progress};
+    intake->clock_rule_matched = lag_new_array(bool, options->clock_rules.count);
     lag_files_find(&intake->files, paths, count, &options->excludes, &intake->account.errors);
     lag_for_each (file, &intake->files.list)
         intake->total_bytes += file->size;
@@ -32,6 +33,7 @@ void lag_intake_init(struct lag_intake *intake, const struct lag_reading_options
 
 void lag_intake_deinit(struct lag_intake *intake)
 {
+    free(intake->clock_rule_matched);
     lag_files_deinit(&intake->files);
     lag_account_deinit(&intake->account);
 }
@@ -213,12 +215,23 @@ static enum lag_date_order order_by_tail(struct lag_intake *intake,
     return lag_date_order_of(lag_buffer_padded(&ends), hints, content->modified);
 }
 
+static void note_matching_rules(struct lag_intake *intake, const struct lag_content *content)
+{
+    const struct lag_reading_options *options = intake->options;
+
+    for (size_t i = 0; i < options->clock_rules.count; i++) {
+        if (lag_clock_rule_matches(&options->clock_rules.items[i], content->name, content->stream))
+            __atomic_store_n(&intake->clock_rule_matched[i], true, __ATOMIC_RELAXED);
+    }
+}
+
 void lag_intake_start_text(struct lag_intake *intake, const struct lag_content *content,
                            struct lag_text_log *ret)
 {
     const struct lag_reading_options *options = intake->options;
     struct lag_layout_hints hints = options->hints;
 
+    note_matching_rules(intake, content);
     hints.clock = lag_clock_for(options, content->name, content->stream);
     lag_text_log_init(ret, content, &hints, options->record_limit);
     if (content->window->ended || !lag_text_log_doubts_dates(ret))

@@ -9,6 +9,7 @@ struct lag_intake {
     const struct lag_reading_options *options;
     struct lag_files files;
     struct lag_account account;
+    bool *clock_rule_matched; /* by rule; set by all threads */
     uint64_t total_bytes;
     uint64_t bytes_read; /* added to by all threads */
 };

@@ -39,6 +39,12 @@ static void apply_rule(const struct lag_clock_rule *rule, struct lag_clock *cloc
         clock->correction = rule->clock.correction;
 }
 
+bool lag_clock_rule_matches(const struct lag_clock_rule *rule, const char *path, const char *stream)
+{
+    return rule->glob &&
+           (lag_path_matches(path, rule->glob) || lag_path_matches(stream ?: "", rule->glob));
+}
+
 struct lag_clock lag_clock_for(const struct lag_reading_options *options, const char *path,
                                const char *stream)
 {
@@ -49,8 +55,7 @@ struct lag_clock lag_clock_for(const struct lag_reading_options *options, const 
             apply_rule(rule, &clock);
     }
     lag_for_each (rule, &options->clock_rules) {
-        if (rule->glob &&
-            (lag_path_matches(path, rule->glob) || lag_path_matches(stream ?: "", rule->glob)))
+        if (lag_clock_rule_matches(rule, path, stream))
             apply_rule(rule, &clock);
     }
     return clock;

@@ -20,6 +20,11 @@ struct lag_clock_rule {
     struct lag_clock clock;
 };
 
+static inline const char *lag_clock_rule_flag(const struct lag_clock_rule *rule)
+{
+    return rule->is_zone ? "--tz" : "--clock-offset";
+}
+
 struct lag_reading_options {
     const struct lag_format *format;               /* NULL to detect it */
     struct lag_layout_hints hints;                 /* but for the clock; it owns the patterns */
@@ -43,6 +48,10 @@ void lag_reading_options_deinit(struct lag_reading_options *options);
 /* The stream may be NULL. The result borrows from the options. */
 struct lag_clock lag_clock_for(const struct lag_reading_options *options, const char *path,
                                const char *stream);
+
+/* False for a rule without a glob. */
+bool lag_clock_rule_matches(const struct lag_clock_rule *rule, const char *path,
+                            const char *stream);
 
 bool lag_filters_records(const struct lag_reading_options *options);
 

@@ -54,25 +54,69 @@ static void summarize_text(struct job *job, const struct lag_content *content)
     lag_account_for_text(&job->account, content->name, &log, job->begin == 0);
 }
 
+static bool is_excluded(const struct lag_reading_options *options, const struct lag_source *source)
+{
+    LAG_AUTO_FREE char *path = lag_source_path(source);
+
+    return lag_path_excluded(path, &options->excludes) ||
+           (source->stream && lag_path_excluded(source->stream, &options->excludes));
+}
+
+static const struct lag_clock_rule *clock_rule_for(const struct lag_reading_options *options,
+                                                   const struct lag_source *source,
+                                                   const char *summary_name)
+{
+    LAG_AUTO_FREE char *path = lag_source_path(source);
+
+    lag_for_each (rule, &options->clock_rules) {
+        if (!rule->glob || lag_clock_rule_matches(rule, path, source->stream) ||
+            lag_clock_rule_matches(rule, summary_name, NULL))
+            return rule;
+    }
+    return NULL;
+}
+
+/* Moves the wanted parts to the job. The options hold for a stored source as for a log. */
+static struct lag_error *take_parts(struct job *job, lag_parts *parts, const char *name)
+{
+    const struct lag_reading_options *options = job->intake->options;
+    const struct lag_clock_rule *rule = NULL;
+
+    lag_for_each (part, parts) {
+        if (!rule && !is_excluded(options, &part->source))
+            rule = clock_rule_for(options, &part->source, name);
+    }
+    lag_for_each (part, parts) {
+        if (rule || is_excluded(options, &part->source))
+            lag_part_deinit(part);
+        else
+            lag_push(&job->parts, *part);
+    }
+
+    if (!rule)
+        return NULL;
+    return lag_error_create("%s: the times in a summary are fixed; give %s to summarize", name,
+                            lag_clock_rule_flag(rule));
+}
+
 static struct lag_error *load_summary(struct job *job, const struct lag_content *content)
 {
     struct lag_window *window = content->window;
+    LAG_AUTO_VECTOR lag_parts parts = {0};
 
     if (lag_filters_records(job->intake->options))
         return lag_error_create(
             "%s: a summary cannot be filtered; give --since, --until and --where to summarize",
-            content->name);
-    if (lag_clock_for(job->intake->options, content->name, NULL).correction)
-        return lag_error_create(
-            "%s: the times in a summary are fixed; give --clock-offset to summarize",
             content->name);
 
     while (lag_window_advance(window, 0))
         continue;
     if (!lag_text_starts_with(lag_window_text(window), LAG_SUMMARY_MAGIC))
         return lag_error_create("%s: this is no summary; leave --format out", content->name);
-    return lag_summary_decode(lag_text_skip(lag_window_text(window), strlen(LAG_SUMMARY_MAGIC)),
-                              content->name, &job->parts);
+
+    struct lag_text bytes = lag_text_skip(lag_window_text(window), strlen(LAG_SUMMARY_MAGIC));
+    return lag_summary_decode(bytes, content->name, &parts)
+               ?: take_parts(job, &parts, content->name);
 }
 
 static bool scan_content(void *context, struct lag_content *content)

@@ -240,6 +240,8 @@ static void write_breakdown(struct writer *writer, bool with_longest)
     append_share(text, parts->between_work, parts->total, "between them", "");
     append_share(text, parts->after_work, parts->total, "after the last", "");
     lag_append_string(text, diagnosis->run_count > 1 ? ", summed over the runs." : ".");
+    if (with_longest && diagnosis->guess)
+        lag_append_format(text, " (%s)", diagnosis->guess);
     put_text(writer, 0, NOTE_INDENT);
 
     for (size_t i = 0; with_longest && i < diagnosis->longest.count; i++) {

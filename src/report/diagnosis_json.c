@@ -55,6 +55,7 @@ static void write_summary(struct lag_output *output, const struct lag_diagnosis_
     lag_json_count(output, "findings", view->finding_count);
     write_types(output, diagnosis);
     write_breakdown(output, &diagnosis->breakdown);
+    lag_json_string(output, "inferred", diagnosis->guess);
 
     lag_json_open(output, "longest", '[');
     lag_for_each (span, &diagnosis->longest) {

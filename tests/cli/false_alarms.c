@@ -143,6 +143,73 @@ static void regular_opening_words_stay_in_the_message(void **state)
     assert_string_equal(string_field(record, "message"), "Failed: task 1 - again");
 }
 
+static json_t *diagnose_steps(int slow_night)
+{
+    static const char *const steps[] = {"extract", "clean", "train", "report", "notify"};
+    lag_buffer log = {0};
+
+    for (int i = 0; i < JOBS * 2; i++) {
+        size_t step = (size_t)i % LAG_COUNT_OF(steps);
+        int night = i / (int)LAG_COUNT_OF(steps);
+        lag_time length = step == 2 ? (night == slow_night ? 50 : 10) * LAG_MINUTE : 5 * LAG_SECOND;
+
+        add_line(&log, i * LAG_HOUR, "INFO dag: Started task %d name=%s", i, steps[step]);
+        add_line(&log, i * LAG_HOUR + length, "INFO dag: Finished task %d name=%s", i, steps[step]);
+    }
+    return diagnose_log(&log);
+}
+
+static void a_named_step_is_held_against_its_namesakes(void **state)
+{
+    assert_string_equal(first_alarm(diagnose_steps(-1)), "none");
+    assert_string_equal(first_alarm(diagnose_steps(3)), "straggler");
+}
+
+static json_t *diagnose_standby(int waits)
+{
+    lag_buffer log = {0};
+
+    for (int i = 1; i <= REQUESTS; i++)
+        add_line(&log, i * 10 * LAG_SECOND, "INFO elect: %s",
+                 i <= waits ? "Waited 10s for leader lock" : "heartbeat");
+    return diagnose_log(&log);
+}
+
+static void a_standby_waits_all_the_time(void **state)
+{
+    assert_string_equal(first_alarm(diagnose_standby(REQUESTS)), "none");
+    assert_string_equal(first_alarm(diagnose_standby(REQUESTS / 3)), "blocked");
+}
+
+static const char *diagnose_pods(const char *slow_pod)
+{
+    const char *pods[] = {"auth-7d9f8c6b5-x2kqp", "auth-7d9f8c6b5-bcdfg", slow_pod};
+    LAG_AUTO_VECTOR lag_buffer log = {0};
+
+    for (int i = 0; i < REQUESTS; i++)
+        lag_append_format(&log,
+                          "[pod/%s/app] 2024-03-25T10:%02d:%02d.000Z INFO request finished "
+                          "id=%08x-aaaa-bbbb-cccc-0123456789ab in %d ms\n",
+                          pods[i % 3], i / 60, i % 60, 0xab000000 + i, i % 3 == 2 ? 900 : 30);
+    write_file("all.log", lag_buffer_text(&log));
+    return shell_ok("lagstitch all.log");
+}
+
+static void only_pods_of_one_workload_are_peers(void **state)
+{
+    assert_contains(diagnose_pods("search-5c6b7d8f9-z7wvt"), "Nothing stands out");
+    assert_contains(diagnose_pods("auth-7d9f8c6b5-z7wvt"), "z7wvt ran requests 30.0 times slower");
+}
+
+static void centuries_overflow_nothing(void **state)
+{
+    shell_ok(
+        "for i in $(seq 9); do echo \"1970-01-02 10:00:0$i INFO Started task $i\"; done >a.log");
+    shell_ok(
+        "for i in $(seq 9); do echo \"2099-01-02 10:00:0$i INFO Finished task $i\"; done >>a.log");
+    assert_contains(shell_ok("lagstitch a.log"), "9 tasks");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +219,10 @@ int main(void)
         IN_SCRATCH(retries_beside_steady_work_cost_nothing),
         IN_SCRATCH(one_refused_request_is_routine),
         IN_SCRATCH(regular_opening_words_stay_in_the_message),
+        IN_SCRATCH(a_named_step_is_held_against_its_namesakes),
+        IN_SCRATCH(a_standby_waits_all_the_time),
+        IN_SCRATCH(only_pods_of_one_workload_are_peers),
+        IN_SCRATCH(centuries_overflow_nothing),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

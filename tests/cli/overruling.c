@@ -114,6 +114,28 @@ static void a_bad_rule_is_wrong_usage(void **state)
     assert_int_equal(shell("lagstitch objects --id 'dog=[a' app.log").status, 2);
 }
 
+static void a_guessed_unit_is_told_and_can_be_overruled(void **state)
+{
+    shell_ok(
+        "for i in $(seq 10 59); do echo \"2024-03-25 10:$i:00 INFO request done duration=16.5\"; "
+        "done >a.log");
+
+    assert_contains(shell_ok("lagstitch --json a.log"), "are taken for seconds");
+    assert_contains(shell_ok("lagstitch a.log"), "--duration-unit");
+    assert_contains(shell_ok("lagstitch --json --duration-unit ms a.log"),
+                    "\"duration_s\":0.0165,");
+    assert_contains(shell("lagstitch --duration-unit h a.log").err, "s, ms, us or ns");
+}
+
+static void a_clock_rule_that_matches_no_log_is_reported(void **state)
+{
+    shell_ok("echo '2024-03-25 10:00:00 INFO hello' >a.log");
+
+    assert_contains(shell("lagstitch records --tz 'b*=+02:00' a.log").err,
+                    "--tz changed nothing for b*");
+    assert_string_equal(shell("lagstitch records --tz 'a*=+02:00' a.log").err, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -126,6 +148,8 @@ int main(void)
         IN_SCRATCH(an_ignored_id_makes_no_objects),
         IN_SCRATCH(a_rule_that_does_nothing_is_told),
         IN_SCRATCH(a_bad_rule_is_wrong_usage),
+        IN_SCRATCH(a_guessed_unit_is_told_and_can_be_overruled),
+        IN_SCRATCH(a_clock_rule_that_matches_no_log_is_reported),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

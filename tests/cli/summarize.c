@@ -1,7 +1,7 @@
 /* A summary stands in for its logs, and neither is ever lost to the other. */
 #include "support/harness.h"
 
-#define MAGIC_SIZE (sizeof("lagstitch summary\n") - 1)
+#define MAGIC_SIZE (sizeof("\x89lagstitch summary\n") - 1)
 
 static void summarize_a_run(void)
 {
@@ -222,6 +222,27 @@ static void a_dash_as_output_makes_no_file(void **state)
     assert_string_equal(shell_ok("ls -A"), "logs\nrun.summary\n");
 }
 
+static void a_summary_full_of_text_is_not_cleaned_as_text(void **state)
+{
+    shell_ok("for i in $(seq 300); do printf '2024-03-25 10:00:00 INFO Started job "
+             "%%08x-aaaa-bbbb-cccc-0123456789ab\\n' $((i + 0xab000000)); done >a.log");
+    shell_ok("lagstitch summarize a.log -o a.summary");
+
+    assert_string_equal(shell_ok("lagstitch templates --json a.summary"),
+                        shell_ok("lagstitch templates --json a.log"));
+}
+
+static void options_reach_the_sources_in_a_summary(void **state)
+{
+    summarize_a_run();
+
+    assert_string_equal(shell_ok("lagstitch templates --json --exclude master run.summary"),
+                        shell_ok("lagstitch templates --json --exclude master logs"));
+    assert_contains(shell("lagstitch --clock-offset 'master=1s' run.summary").err,
+                    "give --clock-offset to summarize");
+    assert_contains(shell("lagstitch --tz +02:00 run.summary").err, "give --tz to summarize");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -240,6 +261,8 @@ int main(void)
         IN_SCRATCH(an_old_summary_is_replaced_only_by_a_good_one),
         IN_SCRATCH(an_output_that_cannot_be_made_is_named),
         IN_SCRATCH(a_dash_as_output_makes_no_file),
+        IN_SCRATCH(a_summary_full_of_text_is_not_cleaned_as_text),
+        IN_SCRATCH(options_reach_the_sources_in_a_summary),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -170,7 +170,7 @@ void lag_find_units(struct lag_inference *inference)
     }
 
     lag_for_each (series, &all) {
-        lag_time unit = unit_by_lives(series);
+        lag_time unit = inference->vocabulary->rules->unit ?: unit_by_lives(series);
 
         if (!unit)
             lag_map_tally(&inference->guessed_units, series->key);

@@ -52,7 +52,8 @@ static bool names_operation(struct lag_text word, struct lag_text previous)
         word.size > 2 ? (struct lag_text){word.data + 1, word.size - 2} : lag_text_of("");
 
     if (lag_text_listed(lag_last_word(previous),
-                        "action class handler job method op operation rule step task type"))
+                        "action class handler job method op operation rule step task type") ||
+        lag_text_is(previous, "name"))
         return true;
     return inside.size && !lag_text_all(inside, lag_is_lower) && lag_text_any(inside, lag_is_lower);
 }
@@ -86,6 +87,12 @@ static uint32_t operation_in(struct classifier *classifier, uint32_t row)
     return *known;
 }
 
+/* Pods of one workload are peers. Those of two may word different work alike. */
+static struct lag_text workload_in(const struct classifier *classifier, uint32_t row)
+{
+    return lag_stream_workload(lag_source_of(classifier->inference, row)->stream);
+}
+
 /* "/orders/17/items" and "/orders/9/items" are one route. */
 static void add_route(struct classifier *classifier, uint32_t span, uint32_t row)
 {
@@ -94,6 +101,7 @@ static void add_route(struct classifier *classifier, uint32_t span, uint32_t row
 
     classifier->text.count = 0;
     lag_append_number(&classifier->text, operation);
+    lag_append(&classifier->text, workload_in(classifier, row));
     while (rest.size) {
         struct lag_text segment = lag_text_split(&rest, '/');
 
@@ -152,7 +160,8 @@ static void classify(struct classifier *classifier, uint32_t index, const struct
     } else if (!type->container_count || type->has_steps) {
         uint32_t row = telling_row(inference, object, life);
 
-        *operation = lag_statement_of(inference, row)->template;
+        *operation = lag_statement_of(inference, row)->template ^
+                     (uint32_t)lag_hash(workload_in(classifier, row));
         add_route(classifier, span, row);
     }
 }

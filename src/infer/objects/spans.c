@@ -255,6 +255,22 @@ static void drop_idle_hosts(struct lag_inference *inference, uint32_t hosts)
     members->count = kept;
 }
 
+/* Work known by a bare "id" is what its lines are about, as in "request finished id=...". */
+static struct lag_text noun_for_work(const struct lag_inference *inference,
+                                     const struct lag_object_type *type)
+{
+    uint32_t row = lag_object_at(inference, type->members.items[0])->first_row;
+    struct lag_text rest = lag_shape_of(inference, row)->key.text;
+
+    while (rest.size) {
+        struct lag_text word = lag_text_split(&rest, ' ');
+
+        if (word.size && lag_text_all(word, lag_is_letter) && lag_could_name_object(word))
+            return word;
+    }
+    return lag_text_of(type->label);
+}
+
 /* "93 task attempts" reads better than "93 TIDs". */
 static const char *label_of(struct emitter *emitter, const struct lag_object_type *type)
 {
@@ -263,6 +279,9 @@ static const char *label_of(struct emitter *emitter, const struct lag_object_typ
 
     if (upper && upper->kind == LAG_SPAN_UNIT && lag_is_upper(type->label[0]))
         lag_append_format(&emitter->text, "%s attempt", upper->label);
+    else if (type->kind == LAG_SPAN_WORK && type->members.count &&
+             strcasecmp(type->label, "id") == 0)
+        lag_append_lower(&emitter->text, noun_for_work(emitter->inference, type));
     else
         lag_append_string(&emitter->text, type->label);
     return keep_text(emitter);
@@ -387,8 +406,10 @@ static void tell_of_guesses(struct emitter *emitter, const struct lag_object_typ
                           "The logs give no starts, so work is taken to start when the one before "
                           "it ends; time with nothing to do looks the same.");
     else if (unit)
-        lag_append_format(&emitter->text, "The durations have no unit, and are taken for %s.",
-                          name_of_unit(unit));
+        lag_append_format(
+            &emitter->text,
+            "The durations have no unit, and are taken for %s; --duration-unit overrules that.",
+            name_of_unit(unit));
     emitter->run->guess = keep_text(emitter);
 }
 

@@ -10,6 +10,7 @@ enum {
     ROWS_SAMPLED = 20000,
     LEAST_RECORDS = 10,
     LEAST_BUSY_PERCENT = 10,
+    NEARLY_ALL_PERCENT = 80,
     /* The same work is often told of twice, and then the log with the ids is the better. */
     ADVANTAGE_OF_IDS = 4,
 };
@@ -59,8 +60,9 @@ bool *lag_find_unnamed_work(const struct lag_inference *inference)
         count += step;
     }
 
-    if (count >= LEAST_RECORDS &&
-        total * 100 >= (double)extent_of_logs(inference) * LEAST_BUSY_PERCENT &&
+    bool matters = total * 100 >= (double)extent_of_logs(inference) * LEAST_BUSY_PERCENT ||
+                   lag_at_least(count, inference->rows.count, NEARLY_ALL_PERCENT);
+    if (count >= LEAST_RECORDS && matters &&
         lag_merit_of(total, count) > inference->work_merit * ADVANTAGE_OF_IDS)
         return chosen;
     free(chosen);
