@@ -120,7 +120,7 @@ static void append_quoted(lag_buffer *buffer, struct lag_text value)
 {
     lag_append_char(buffer, '"');
     for (size_t i = 0; i < value.size; i++) {
-        const char *found = memchr(escaped, value.data[i], strlen(escaped));
+        const char *found = value.data[i] ? strchr(escaped, value.data[i]) : NULL;
 
         if (found)
             lag_append_format(buffer, "\\%c", escapes[found - escaped]);
