@@ -1,5 +1,7 @@
 #include "formats/access_log.h"
 
+#include "base/units.h"
+
 enum {
     STATUS_SIZE = 3,
     MOST_WORDS_BEFORE_TIME = 4,
@@ -79,13 +81,52 @@ static bool is_number(struct lag_text word)
            (!word.size || lag_text_all(word, lag_is_digit));
 }
 
-static void add_extension(struct lag_fields *fields, struct lag_text word, char *next_letter)
+static bool is_in_number(char c)
+{
+    return lag_is_digit(c) || c == '.';
+}
+
+static bool has_unit_of_time(struct lag_text word)
+{
+    const char *end = lag_skip_while(word.data, lag_text_end(word), is_in_number);
+
+    if (!is_number(lag_text_between(word.data, end)))
+        return false;
+
+    const struct lag_unit *unit = lag_unit_find(lag_text_between(end, lag_text_end(word)));
+    return unit && unit->dimension == LAG_DIMENSION_DURATION;
+}
+
+/* Where the duration stands, or NULL. Sizes and counters are integers too, but never decimals. */
+static const char *find_duration(struct lag_text extensions)
+{
+    const char *decimal = NULL;
+    const char *number = NULL;
+    size_t numbers = 0;
+
+    while (extensions.size) {
+        struct lag_text word = take_word(&extensions);
+
+        if (is_number(word)) {
+            number = word.data;
+            numbers++;
+            if (!decimal && lag_text_has(word, '.'))
+                decimal = word.data;
+        } else if (has_unit_of_time(word)) {
+            return word.data;
+        }
+    }
+    return decimal ?: (numbers == 1 ? number : NULL);
+}
+
+static void add_extension(struct lag_fields *fields, struct lag_text word, const char *duration,
+                          char *next_letter)
 {
     char key[] = "extra_?";
 
     if (lag_logfmt_key(word).size) {
         lag_read_logfmt(word, fields);
-    } else if (is_number(word) && !lag_fields_find(fields, "duration").data) {
+    } else if (word.data == duration && !lag_fields_find(fields, "duration").data) {
         lag_fields_add(fields, lag_text_of("duration"), word);
     } else {
         key[strlen(key) - 1] = *next_letter;
@@ -114,6 +155,8 @@ void lag_read_access_line(struct lag_text line, struct lag_fields *fields)
         if (lag_text_starts_with(line, "\""))
             add_unless_dash(fields, "user_agent", unquoted(take_word(&line)));
     }
+
+    const char *duration = find_duration(line);
     while (line.size)
-        add_extension(fields, take_word(&line), &next_letter);
+        add_extension(fields, take_word(&line), duration, &next_letter);
 }

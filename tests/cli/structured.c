@@ -321,6 +321,32 @@ static void a_stamp_on_its_own_line_heads_the_paragraph_below(void **state)
     assert_string_equal(table_of("name duration_s", "lagstitch objects --json a.log"), "job 4|9\n");
 }
 
+static void sizes_and_counters_are_no_duration(void **state)
+{
+    static const struct {
+        const char *extensions;
+        const char *duration; /* NULL for none */
+    } cases[] = {
+        {"420 0.024 [web-80] [] 10.1.1.2:80 12 0.020 200", "duration=0.024"},
+        {"17 \"web@docker\" \"http://10.0.0.2:80\" 3ms", "duration=3ms"},
+        {"1.3 4kb 250us", "duration=250us"},
+        {"10.1.1.2 5120", "duration=5120"},
+        {"420 5120", NULL},
+    };
+
+    for (size_t i = 0; i < LAG_COUNT_OF(cases); i++) {
+        const char *line = until_test_ends(lag_format(
+            "::1 - - [25/Mar/2024:10:00:00 +0000] \"GET / HTTP/1.1\" 200 12 \"-\" \"curl\" %s\n",
+            cases[i].extensions));
+
+        write_file("a.log", lag_text_of(line));
+        if (cases[i].duration)
+            assert_contains(shell_ok("lagstitch records a.log"), cases[i].duration);
+        else
+            assert_lacks(shell_ok("lagstitch records a.log"), "duration");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -347,6 +373,7 @@ int main(void)
         IN_SCRATCH(text_among_json_is_told),
         IN_SCRATCH(tags_before_the_level_are_fields),
         IN_SCRATCH(a_stamp_on_its_own_line_heads_the_paragraph_below),
+        IN_SCRATCH(sizes_and_counters_are_no_duration),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
