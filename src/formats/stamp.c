@@ -49,6 +49,9 @@ enum {
 /* The file's time and its stamps may be in different zones. */
 #define ZONE_SLACK (26 * LAG_HOUR)
 
+/* U+202F, which Java writes before AM and PM from version 20 on. */
+#define NARROW_SPACE "\xe2\x80\xaf"
+
 static const char *read_number(const char *at, int least, int most, int *ret)
 {
     int count = 0;
@@ -95,16 +98,34 @@ static inline const char *add_decimals(const char *at, lag_time *sum)
     return at;
 }
 
+static const char *skip_space(const char *at)
+{
+    size_t size = strlen(NARROW_SPACE);
+
+    return *at == NARROW_SPACE[0] && strncmp(at, NARROW_SPACE, size) == 0 ? at + size
+                                                                          : at + (*at == ' ');
+}
+
+/* "PM", "pm", "p.m." or "p. m." */
 static const char *read_half_day(const char *at, int *hour)
 {
-    const char *letters = at + (*at == ' ');
+    const char *letters = skip_space(at);
     char half = lag_to_lower(letters[0]);
 
-    if ((half != 'a' && half != 'p') || lag_to_lower(letters[1]) != 'm' ||
-        lag_is_alnum(letters[2]) || *hour > NOON)
+    if (half != 'a' && half != 'p')
+        return at;
+
+    bool is_dotted = letters[1] == '.';
+    const char *last = is_dotted ? skip_space(letters + 2) : letters + 1;
+
+    if (lag_to_lower(*last) != 'm' || *hour > NOON)
+        return at;
+
+    const char *end = last + 1 + (is_dotted && last[1] == '.');
+    if (lag_is_alnum(*end))
         return at;
     *hour = *hour % NOON + (half == 'p' ? NOON : 0);
-    return letters + 2;
+    return end;
 }
 
 static inline const char *read_seconds(const char *at, lag_time *ret)

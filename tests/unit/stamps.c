@@ -115,8 +115,8 @@ static void given_zone_yields_to_the_stamps_own(void **state)
 
 static void words_of_the_message_are_no_zone(void **state)
 {
-    static const char *const lines[] = {ISO " -12 left", ISO " ESTABLISHED", ISO " AMQP is up",
-                                        ISO " INFO up", ISO " - up"};
+    static const char *const lines[] = {ISO " -12 left",    ISO " ESTABLISHED", ISO " AMQP is up",
+                                        ISO " p.m.Pool up", ISO " INFO up",     ISO " - up"};
 
     for (size_t i = 0; i < LAG_COUNT_OF(lines); i++) {
         struct reading reading = read_fresh(form_like(ISO), lines[i], 0);
@@ -133,6 +133,9 @@ static void twelve_hour_clock(void **state)
         {"Mar 25, 2024 9:05:00 AM", "2024-03-25T09:05:00.000Z"},
         {"Mar 25, 2024 12:05:00 PM", "2024-03-25T12:05:00.000Z"},
         {"March 25, 2024, 11:59:59pm", "2024-03-25T23:59:59.000Z"},
+        {"Mar 25, 2024 3:00:00\u202fPM", "2024-03-25T15:00:00.000Z"},
+        {"Mar 25, 2024 3:00:00 p.m.", "2024-03-25T15:00:00.000Z"},
+        {"Mar 25, 2024 12:00:00 a.\u202fm.", "2024-03-25T00:00:00.000Z"},
         {"Mar 25, 2024 1:00:00 PM EST", "2024-03-25T18:00:00.000Z"},
     };
 
