@@ -12,6 +12,7 @@ struct lag_zone_change {
 struct lag_zone {
     lag_time offset; /* before the first change */
     LAG_VECTOR(struct lag_zone_change) changes;
+    bool is_given; /* by the user, and not UTC for want of another */
 };
 
 /*

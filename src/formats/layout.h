@@ -14,6 +14,7 @@ enum {
     LAG_MOST_COLUMNS = 16,
     LAG_KNOWN_HEADERS = 32,
     LAG_LONGEST_KNOWN_HEADER = 128,
+    LAG_ZONE_WORD_ROOM = 5,
 };
 
 /* What a field looks like. */
@@ -74,6 +75,7 @@ struct lag_layout {
     bool piped;          /* fields end at '|' and not at blanks */
     bool level_below;    /* the second line opens with the level, as java.util.logging has it */
     bool date_ambiguous; /* day, month and year could be in another order */
+    char unclear_zone[LAG_ZONE_WORD_ROOM]; /* follows the stamps, and was taken for UTC */
     struct lag_column columns[LAG_MOST_COLUMNS];
     unsigned column_count;
 

@@ -2,6 +2,7 @@
 #include "formats/layout.h"
 
 #include "base/statistics.h"
+#include "formats/zone_learning.h"
 
 enum {
     MOST_SAMPLE_LINES = 200,
@@ -452,6 +453,7 @@ void lag_layout_learn(struct lag_layout *layout, struct lag_text head,
     *layout = (struct lag_layout){0};
     lag_sample_lines(head, &lines);
     learn_stamp(layout, &lines, hints, modified);
+    lag_learn_zone(layout, &lines);
     learn_up_to_stamp(layout, &lines, &cursors);
     layout->level_below = has_levels_below(layout, &cursors);
     if (!layout->level_below && !learn_piped_columns(layout, &cursors))

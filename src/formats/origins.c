@@ -56,6 +56,7 @@ void lag_origins_place(struct lag_origins *origins, const struct lag_clock *cloc
         lines += origin[i].lines;
 
     record->time = reconcile(record->time, lag_corrected(clock, origin->time));
+    origins->has_times |= origin->time != LAG_NO_TIME;
     record->level = record->level ?: origin->level;
     record->offset = origin->offset;
     record->line = origin->line;

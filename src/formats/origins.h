@@ -20,6 +20,7 @@ struct lag_origins {
     uint32_t file_lines;
     const char *envelope; /* the name of its kind */
     lag_buffer host;
+    bool has_times; /* among the envelopes so far */
 };
 
 static inline const struct lag_origin *lag_origin_of(const struct lag_origins *origins,

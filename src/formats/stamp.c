@@ -36,6 +36,7 @@ const size_t lag_stamp_form_count = LAG_COUNT_OF(lag_stamp_forms);
 
 enum {
     NAME_SIZE = 3,
+    LONGEST_ZONE_NAME = 4,
     CENTURY_PIVOT = 69,
     NOON = 12,
     LAST_HOUR = 23,
@@ -159,31 +160,42 @@ static const char *read_offset(const char *at, bool needs_minutes, lag_time *ret
     return end;
 }
 
-/* Names that stand for several zones, such as CST and IST, are left to --tz. */
+/*
+ * Names that stand for several zones, such as CST and IST, are left to --tz, and so are those that
+ * are also words. ends_plainly() must know the third letter of each name here.
+ */
 static const char *read_zone_name(const char *at, lag_time *ret)
 {
     static const struct {
-        char name[5];
-        int hours;
+        char name[LONGEST_ZONE_NAME + 1];
+        double hours;
     } zones[] = {
-        {"UTC", 0},  {"GMT", 0},  {"CET", 1},  {"CEST", 2}, {"EET", 2},  {"EEST", 3}, {"JST", 9},
-        {"EST", -5}, {"EDT", -4}, {"CDT", -5}, {"MST", -7}, {"MDT", -6}, {"PST", -8}, {"PDT", -7},
+        {"UTC", 0},     {"GMT", 0},   {"CET", 1},   {"CEST", 2},  {"EET", 2},   {"EEST", 3},
+        {"JST", 9},     {"EST", -5},  {"EDT", -4},  {"CDT", -5},  {"MST", -7},  {"MDT", -6},
+        {"PST", -8},    {"PDT", -7},  {"AKST", -9}, {"AKDT", -8}, {"HST", -10}, {"MSK", 3},
+        {"SAST", 2},    {"SGT", 8},   {"HKT", 8},   {"KST", 9},   {"AWST", 8},  {"ACST", 9.5},
+        {"ACDT", 10.5}, {"AEST", 10}, {"AEDT", 11}, {"NZST", 12}, {"NZDT", 13},
     };
+    char name[LONGEST_ZONE_NAME + 1] = {0};
 
     if (!lag_is_upper(at[0]))
         return NULL;
 
     struct lag_text word = read_word(at);
+    if (word.size < NAME_SIZE || word.size > LONGEST_ZONE_NAME)
+        return NULL;
+
+    memcpy(name, word.data, word.size);
     for (size_t i = 0; i < LAG_COUNT_OF(zones); i++) {
-        if (lag_text_is(word, zones[i].name)) {
-            *ret = zones[i].hours * LAG_HOUR;
+        if (memcmp(name, zones[i].name, sizeof(name)) == 0) {
+            *ret = (lag_time)(zones[i].hours * LAG_HOUR);
             return read_offset(lag_text_end(word), false, ret) ?: lag_text_end(word);
         }
     }
     return NULL;
 }
 
-static const char *read_zone(const char *at, lag_time *ret)
+static const char *read_zone(const char *at, bool has_short_offsets, lag_time *ret)
 {
     bool apart = *at == ' ';
 
@@ -191,7 +203,7 @@ static const char *read_zone(const char *at, lag_time *ret)
         *ret = 0;
         return at + 1;
     }
-    return read_offset(at + apart, apart, ret) ?: read_zone_name(at + apart, ret) ?: at;
+    return read_offset(at + apart, apart && !has_short_offsets, ret) ?: read_zone_name(at + apart, ret) ?: at;
 }
 
 static const char *read_epoch(const struct lag_clock *clock, const char *at, lag_time *ret)
@@ -223,7 +235,8 @@ static const char *read_one_of(const char *at, const char *set)
     return lag_is_one_of(*at, set) ? at + 1 : NULL;
 }
 
-static const char *read_step(char step, const char *at, struct lag_stamp_fields *fields)
+static const char *read_step(const struct lag_stamp_reader *reader, char step, const char *at,
+                             struct lag_stamp_fields *fields)
 {
     int weekday;
 
@@ -245,7 +258,7 @@ static const char *read_step(char step, const char *at, struct lag_stamp_fields 
         return read_number(at, 2, 2, &fields->minute);
 
     case 'z':
-        return read_zone(at, &fields->zone);
+        return read_zone(at, reader->has_short_offsets, &fields->zone);
     case 'b':
         return read_name(at, "janfebmaraprmayjunjulaugsepoctnovdec", &fields->date.month);
     case 'a':
@@ -339,7 +352,7 @@ static bool read_prefix(struct lag_stamp_reader *reader, const char *start)
     const char *at = start;
 
     while (at && *step != 'S')
-        at = read_step(*step++, at, &fields);
+        at = read_step(reader, *step++, at, &fields);
     if (!at || at - start > LAG_STAMP_PREFIX_SIZE)
         return false;
 
@@ -359,7 +372,7 @@ static const char *read_rest(const struct lag_stamp_reader *reader, const char *
     if (at)
         at = read_half_day(at, &fields.hour);
     for (const char *step = reader->prefix_step + 1; at && *step; step++)
-        at = read_step(*step, at, &fields);
+        at = read_step(reader, *step, at, &fields);
     if (!at || lag_is_digit(*at))
         return NULL;
 
@@ -372,8 +385,9 @@ static bool ends_plainly(const char *at)
 {
     if (*at != ' ')
         return *at == ']' || *at == ':' || *at == '\t';
-    return at[1] == '[' || (lag_is_upper(at[1]) && lag_is_upper(at[2]) && lag_is_upper(at[3]) &&
-                            at[3] != 'C' && at[3] != 'T' && at[3] != 'S');
+    return at[1] == '[' ||
+           (lag_is_upper(at[1]) && lag_is_upper(at[2]) && lag_is_upper(at[3]) && at[3] != 'C' &&
+            at[3] != 'T' && at[3] != 'S' && at[3] != 'D' && at[3] != 'K');
 }
 
 const char *lag_stamp_read_new(struct lag_stamp_reader *reader, const char *at, lag_time *ret)
@@ -429,8 +443,11 @@ bool lag_parse_zone(const char *text, struct lag_zone *ret)
 {
     *ret = (struct lag_zone){0};
 
-    const char *end = read_zone(text, &ret->offset);
-    return (end > text && !*end) || lag_zone_load(text, ret);
+    const char *end = read_zone(text, false, &ret->offset);
+    bool is_valid = (end > text && !*end) || lag_zone_load(text, ret);
+
+    ret->is_given = true;
+    return is_valid;
 }
 
 bool lag_parse_instant(const char *text, struct lag_zone zone, lag_time *ret)

@@ -45,6 +45,7 @@ struct lag_stamp_reader {
     struct lag_clock clock;
     lag_time latest; /* a stamp without a year or date falls shortly before this */
     struct lag_date latest_date;
+    bool has_short_offsets; /* " +03" after a stamp is its zone, and no number of the message */
 
     /* The last stamp and the bytes that ended it, for logs that write many lines in one tick. */
     char last[LAG_STAMP_PREFIX_SIZE];

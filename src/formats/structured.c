@@ -237,6 +237,7 @@ static void learn_times(struct lag_structured *reader, const lag_line_starts *li
     lag_layout_learn(&layout, lag_buffer_padded(&times), hints, modified);
     reader->mapper.stamp = layout.stamp;
     reader->date_ambiguous = layout.date_ambiguous;
+    memcpy(reader->unclear_zone, layout.unclear_zone, sizeof(reader->unclear_zone));
 }
 
 void lag_structured_init(struct lag_structured *reader, struct lag_text head,

@@ -24,6 +24,7 @@ struct lag_structured {
     bool spread_out;        /* an object takes several lines */
     bool in_array;
     bool date_ambiguous;
+    char unclear_zone[LAG_ZONE_WORD_ROOM];
     const struct lag_regex *pattern;
     struct lag_match *match;
     struct lag_json_reader json;

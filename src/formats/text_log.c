@@ -157,6 +157,19 @@ char *lag_text_log_describe(const struct lag_text_log *log)
                         : lag_duplicate(inner);
 }
 
+static bool envelopes_settle_zone(const struct lag_text_log *log)
+{
+    return log->origins && log->origins->has_times;
+}
+
+const char *lag_text_log_unclear_zone(const struct lag_text_log *log)
+{
+    const char *name =
+        log->structured.unclear_zone[0] ? log->structured.unclear_zone : log->layout.unclear_zone;
+
+    return name[0] && !envelopes_settle_zone(log) ? name : NULL;
+}
+
 enum lag_date_order lag_date_order_of(struct lag_text lines, const struct lag_layout_hints *hints,
                                       lag_time modified)
 {

@@ -13,12 +13,21 @@ void lag_account_deinit(struct lag_account *account)
     *account = (struct lag_account){0};
 }
 
+static void remark_on_zone(struct lag_account *account, const char *name, const char *zone)
+{
+    LAG_AUTO_FREE char *example = lag_format("%s gives the zone %s", name, zone);
+
+    lag_remark(account, LAG_REMARK_UNCLEAR_ZONE, 1, example, 0);
+}
+
 void lag_account_for_text(struct lag_account *account, const char *name,
                           const struct lag_text_log *log, bool is_start)
 {
     lag_remark(account, LAG_REMARK_UNSTAMPED, is_start && !log->has_times, name, 0);
     lag_remark(account, LAG_REMARK_AMBIGUOUS_DATE, is_start && lag_text_log_doubts_dates(log), name,
                0);
+    if (is_start && lag_text_log_unclear_zone(log))
+        remark_on_zone(account, name, lag_text_log_unclear_zone(log));
     if (log->unterminated && !log->window->error)
         lag_remark(account, LAG_REMARK_UNTERMINATED, 1, name, log->lines);
     lag_remark(account, LAG_REMARK_LONG_RECORD, log->cut.count, name, log->cut.first_line);
@@ -69,6 +78,8 @@ char *lag_describe_remark(const struct lag_account *account, enum lag_remark_kin
                                   "timing, unless --pattern finds their times"},
         [LAG_REMARK_AMBIGUOUS_DATE] = {"guessed the order of day, month and year in ", "file", "",
                                        "; if the dates are wrong, give --date-order"},
+        [LAG_REMARK_UNCLEAR_ZONE] = {"took an unknown or ambiguous zone for UTC in ", "log", "",
+                                     "; give --tz"},
         [LAG_REMARK_DAMAGED_JSON] = {"kept ", "record", " of damaged JSON as text",
                                      "; look for a cut line, or two writers on one file"},
         [LAG_REMARK_STRAY_TEXT] = {"kept plain text that stands among JSON, in ", "record", "", ""},

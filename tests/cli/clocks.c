@@ -131,6 +131,45 @@ static void hourly_runs_are_no_zone_gap(void **state)
     assert_string_equal(shell("lagstitch records a b").err, "");
 }
 
+static void hours_apart_from_every_stamp_are_its_zone(void **state)
+{
+    const char *changes = "2024-03-25 10:00:00 +03 rows\n"
+                          "2024-03-25 10:00:01 +11 rows\n";
+
+    assert_string_equal(
+        records_in("2024-03-25 10:00:00.123 +03 [7] LOG:  ready\n", "time message", ""),
+        "2024-03-25T07:00:00.123Z|ready\n");
+    assert_string_equal(records_in("{\"time\":\"2024-03-25 10:00:00 -03\"}\n", "time", ""),
+                        "2024-03-25T13:00:00.000Z\n");
+    assert_string_equal(records_in(changes, "time", ""),
+                        "2024-03-25T10:00:00.000Z\n2024-03-25T10:00:01.000Z\n");
+}
+
+static void an_unclear_zone_is_told(void **state)
+{
+    static const char *const unclear[] = {
+        "2024-03-25 10:00:00.123 CST [7] LOG:  ready\n",
+        "Mon Mar 25 10:00:00 CST 2024 ready\n",
+        "{\"time\":\"2024-03-25 10:00:00 CST\",\"msg\":\"ready\"}\n",
+    };
+    static const char *const clear[] = {
+        "2024-03-25 10:00:00 +0800 CST ready\n",
+        "2024-03-25 10:00:00 GET /\n",
+        "2024-03-25T02:00:00Z stdout F 2024-03-25 10:00:00 CST ready\n",
+    };
+
+    for (size_t i = 0; i < LAG_COUNT_OF(unclear); i++) {
+        write_file("a.log", lag_text_of(unclear[i]));
+        assert_contains(shell("lagstitch records a.log").err,
+                        "(a.log gives the zone CST); give --tz");
+        assert_string_equal(shell("lagstitch records --tz UTC a.log").err, "");
+    }
+    for (size_t i = 0; i < LAG_COUNT_OF(clear); i++) {
+        write_file("a.log", lag_text_of(clear[i]));
+        assert_string_equal(shell("lagstitch records a.log").err, "");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -144,6 +183,8 @@ int main(void)
         IN_SCRATCH(a_steady_gap_between_two_logs_is_told),
         IN_SCRATCH(a_gap_of_whole_hours_is_told_as_a_zone),
         IN_SCRATCH(hourly_runs_are_no_zone_gap),
+        IN_SCRATCH(hours_apart_from_every_stamp_are_its_zone),
+        IN_SCRATCH(an_unclear_zone_is_told),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
