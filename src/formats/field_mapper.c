@@ -139,7 +139,7 @@ static enum lag_level take_level(struct lag_field_mapper *mapper)
 
     for (uint32_t rank = 0, field; next_field(mapper, LAG_KEY_LEVEL, &rank, &field);) {
         struct lag_field named = lag_field_at(&mapper->fields, field);
-        enum lag_level given = lag_level_of_field(named.key, named.value);
+        enum lag_level given = lag_level_of_field(named.key, named.value, &mapper->fields);
 
         if (given)
             take_value(mapper, field);

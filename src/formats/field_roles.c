@@ -48,10 +48,21 @@ void lag_list_key_roles(struct lag_strings *keys, lag_indexes *roles)
     }
 }
 
-enum lag_level lag_level_of_field(struct lag_text key, struct lag_text value)
+/* Go's loggers count upwards from about 0, so a small `level` alone says nothing. */
+static bool is_syslog_priority(struct lag_text key, const struct lag_fields *fields)
 {
+    if (lag_text_listed(key, "severity"))
+        return true;
+    return lag_text_listed(key, "level") && (lag_fields_find(fields, "short_message").data ||
+                                             lag_fields_find(fields, "facility").data);
+}
+
+enum lag_level lag_level_of_field(struct lag_text key, struct lag_text value,
+                                  const struct lag_fields *fields)
+{
+    /* slog writes levels between its named ones as "ERROR+4". */
     if (!lag_text_all(value, lag_is_digit))
-        return lag_level_of(lag_text_trim(value));
+        return lag_level_of(lag_text_trim(lag_text_split(&value, '+')));
 
     unsigned long number = strtoul(value.data, NULL, 10);
     for (size_t i = 0; i < LAG_COUNT_OF(scales); i++) {
@@ -60,5 +71,5 @@ enum lag_level lag_level_of_field(struct lag_text key, struct lag_text value)
                 return LAG_LEVEL_TRACE + step;
         }
     }
-    return lag_text_listed(key, "level severity") ? lag_level_of_priority(number) : LAG_LEVEL_NONE;
+    return is_syslog_priority(key, fields) ? lag_level_of_priority(number) : LAG_LEVEL_NONE;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/strings.h"
+#include "model/fields.h"
 #include "model/record.h"
 
 enum lag_key_role {
@@ -20,5 +21,6 @@ enum lag_key_role {
 /* Adds the keys in lower case, the better of two for one role first, and the role of each. */
 void lag_list_key_roles(struct lag_strings *keys, lag_indexes *roles);
 
-/* The key says which scale a number is on. */
-enum lag_level lag_level_of_field(struct lag_text key, struct lag_text value);
+/* The key and the record's other fields say which scale a number is on. */
+enum lag_level lag_level_of_field(struct lag_text key, struct lag_text value,
+                                  const struct lag_fields *fields);

@@ -347,6 +347,17 @@ static void sizes_and_counters_are_no_duration(void **state)
     }
 }
 
+static void small_levels_are_syslogs_only_with_evidence(void **state)
+{
+    const char *log = "{\"time\":1711360800,\"level\":0,\"msg\":\"slog\"}\n"
+                      "{\"time\":1711360801,\"level\":2,\"short_message\":\"gelf\"}\n"
+                      "{\"time\":1711360802,\"severity\":3,\"msg\":\"syslog\"}\n"
+                      "{\"time\":1711360803,\"level\":\"ERROR+4\",\"msg\":\"slog\"}\n";
+
+    assert_string_equal(records_in(log, "level fields", ""),
+                        "|{\"level\":0}\nFATAL|{}\nERROR|{}\nERROR|{}\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -374,6 +385,7 @@ int main(void)
         IN_SCRATCH(tags_before_the_level_are_fields),
         IN_SCRATCH(a_stamp_on_its_own_line_heads_the_paragraph_below),
         IN_SCRATCH(sizes_and_counters_are_no_duration),
+        IN_SCRATCH(small_levels_are_syslogs_only_with_evidence),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
