@@ -238,12 +238,17 @@ void lag_map_fields(struct lag_field_mapper *mapper, struct lag_text later_lines
                     struct lag_record *record)
 {
     rank_fields(mapper);
-    record->time = take_time(mapper);
-    record->level = take_level(mapper);
-    record->logger = take_logger(mapper);
-    record->thread = take_value(mapper, find_field(mapper, LAG_KEY_THREAD, 0));
-    record->host = take_value(mapper, find_field(mapper, LAG_KEY_HOST, 0));
-    record->context = lag_text_of("");
+    if (record->time == LAG_NO_TIME)
+        record->time = take_time(mapper);
+    if (!record->level)
+        record->level = take_level(mapper);
+    if (!record->logger.size)
+        record->logger = take_logger(mapper);
+    if (!record->thread.size)
+        record->thread = take_value(mapper, find_field(mapper, LAG_KEY_THREAD, 0));
+    if (!record->host.size)
+        record->host = take_value(mapper, find_field(mapper, LAG_KEY_HOST, 0));
+
     record->message = take_message(mapper, later_lines);
     take_rest(mapper, record);
 }

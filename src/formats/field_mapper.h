@@ -27,8 +27,8 @@ struct lag_field_mapper {
 struct lag_text lag_find_time_field(struct lag_field_mapper *mapper);
 
 /*
- * Fills in all but the record's place. `later_lines` are added to the message. The record's texts
- * are padded, and hold until the fields change.
+ * Fills in the message, the fields, and what the record's header lacks. `later_lines` are added to
+ * the message. The record's texts are padded, and hold until the fields change.
  */
 void lag_map_fields(struct lag_field_mapper *mapper, struct lag_text later_lines,
                     struct lag_record *record);

@@ -34,6 +34,11 @@ static const char *skip_brackets(const char *start)
     return NULL;
 }
 
+bool lag_opens_object(const char *at)
+{
+    return *at == '{' && lag_is_one_of(*skip_blanks(at + 1), "\"'");
+}
+
 static struct lag_text next_piped_field(const char **at)
 {
     const char *start = *at;
@@ -50,10 +55,13 @@ static struct lag_text next_piped_field(const char **at)
 
 struct lag_text lag_next_field(const char **at, bool piped)
 {
+    const char *start = skip_blanks(*at);
+
+    if (lag_opens_object(start))
+        return (struct lag_text){start, 0};
     if (piped)
         return next_piped_field(at);
 
-    const char *start = skip_blanks(*at);
     const char *end = *start == '[' ? skip_brackets(start) : NULL;
 
     end = end ? end + (*end == ':') : lag_find_blank(start);
@@ -454,6 +462,7 @@ char *lag_layout_describe(const struct lag_layout *layout)
 
     for (unsigned i = 0; i < layout->column_count; i++)
         lag_append_format(&words, "%s ", column_name(layout, layout->columns[i]));
-    lag_append_string(&words, layout->level_below ? "LOGGER / LEVEL MESSAGE" : "MESSAGE");
+    lag_append_string(&words,
+                      layout->body == LAG_BODY_LEVEL_BELOW ? "LOGGER / LEVEL MESSAGE" : "MESSAGE");
     return lag_buffer_take(&words);
 }

@@ -39,6 +39,13 @@ enum lag_field_role {
     LAG_ROLE_LOGGER,
 };
 
+/* What follows the header. */
+enum lag_body {
+    LAG_BODY_TEXT,
+    LAG_BODY_LEVEL_BELOW, /* the second line opens with the level, as java.util.logging has it */
+    LAG_BODY_JSON,        /* some or all messages are objects */
+};
+
 struct lag_column {
     enum lag_field_kind kind;
     enum lag_field_role role;
@@ -72,9 +79,9 @@ struct lag_known_header {
 struct lag_layout {
     struct lag_stamp_reader stamp; /* its form is NULL when lines have no stamps */
     unsigned stamp_column;
-    bool piped;          /* fields end at '|' and not at blanks */
-    bool level_below;    /* the second line opens with the level, as java.util.logging has it */
-    bool date_ambiguous; /* day, month and year could be in another order */
+    enum lag_body body;
+    bool piped;                            /* fields end at '|' and not at blanks */
+    bool date_ambiguous;                   /* day, month and year could be in another order */
     char unclear_zone[LAG_ZONE_WORD_ROOM]; /* follows the stamps, and was taken for UTC */
     struct lag_column columns[LAG_MOST_COLUMNS];
     unsigned column_count;
@@ -119,7 +126,10 @@ bool lag_find_other_stamp(struct lag_stamp_reader *reader, enum lag_date_order o
 const char *lag_read_other_header(const char *line, struct lag_line_stamp stamp,
                                   struct lag_record *record);
 
-/* The field at or after `*at`, which moves past it. Empty at the end of the line. */
+/* JSON, or a dictionary as Python prints it. */
+bool lag_opens_object(const char *at);
+
+/* The field at or after `*at`, which moves past it. Empty at the end of the line or an object. */
 struct lag_text lag_next_field(const char **at, bool piped);
 
 enum lag_field_kind lag_field_kind_of(struct lag_text field);

@@ -444,6 +444,20 @@ static bool has_levels_below(const struct lag_layout *layout, const positions *c
     return layout->stamp.form && agree(below, cursors);
 }
 
+static bool has_json_message(struct lag_layout *layout, const positions *lines)
+{
+    lag_for_each (line, lines) {
+        struct lag_line_stamp stamp;
+        struct lag_record record;
+
+        if (lag_layout_starts_record(layout, *line, &stamp) &&
+            lag_opens_object(
+                lag_layout_read_header(layout, *line, stamp.start, stamp.end, &record)))
+            return true;
+    }
+    return false;
+}
+
 void lag_layout_learn(struct lag_layout *layout, struct lag_text head,
                       const struct lag_layout_hints *hints, lag_time modified)
 {
@@ -455,8 +469,11 @@ void lag_layout_learn(struct lag_layout *layout, struct lag_text head,
     learn_stamp(layout, &lines, hints, modified);
     lag_learn_zone(layout, &lines);
     learn_up_to_stamp(layout, &lines, &cursors);
-    layout->level_below = has_levels_below(layout, &cursors);
-    if (!layout->level_below && !learn_piped_columns(layout, &cursors))
+    if (has_levels_below(layout, &cursors))
+        layout->body = LAG_BODY_LEVEL_BELOW;
+    else if (!learn_piped_columns(layout, &cursors))
         learn_columns(layout, &cursors);
     assign_roles(layout);
+    if (!layout->body && has_json_message(layout, &lines))
+        layout->body = LAG_BODY_JSON;
 }

@@ -100,10 +100,27 @@ bool lag_structured_read(struct lag_structured *reader, enum lag_syntax syntax,
     bool is_whole;
     struct lag_text later_lines = read_fields(reader, syntax, text, &is_whole);
 
+    record->time = LAG_NO_TIME;
+    record->level = LAG_LEVEL_NONE;
+    record->host = record->thread = record->context = record->logger = lag_text_of("");
     lag_map_fields(&reader->mapper, later_lines, record);
     if (!is_whole)
         keep_as_written(text, record);
     return is_whole || syntax != LAG_SYNTAX_JSON;
+}
+
+bool lag_structured_read_message(struct lag_structured *reader, struct lag_text text,
+                                 struct lag_record *record)
+{
+    if (!lag_text_starts_with(text, "{"))
+        return false;
+
+    bool is_whole;
+    struct lag_text later_lines = read_fields(reader, LAG_SYNTAX_JSON, text, &is_whole);
+
+    if (is_whole)
+        lag_map_fields(&reader->mapper, later_lines, record);
+    return is_whole;
 }
 
 static bool opens_object(struct lag_text line, size_t indent)

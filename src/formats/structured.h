@@ -55,3 +55,10 @@ enum lag_syntax lag_structured_starts_record(struct lag_structured *reader, stru
  */
 bool lag_structured_read(struct lag_structured *reader, enum lag_syntax syntax,
                          struct lag_text text, struct lag_record *record);
+
+/*
+ * For what follows a text header, which the record already has. Returns false, and changes
+ * nothing, unless the first line is a whole JSON object.
+ */
+bool lag_structured_read_message(struct lag_structured *reader, struct lag_text text,
+                                 struct lag_record *record);

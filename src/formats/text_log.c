@@ -216,16 +216,28 @@ static inline void split_message(struct lag_text_log *log, struct lag_record *re
     }
 }
 
+static __attribute__((noinline)) void read_unusual_body(struct lag_text_log *log,
+                                                        struct lag_text text, const char *start,
+                                                        struct lag_record *record)
+{
+    struct lag_text body = lag_text_between(LAG_MIN(start, lag_text_end(text)), lag_text_end(text));
+
+    if (log->layout.body == LAG_BODY_LEVEL_BELOW)
+        split_message(log, record, lag_read_level_below(body, record), text);
+    else if (!lag_structured_read_message(&log->structured, body, record))
+        split_message(log, record, start, text);
+}
+
 static inline void read_by_layout(struct lag_text_log *log, struct lag_text text,
                                   struct lag_line_stamp stamp, struct lag_record *record)
 {
     const char *start =
         lag_layout_read_header(&log->layout, text.data, stamp.start, stamp.end, record);
 
-    if (log->layout.level_below)
-        start = lag_read_level_below(
-            lag_text_between(LAG_MIN(start, lag_text_end(text)), lag_text_end(text)), record);
-    split_message(log, record, start, text);
+    if (log->layout.body)
+        read_unusual_body(log, text, start, record);
+    else
+        split_message(log, record, start, text);
 }
 
 static bool has_stray_text(const struct lag_text_log *log, struct lag_text text)

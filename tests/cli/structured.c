@@ -358,6 +358,22 @@ static void small_levels_are_syslogs_only_with_evidence(void **state)
                         "|{\"level\":0}\nFATAL|{}\nERROR|{}\nERROR|{}\n");
 }
 
+static void json_after_a_header_gives_fields(void **state)
+{
+    const char *log =
+        "2024-03-25 10:00:00 INFO {\"id\": \"a\", \"event\": \"done\", \"status\": 500}\n"
+        "2024-03-25 10:00:01 INFO {\"id\": \"b\", \"level\": \"error\"}\n"
+        "2024-03-25 10:00:02 INFO {\"id\": \"c\", \"cut\n";
+    const char *syslog = "Mar 25 10:00:00 n1 etcd[1]: {\"level\": \"warn\", \"msg\": \"slow\"}\n";
+
+    assert_string_equal(records_in(log, "level logger message fields", ""),
+                        "INFO||done|{\"id\":\"a\",\"status\":500}\n"
+                        "INFO|||{\"id\":\"b\",\"level\":\"error\"}\n"
+                        "INFO||{\"id\": \"c\", \"cut|{}\n");
+    assert_string_equal(records_in(log, "line", "--where status=500"), "1\n");
+    assert_string_equal(records_in(syslog, "level host logger message", ""), "WARN|n1|etcd|slow\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -386,6 +402,7 @@ int main(void)
         IN_SCRATCH(a_stamp_on_its_own_line_heads_the_paragraph_below),
         IN_SCRATCH(sizes_and_counters_are_no_duration),
         IN_SCRATCH(small_levels_are_syslogs_only_with_evidence),
+        IN_SCRATCH(json_after_a_header_gives_fields),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
