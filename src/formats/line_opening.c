@@ -11,6 +11,14 @@ static bool stands_alone(const struct lag_text_log *log, struct lag_text line)
     return log->opening == LAG_OPENS_BARE || lag_origin_stands_apart(log->origins, log->lines);
 }
 
+/* A stream is always read from its start, so there the record in hand may be consulted. */
+static bool closes_traceback(const struct lag_text_log *log, struct lag_text line)
+{
+    struct lag_text in_hand = {log->window->data + log->start, log->at - log->start};
+
+    return log->origins && lag_closes_traceback(in_hand, line);
+}
+
 enum lag_opening lag_judge_line(struct lag_text_log *log, struct lag_text line, bool fits_layout)
 {
     struct lag_structured *structured = &log->structured;
@@ -33,6 +41,8 @@ enum lag_opening lag_judge_line(struct lag_text_log *log, struct lag_text line, 
         return LAG_OPENS_BY_OTHER_STAMP;
 
     log->next_stamp = (struct lag_line_stamp){.time = LAG_NO_TIME};
+    if (closes_traceback(log, line))
+        return LAG_OPENS_NONE;
     if (fits_layout && !structured->syntax)
         return LAG_OPENS_BY_LAYOUT;
     return stands_alone(log, line) ? LAG_OPENS_BARE : LAG_OPENS_NONE;

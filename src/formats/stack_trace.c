@@ -4,7 +4,10 @@
 
 enum {
     LONGEST_CAUSE = 240,
+    LONGEST_PYTHON_FRAME = 1024,
 };
+
+#define TRACEBACK "Traceback (most recent call last):"
 
 static bool is_in_go_name(char c)
 {
@@ -28,11 +31,49 @@ static bool starts_with_exception(struct lag_text line)
     return lag_exception_in(name).size == name.size;
 }
 
+static bool is_in_python_name(char c)
+{
+    return lag_is_alnum(c) || c == '.' || c == '_';
+}
+
+/* "queue.Empty" or "socket.timeout: timed out": any name may close a traceback. */
+static bool could_name_exception(struct lag_text line)
+{
+    struct lag_text name = lag_text_split(&line, ':');
+
+    return lag_text_all(name, is_in_python_name) && lag_text_any(name, lag_is_lower) &&
+           (!line.size || line.data[0] == ' ');
+}
+
+/* Without the lines before it, only a class that has the line to itself is sure enough. */
+static bool is_bare_python_class(struct lag_text line)
+{
+    if (!lag_text_all(line, is_in_python_name))
+        return false;
+
+    struct lag_text last = lag_text_after_last(line, '.');
+    if (last.size == line.size)
+        return lag_text_listed(line, "keyboardinterrupt stopiteration systemexit");
+    return last.size && lag_is_upper(last.data[0]) && lag_text_any(last, lag_is_lower);
+}
+
+bool lag_closes_traceback(struct lag_text before, struct lag_text line)
+{
+    if (!could_name_exception(lag_without_line_end(line)))
+        return false;
+
+    before =
+        lag_text_skip(before, before.size - LAG_MIN(before.size, (size_t)LONGEST_PYTHON_FRAME));
+    before = lag_without_line_end(before);
+    return lag_text_starts_with(lag_text_after_last(before, '\n'), "  ") &&
+           lag_text_contains(before, "\n  File \"");
+}
+
 bool lag_continues_record(struct lag_text line)
 {
     static const char *const openings[] = {
         "Caused by: ",
-        "Traceback (most recent call last):",
+        TRACEBACK,
         "During handling of the above exception",
         "The above exception was the direct cause",
         "created by ",
@@ -49,14 +90,18 @@ bool lag_continues_record(struct lag_text line)
     }
     if (lag_text_starts_with(line, "goroutine ") && lag_text_ends_with(line, "]:"))
         return true;
-    return starts_with_exception(line) || is_go_frame(line);
+    return starts_with_exception(line) || is_go_frame(line) || is_bare_python_class(line);
 }
 
 struct lag_text lag_find_cause(struct lag_text lines)
 {
+    bool in_traceback = false;
+
     while (lines.size) {
         struct lag_text line =
             lag_text_head(lag_without_line_end(lag_text_split(&lines, '\n')), LONGEST_CAUSE);
+
+        in_traceback |= lag_text_starts_with(line, TRACEBACK);
 
         /* A traceback names its exception at its end. */
         if (!line.size || lag_is_blank(line.data[0]) || lag_text_contains(line, "Traceback"))
@@ -67,6 +112,8 @@ struct lag_text lag_find_cause(struct lag_text lines)
         struct lag_text name = lag_exception_in(line);
         if (name.size)
             return lag_text_between(name.data, lag_text_end(line));
+        if (in_traceback && could_name_exception(line))
+            return line;
     }
     return lines;
 }

@@ -2,6 +2,7 @@
 
 #include "base/statistics.h"
 #include "formats/access_log.h"
+#include "formats/message_level.h"
 #include "formats/stack_trace.h"
 #include "formats/tagged_line.h"
 
@@ -104,6 +105,8 @@ bool lag_structured_read(struct lag_structured *reader, enum lag_syntax syntax,
     record->level = LAG_LEVEL_NONE;
     record->host = record->thread = record->context = record->logger = lag_text_of("");
     lag_map_fields(&reader->mapper, later_lines, record);
+    if (!record->level && syntax == LAG_SYNTAX_JSON)
+        record->level = lag_level_at_head(record->message);
     if (!is_whole)
         keep_as_written(text, record);
     return is_whole || syntax != LAG_SYNTAX_JSON;

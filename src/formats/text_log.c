@@ -1,6 +1,7 @@
 #include "formats/text_log.h"
 
 #include "formats/line_opening.h"
+#include "formats/message_level.h"
 #include "formats/stack_trace.h"
 
 enum {
@@ -261,8 +262,13 @@ static __attribute__((noinline)) void read_unusual(struct lag_text_log *log, str
     record->host = record->thread = record->context = record->logger =
         (struct lag_text){text.data, 0};
 
+    bool is_bare = log->opening != LAG_OPENS_BY_FIELDS && !stamp.end && !log->by_line;
+    const char *python_message = is_bare ? lag_read_python_header(text, record) : NULL;
+
     if (log->opening == LAG_OPENS_BY_FIELDS)
         is_whole = lag_structured_read(&log->structured, syntax, text, record);
+    else if (python_message)
+        split_message(log, record, python_message, text);
     else if (log->opening == LAG_OPENS_BY_LAYOUT)
         read_by_layout(log, text, stamp, record);
     else if (log->opening == LAG_OPENS_BY_OTHER_STAMP)

@@ -5,12 +5,13 @@ static const struct {
     const char *spellings;
 } levels[LAG_LEVEL_COUNT] = {
     [LAG_LEVEL_NONE] = {NULL, ""},
-    [LAG_LEVEL_TRACE] = {"TRACE", "trace finest finer verbose trc t v"},
-    [LAG_LEVEL_DEBUG] = {"DEBUG", "debug fine dbg debu d"},
+    [LAG_LEVEL_TRACE] = {"TRACE", "trace finest finer verbose trc trac trce t v"},
+    [LAG_LEVEL_DEBUG] = {"DEBUG", "debug fine dbg debu dbug d"},
     [LAG_LEVEL_INFO] = {"INFO", "info information notice note config log inf i"},
     [LAG_LEVEL_WARN] = {"WARN", "warn warning wrn w"},
-    [LAG_LEVEL_ERROR] = {"ERROR", "error severe err erro e"},
-    [LAG_LEVEL_FATAL] = {"FATAL", "fatal critical crit alert emerg emergency panic dpanic ftl f"},
+    [LAG_LEVEL_ERROR] = {"ERROR", "error severe err erro eror e"},
+    [LAG_LEVEL_FATAL] = {"FATAL",
+                         "fatal critical crit alert emerg emergency panic dpanic fata pani ftl f"},
 };
 
 const char *lag_level_name(enum lag_level level)

@@ -374,6 +374,37 @@ static void json_after_a_header_gives_fields(void **state)
     assert_string_equal(records_in(syslog, "level host logger message", ""), "WARN|n1|etcd|slow\n");
 }
 
+static void levels_are_found_at_the_head_of_a_message(void **state)
+{
+    const char *shipped = "{\"timestamp\":1711360800,\"message\":\"ERROR no disk\"}\n"
+                          "{\"timestamp\":1711360801,\"log\":\"2024-03-25 10:00:01 [WARN] slow\"}\n"
+                          "{\"timestamp\":1711360802,\"message\":\"Error rate is 0\"}\n"
+                          "{\"timestamp\":1711360803,\"message\":\"ERROR_LIMIT is 5\"}\n";
+
+    assert_string_equal(records_in(shipped, "line level", ""), "1|ERROR\n2|WARN\n3|\n4|\n");
+    assert_string_equal(
+        records_in("ERROR:root:boom\nINFO:shop.db:up: 3 s\n", "level logger message", ""),
+        "ERROR|root|boom\nINFO|shop.db|up: 3 s\n");
+    assert_string_equal(records_in("t=1711360800 lvl=eror msg=boom\n", "level", ""), "ERROR\n");
+}
+
+static void a_traceback_keeps_an_exception_of_any_name(void **state)
+{
+    const char *plain = "ERROR:root:boom\n"
+                        "Traceback (most recent call last):\n"
+                        "  File \"a.py\", line 1, in get\n"
+                        "queue.Empty\n"
+                        "INFO:root:ok\n";
+    const char *stream = "2024-03-25T10:00:00Z stderr F ERROR:root:boom\n"
+                         "2024-03-25T10:00:00Z stderr F Traceback (most recent call last):\n"
+                         "2024-03-25T10:00:00Z stderr F   File \"a.py\", line 1, in get\n"
+                         "2024-03-25T10:00:00Z stderr F socket.timeout: timed out\n"
+                         "2024-03-25T10:00:00Z stderr F shop.db: closed\n";
+
+    assert_string_equal(records_in(plain, "line lines", ""), "1|4\n5|1\n");
+    assert_string_equal(records_in(stream, "line lines", ""), "1|4\n5|1\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -403,6 +434,8 @@ int main(void)
         IN_SCRATCH(sizes_and_counters_are_no_duration),
         IN_SCRATCH(small_levels_are_syslogs_only_with_evidence),
         IN_SCRATCH(json_after_a_header_gives_fields),
+        IN_SCRATCH(levels_are_found_at_the_head_of_a_message),
+        IN_SCRATCH(a_traceback_keeps_an_exception_of_any_name),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
