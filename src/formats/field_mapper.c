@@ -127,7 +127,10 @@ static lag_time take_time(struct lag_field_mapper *mapper)
         return LAG_NO_TIME;
     if (time_text(mapper, field) != value_of(mapper, field).data)
         take_value(mapper, find_field(mapper, LAG_KEY_DATE, 0));
-    take_value(mapper, field);
+
+    /* Any other stamp has its own fraction. */
+    if (take_value(mapper, field).size != LAG_EPOCH_SECOND_DIGITS)
+        return time;
 
     struct lag_text fraction = take_value(mapper, find_field(mapper, LAG_KEY_NANOSECONDS, 0));
     return time + (lag_time)(strtoull(fraction.data, NULL, 10) % LAG_SECOND);

@@ -5,11 +5,11 @@ enum {
 };
 
 static const char *const usual_keys[LAG_KEY_ROLE_COUNT] = {
-    [LAG_KEY_TIME] = "@timestamp timestamp time ts @t t t.$date asctime datetime time_iso8601 "
+    [LAG_KEY_TIME] = "@timestamp timestamp time ts @t t t.$date asctime datetime msec time_iso8601 "
                      "time_local eventtime timemillis timeunixnano instant.epochsecond "
-                     "record.time.timestamp",
+                     "record.time.timestamp timestamp.seconds timestampseconds",
     [LAG_KEY_DATE] = "date",
-    [LAG_KEY_NANOSECONDS] = "instant.nanoofsecond",
+    [LAG_KEY_NANOSECONDS] = "instant.nanoofsecond timestamp.nanos timestampnanos",
     [LAG_KEY_LEVEL] = "level_name levelname level log.level @level lvl loglevel log_level severity "
                       "severitytext severity_text error_severity @l s record.level.name levelno "
                       "level_value severitynumber severity_number",

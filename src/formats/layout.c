@@ -216,6 +216,17 @@ static bool read_level(struct lag_text field, struct lag_record *record)
     return record->level != LAG_LEVEL_NONE;
 }
 
+/* "I0325 10:00:00" and "WARN[2024-03-25T10:00:00Z]". */
+static void read_level_in_stamp(const char *stamp, struct lag_record *record)
+{
+    const char *end = stamp;
+
+    while (lag_is_letter(*end))
+        end++;
+    if (*end == '[' || lag_is_digit(*end))
+        record->level = lag_level_of(lag_text_between(stamp, end));
+}
+
 const char *lag_read_other_header(const char *line, struct lag_line_stamp stamp,
                                   struct lag_record *record)
 {
@@ -239,8 +250,7 @@ const char *lag_read_other_header(const char *line, struct lag_line_stamp stamp,
     }
 
     record->thread.size = 0;
-    if (lag_is_digit(line[stamp.start + 1]))
-        read_level((struct lag_text){line + stamp.start, 1}, record);
+    read_level_in_stamp(line + stamp.start, record);
     return skip_blanks(line + stamp.end);
 }
 
@@ -416,12 +426,12 @@ static bool closes_its_brackets(struct lag_text header)
 static const char *read_new_header(struct lag_layout *layout, const char *line, size_t stamp_start,
                                    const char *header, struct lag_record *record)
 {
-    bool has_letter = layout->stamp.form && layout->stamp.form->pattern[0] == 'L';
+    bool stamp_has_level = layout->stamp.form && lag_form_has_level(layout->stamp.form);
     bool is_whole;
     const char *end = read_columns(layout, line, header, record, &is_whole);
 
-    if (has_letter)
-        read_level((struct lag_text){line + stamp_start, 1}, record);
+    if (stamp_has_level)
+        read_level_in_stamp(line + stamp_start, record);
     else if (is_whole && !layout->stamp_column && end - header < LAG_LONGEST_KNOWN_HEADER &&
              lag_is_blank(*end) && closes_its_brackets(lag_text_between(header, end)))
         remember(known_header_for(layout, header), lag_text_between(header, end + 1), record);

@@ -1,11 +1,14 @@
 #include "formats/stamp.h"
 
+#include "model/record.h"
+
 /*
  * Y, y  year of four, of two digits      m, d, H  month, day, hour of one or two digits
  * b, a  name of a month, of a weekday    n, e, h  month, day, hour of exactly two digits
  * M     minute                           S        second, with any fraction and AM or PM
  * z     a zone, if there is one          E        seconds to nanoseconds since 1970
  * L     a level's letter                 T        what parts date and time
+ * V     a level's name and a '['
  * '-' and ':' part the fields of a date and of a time, ',' may be absent, ' ' may repeat.
  */
 const struct lag_stamp_form lag_stamp_forms[] = {
@@ -27,6 +30,7 @@ const struct lag_stamp_form lag_stamp_forms[] = {
     {"YneTH:M:Sz", "20240325 10:00:00", LAG_DATE_ORDER_ANY},
     {"yne hMS", "240325 100000", LAG_DATE_ORDER_ANY},
     {"Lne H:M:S", "I0325 10:00:00", LAG_DATE_ORDER_ANY},
+    {"VY-m-dTH:M:Sz", "INFO[2024-03-25T10:00:00", LAG_DATE_ORDER_ANY},
     {"n-e H:M:S", "03-25 10:00:00", LAG_DATE_ORDER_ANY},
     {"h:M:S", "10:00:00", LAG_DATE_ORDER_ANY},
     {"E", "1711360800", LAG_DATE_ORDER_ANY},
@@ -43,7 +47,6 @@ enum {
     LAST_MINUTE = 59,
     LEAP_SECOND = 60,
     WIDEST_ZONE_HOURS = 14,
-    EPOCH_SECOND_DIGITS = 10,
     LEAP_YEAR_CYCLE = 4,
 };
 
@@ -206,16 +209,37 @@ static const char *read_zone(const char *at, bool has_short_offsets, lag_time *r
     return read_offset(at + apart, apart && !has_short_offsets, ret) ?: read_zone_name(at + apart, ret) ?: at;
 }
 
+/* "1.7113608e+09", as Go prints seconds since 1970. */
+static const char *read_scientific_epoch(const struct lag_clock *clock, const char *at,
+                                         lag_time *ret)
+{
+    static const char exponent[] = "e+09";
+    lag_time seconds = 1;
+
+    at += strlen("1.");
+    for (size_t i = 1; i < LAG_EPOCH_SECOND_DIGITS; i++)
+        seconds = seconds * 10 + (lag_is_digit(*at) ? *at++ - '0' : 0);
+
+    lag_time time = seconds * LAG_SECOND;
+    at = add_decimals(at, &time);
+    if (strncmp(at, exponent, strlen(exponent)) != 0)
+        return NULL;
+    *ret = lag_corrected(clock, time);
+    return at + strlen(exponent);
+}
+
 static const char *read_epoch(const struct lag_clock *clock, const char *at, lag_time *ret)
 {
     size_t digits = strspn(at, "0123456789");
     lag_time seconds = 0;
 
-    if (*at != '1' || digits < EPOCH_SECOND_DIGITS || digits > EPOCH_SECOND_DIGITS + 9 ||
+    if (digits == 1 && at[0] == '1' && at[1] == '.')
+        return read_scientific_epoch(clock, at, ret);
+    if (*at != '1' || digits < LAG_EPOCH_SECOND_DIGITS || digits > LAG_EPOCH_SECOND_DIGITS + 9 ||
         digits % 3 != 1)
         return NULL;
 
-    for (size_t i = 0; i < EPOCH_SECOND_DIGITS; i++)
+    for (size_t i = 0; i < LAG_EPOCH_SECOND_DIGITS; i++)
         seconds = seconds * 10 + (*at++ - '0');
     *ret = seconds * LAG_SECOND;
     at = add_decimals(at + (*at == '.' && lag_is_digit(at[1])), ret);
@@ -233,6 +257,13 @@ static const char *read_short_year(const char *at, int *ret)
 static const char *read_one_of(const char *at, const char *set)
 {
     return lag_is_one_of(*at, set) ? at + 1 : NULL;
+}
+
+static const char *read_level_and_bracket(const char *at)
+{
+    struct lag_text word = read_word(at);
+
+    return at[word.size] == '[' && lag_level_of(word) ? lag_text_end(word) + 1 : NULL;
 }
 
 static const char *read_step(const struct lag_stamp_reader *reader, char step, const char *at,
@@ -265,6 +296,8 @@ static const char *read_step(const struct lag_stamp_reader *reader, char step, c
         return read_name(at, "montuewedthufrisatsun", &weekday);
     case 'L':
         return read_one_of(at, "IWEF");
+    case 'V':
+        return read_level_and_bracket(at);
     case 'T':
         return read_one_of(at, "T _-:");
     case '-':

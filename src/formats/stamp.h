@@ -7,6 +7,7 @@
 enum {
     LAG_STAMP_PREFIX_SIZE = 32,
     LAG_STAMP_LOOKAHEAD = 4,
+    LAG_EPOCH_SECOND_DIGITS = 10,
 };
 
 enum lag_date_order {
@@ -90,6 +91,11 @@ lag_time lag_corrected(const struct lag_clock *clock, lag_time time);
  */
 const char *lag_stamp_read_any(struct lag_stamp_reader *reader, enum lag_date_order order,
                                bool is_expected, const char *at, lag_time *ret);
+
+static inline bool lag_form_has_level(const struct lag_stamp_form *form)
+{
+    return form->pattern[0] == 'L' || form->pattern[0] == 'V';
+}
 
 static inline bool lag_form_has_order(const struct lag_stamp_form *form, enum lag_date_order order)
 {

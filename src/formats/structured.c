@@ -2,6 +2,7 @@
 
 #include "base/statistics.h"
 #include "formats/access_log.h"
+#include "formats/logfmt_line.h"
 #include "formats/message_level.h"
 #include "formats/stack_trace.h"
 #include "formats/tagged_line.h"
@@ -76,7 +77,7 @@ static struct lag_text read_fields(struct lag_structured *reader, enum lag_synta
     if (syntax == LAG_SYNTAX_JSON)
         rest = read_json(reader, text, is_whole);
     else if (syntax == LAG_SYNTAX_LOGFMT)
-        *is_whole = lag_read_logfmt(line, &reader->mapper.fields);
+        *is_whole = lag_read_logfmt_line(line, &reader->requoted, &reader->mapper.fields);
     else if (syntax == LAG_SYNTAX_ACCESS)
         lag_read_access_line(line, &reader->mapper.fields);
     else if (syntax == LAG_SYNTAX_TAGGED)
@@ -220,7 +221,7 @@ static enum lag_syntax learn_syntax(struct lag_structured *reader, const lag_lin
 
         lag_fields_clear(&reader->mapper.fields);
         if (syntax == LAG_SYNTAX_LOGFMT &&
-            (!lag_read_logfmt(line, &reader->mapper.fields) ||
+            (!lag_read_logfmt_line(line, &reader->requoted, &reader->mapper.fields) ||
              reader->mapper.fields.extents.count < LEAST_LOGFMT_FIELDS))
             syntax = LAG_SYNTAX_NONE;
         votes[syntax]++;
@@ -286,6 +287,7 @@ void lag_structured_init(struct lag_structured *reader, struct lag_text head,
 void lag_structured_deinit(struct lag_structured *reader)
 {
     lag_match_destroy(reader->match);
+    free(reader->requoted.items);
     lag_json_reader_deinit(&reader->json);
     lag_field_mapper_deinit(&reader->mapper);
 }

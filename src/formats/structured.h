@@ -27,6 +27,7 @@ struct lag_structured {
     char unclear_zone[LAG_ZONE_WORD_ROOM];
     const struct lag_regex *pattern;
     struct lag_match *match;
+    lag_buffer requoted;
     struct lag_json_reader json;
     struct lag_field_mapper mapper;
 };

@@ -405,6 +405,32 @@ static void a_traceback_keeps_an_exception_of_any_name(void **state)
     assert_string_equal(records_in(stream, "line lines", ""), "1|4\n5|1\n");
 }
 
+static void rarer_stamps_are_found(void **state)
+{
+    static const char *const lines[] = {
+        "{\"timestamp\":{\"seconds\":1711360800,\"nanos\":250000000},\"severity\":\"WARNING\","
+        "\"message\":\"too slow\"}",
+        "{\"timestampSeconds\":1711360800,\"timestampNanos\":250000000,\"severity\":\"WARNING\","
+        "\"message\":\"too slow\"}",
+        "{\"msec\":\"1711360800.250\",\"level\":\"warn\",\"msg\":\"too slow\"}",
+        "WARN[2024-03-25T11:00:00.25+01:00] too slow",
+        "timestamp='2024-03-25T10:00:00.25Z' level='warning' event='too slow'",
+        "1.71136080025e+09\tWARN\ttoo slow",
+    };
+
+    for (size_t i = 0; i < LAG_COUNT_OF(lines); i++)
+        assert_string_equal(records_in(lines[i], "time level message fields", ""),
+                            TEN "|WARN|too slow|{}\n");
+}
+
+static void quotes_of_one_kind_may_hold_the_other(void **state)
+{
+    const char *log = "ts=1711360800 msg='it\\'s \"a\"'\n"
+                      "ts=1711360801 msg=\"set a='b c'\"\n";
+
+    assert_string_equal(records_in(log, "message", ""), "it's \"a\"\nset a='b c'\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -436,6 +462,8 @@ int main(void)
         IN_SCRATCH(json_after_a_header_gives_fields),
         IN_SCRATCH(levels_are_found_at_the_head_of_a_message),
         IN_SCRATCH(a_traceback_keeps_an_exception_of_any_name),
+        IN_SCRATCH(rarer_stamps_are_found),
+        IN_SCRATCH(quotes_of_one_kind_may_hold_the_other),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
