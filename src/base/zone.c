@@ -84,7 +84,7 @@ bool lag_zone_load(const char *name, struct lag_zone *ret)
     return true;
 }
 
-lag_time lag_zone_offset_at(const struct lag_zone *zone, lag_time local)
+static size_t changes_up_to(const struct lag_zone *zone, lag_time local)
 {
     size_t low = 0;
     size_t high = zone->changes.count;
@@ -97,7 +97,28 @@ lag_time lag_zone_offset_at(const struct lag_zone *zone, lag_time local)
         else
             high = middle;
     }
-    return low ? zone->changes.items[low - 1].offset : zone->offset;
+    return low;
+}
+
+static lag_time offset_after(const struct lag_zone *zone, size_t changes)
+{
+    return changes ? zone->changes.items[changes - 1].offset : zone->offset;
+}
+
+lag_time lag_zone_offset_at(const struct lag_zone *zone, lag_time local)
+{
+    return offset_after(zone, changes_up_to(zone, local));
+}
+
+bool lag_zone_repeats(const struct lag_zone *zone, lag_time local)
+{
+    size_t past = changes_up_to(zone, local);
+
+    if (past == zone->changes.count)
+        return false;
+
+    struct lag_zone_change next = zone->changes.items[past];
+    return next.local - local <= offset_after(zone, past) - next.offset;
 }
 
 void lag_zone_deinit(struct lag_zone *zone)

@@ -24,4 +24,7 @@ bool lag_zone_load(const char *name, struct lag_zone *ret);
 /* An hour that the clocks show twice is taken for the first of the two. */
 lag_time lag_zone_offset_at(const struct lag_zone *zone, lag_time local);
 
+/* Whether the clocks show this reading twice, because they are put back. */
+bool lag_zone_repeats(const struct lag_zone *zone, lag_time local);
+
 void lag_zone_deinit(struct lag_zone *zone);

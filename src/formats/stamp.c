@@ -348,8 +348,9 @@ static lag_time place(const struct lag_stamp_reader *reader, struct lag_date dat
     return lag_date_is_valid(date) ? lag_midnight_of(date) + time : LAG_NO_TIME;
 }
 
+/* Sets `is_repeated` if the stamp could also mean a later instant. */
 static lag_time instant_of(const struct lag_stamp_reader *reader,
-                           const struct lag_stamp_fields *fields)
+                           const struct lag_stamp_fields *fields, bool *is_repeated)
 {
     const struct lag_zone *zone = &reader->clock.zone;
     lag_time time = fields->hour * LAG_HOUR + fields->minute * LAG_MINUTE + fields->within_minute;
@@ -362,8 +363,13 @@ static lag_time instant_of(const struct lag_stamp_reader *reader,
     lag_time offset = has_zone ? fields->zone : lag_zone_offset_at(zone, reader->latest);
     lag_time instant = place(reader, fields->date, time - offset);
 
-    if (!has_zone && instant != LAG_NO_TIME)
-        instant += offset - lag_zone_offset_at(zone, instant + offset);
+    if (!has_zone && instant != LAG_NO_TIME) {
+        lag_time local = instant + offset;
+
+        instant = local - lag_zone_offset_at(zone, local);
+        if (zone->changes.count && lag_zone_repeats(zone, local))
+            *is_repeated = true;
+    }
     return lag_corrected(&reader->clock, instant);
 }
 
@@ -393,11 +399,17 @@ static bool read_prefix(struct lag_stamp_reader *reader, const char *start)
     memcpy(reader->prefix, start, reader->prefix_size);
     reader->prefix_step = step;
     reader->prefix_fields = fields;
-    reader->prefix_minute = fields.date.year < 0 ? LAG_NO_TIME : instant_of(reader, &fields);
+
+    /* Whether a stamp of a repeated hour is in doubt depends on what follows its seconds. */
+    bool is_repeated = false;
+    lag_time minute =
+        fields.date.year < 0 ? LAG_NO_TIME : instant_of(reader, &fields, &is_repeated);
+
+    reader->prefix_minute = is_repeated ? LAG_NO_TIME : minute;
     return true;
 }
 
-static const char *read_rest(const struct lag_stamp_reader *reader, const char *at, lag_time *ret)
+static const char *read_rest(struct lag_stamp_reader *reader, const char *at, lag_time *ret)
 {
     struct lag_stamp_fields fields = reader->prefix_fields;
 
@@ -409,7 +421,7 @@ static const char *read_rest(const struct lag_stamp_reader *reader, const char *
     if (!at || lag_is_digit(*at))
         return NULL;
 
-    *ret = instant_of(reader, &fields);
+    *ret = instant_of(reader, &fields, &reader->met_repeated_hour);
     return *ret == LAG_NO_TIME ? NULL : at;
 }
 
@@ -466,6 +478,8 @@ const char *lag_stamp_read_any(struct lag_stamp_reader *reader, enum lag_date_or
 
         /* Were a form that has rivals kept, the reading would depend on what came before. */
         end = lag_stamp_read(&trial, at, ret);
+        reader->met_repeated_hour |= trial.met_repeated_hour;
+        trial.met_repeated_hour = reader->met_repeated_hour;
         if (end && (!form->order || order))
             *reader = trial;
     }

@@ -47,6 +47,7 @@ struct lag_stamp_reader {
     lag_time latest; /* a stamp without a year or date falls shortly before this */
     struct lag_date latest_date;
     bool has_short_offsets; /* " +03" after a stamp is its zone, and no number of the message */
+    bool met_repeated_hour; /* a stamp without a zone fell in an hour that its clock shows twice */
 
     /* The last stamp and the bytes that ended it, for logs that write many lines in one tick. */
     char last[LAG_STAMP_PREFIX_SIZE];

@@ -171,6 +171,16 @@ const char *lag_text_log_unclear_zone(const struct lag_text_log *log)
     return name[0] && !envelopes_settle_zone(log) ? name : NULL;
 }
 
+bool lag_text_log_met_repeated_hour(const struct lag_text_log *log)
+{
+    const struct lag_field_mapper *mapper = &log->structured.mapper;
+
+    if (envelopes_settle_zone(log))
+        return false;
+    return log->layout.stamp.met_repeated_hour || log->other_stamp.met_repeated_hour ||
+           mapper->stamp.met_repeated_hour || mapper->any_stamp.met_repeated_hour;
+}
+
 enum lag_date_order lag_date_order_of(struct lag_text lines, const struct lag_layout_hints *hints,
                                       lag_time modified)
 {

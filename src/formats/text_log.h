@@ -83,6 +83,9 @@ static inline bool lag_text_log_doubts_dates(const struct lag_text_log *log)
 /* The zone that the stamps name, if it was taken for UTC without being known; else NULL. */
 const char *lag_text_log_unclear_zone(const struct lag_text_log *log);
 
+/* Whether a stamp so far fell in an hour that its clock shows twice. */
+bool lag_text_log_met_repeated_hour(const struct lag_text_log *log);
+
 /* The order that the stamps in these lines must have; LAG_DATE_ORDER_ANY if they leave it open. */
 enum lag_date_order lag_date_order_of(struct lag_text lines, const struct lag_layout_hints *hints,
                                       lag_time modified);

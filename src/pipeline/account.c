@@ -28,6 +28,7 @@ void lag_account_for_text(struct lag_account *account, const char *name,
                0);
     if (is_start && lag_text_log_unclear_zone(log))
         remark_on_zone(account, name, lag_text_log_unclear_zone(log));
+    lag_remark(account, LAG_REMARK_REPEATED_HOUR, lag_text_log_met_repeated_hour(log), name, 0);
     if (log->unterminated && !log->window->error)
         lag_remark(account, LAG_REMARK_UNTERMINATED, 1, name, log->lines);
     lag_remark(account, LAG_REMARK_LONG_RECORD, log->cut.count, name, log->cut.first_line);
@@ -59,56 +60,63 @@ void lag_account_absorb(struct lag_account *into, struct lag_account *from)
     lag_account_deinit(from);
 }
 
+static const struct {
+    const char *before;
+    const char *noun; /* NULL where the count depends on how files are split, and is not told */
+    const char *after;
+    const char *remedy;
+} sentences[LAG_REMARK_KIND_COUNT] = {
+    [LAG_REMARK_BINARY] = {"skipped ", "binary file", "", ""},
+    [LAG_REMARK_EMPTY] = {"skipped ", "empty file", "", ""},
+    [LAG_REMARK_UNTERMINATED] = {"kept the unfinished last line of ", "file", "",
+                                 "; if it was cut short in copying, copy it again"},
+    [LAG_REMARK_LONG_RECORD] = {"cut ", "record", " at the size limit", "; --max-record raises it"},
+    [LAG_REMARK_UNSTAMPED] = {"found no time stamps in ", "log", "",
+                              "; such records count for templates and objects but not for "
+                              "timing, unless --pattern finds their times"},
+    [LAG_REMARK_AMBIGUOUS_DATE] = {"guessed the order of day, month and year in ", "file", "",
+                                   "; if the dates are wrong, give --date-order"},
+    [LAG_REMARK_UNCLEAR_ZONE] = {"took an unknown or ambiguous zone for UTC in ", "log", "",
+                                 "; give --tz"},
+    [LAG_REMARK_REPEATED_HOUR] =
+        {"found stamps in an hour that the clocks show twice, and took them all for the first",
+         NULL, "",
+         "; times and order within it may be wrong, and --since or --until can leave it out"},
+    [LAG_REMARK_DAMAGED_JSON] = {"kept ", "record", " of damaged JSON as text",
+                                 "; look for a cut line, or two writers on one file"},
+    [LAG_REMARK_STRAY_TEXT] = {"kept plain text that stands among JSON, in ", "record", "", ""},
+    [LAG_REMARK_JSON_ARRAY] = {"could not split a JSON array on one line in ", "file", "",
+                               "; give each record a line, as jq -c '.[]' does"},
+    [LAG_REMARK_MANY_STREAMS] = {"read ", "line", " of programs past the 2,000th as one log",
+                                 "; split the file to keep them apart"},
+    [LAG_REMARK_PATTERN_UNFIT] = {"learnt the layout of ", "file", " that no --pattern fits",
+                                  "; if one was meant for it, try it on the first line"},
+    [LAG_REMARK_IDLE_RULE] = {"found nothing for ", "rule", " of --id or --ignore-id",
+                              "; objects --explain lists the names, and templates the messages"},
+    [LAG_REMARK_FILTERED] = {"left out ", "record", " by --since, --until or --where", NULL},
+    [LAG_REMARK_CHANGED] = {"could not quote from ", "file", " that changed after the scan",
+                            "; read it again to bring the line numbers up to date"},
+    [LAG_REMARK_GONE] = {"could not quote from ", "file", " that cannot be read here",
+                         "; run where the summary was made to see the lines"},
+};
+
 char *lag_describe_remark(const struct lag_account *account, enum lag_remark_kind kind)
 {
-    static const struct {
-        const char *before;
-        const char *noun;
-        const char *after;
-        const char *remedy;
-    } sentences[LAG_REMARK_KIND_COUNT] = {
-        [LAG_REMARK_BINARY] = {"skipped ", "binary file", "", ""},
-        [LAG_REMARK_EMPTY] = {"skipped ", "empty file", "", ""},
-        [LAG_REMARK_UNTERMINATED] = {"kept the unfinished last line of ", "file", "",
-                                     "; if it was cut short in copying, copy it again"},
-        [LAG_REMARK_LONG_RECORD] = {"cut ", "record", " at the size limit",
-                                    "; --max-record raises it"},
-        [LAG_REMARK_UNSTAMPED] = {"found no time stamps in ", "log", "",
-                                  "; such records count for templates and objects but not for "
-                                  "timing, unless --pattern finds their times"},
-        [LAG_REMARK_AMBIGUOUS_DATE] = {"guessed the order of day, month and year in ", "file", "",
-                                       "; if the dates are wrong, give --date-order"},
-        [LAG_REMARK_UNCLEAR_ZONE] = {"took an unknown or ambiguous zone for UTC in ", "log", "",
-                                     "; give --tz"},
-        [LAG_REMARK_DAMAGED_JSON] = {"kept ", "record", " of damaged JSON as text",
-                                     "; look for a cut line, or two writers on one file"},
-        [LAG_REMARK_STRAY_TEXT] = {"kept plain text that stands among JSON, in ", "record", "", ""},
-        [LAG_REMARK_JSON_ARRAY] = {"could not split a JSON array on one line in ", "file", "",
-                                   "; give each record a line, as jq -c '.[]' does"},
-        [LAG_REMARK_MANY_STREAMS] = {"read ", "line", " of programs past the 2,000th as one log",
-                                     "; split the file to keep them apart"},
-        [LAG_REMARK_PATTERN_UNFIT] = {"learnt the layout of ", "file", " that no --pattern fits",
-                                      "; if one was meant for it, try it on the first line"},
-        [LAG_REMARK_IDLE_RULE] =
-            {"found nothing for ", "rule", " of --id or --ignore-id",
-             "; objects --explain lists the names, and templates the messages"},
-        [LAG_REMARK_FILTERED] = {"left out ", "record", " by --since, --until or --where", NULL},
-        [LAG_REMARK_CHANGED] = {"could not quote from ", "file", " that changed after the scan",
-                                "; read it again to bring the line numbers up to date"},
-        [LAG_REMARK_GONE] = {"could not quote from ", "file", " that cannot be read here",
-                             "; run where the summary was made to see the lines"},
-    };
     const struct lag_remark *remark = &account->remarks[kind];
     lag_buffer text = {0};
 
     if (!remark->count)
         return NULL;
 
-    lag_append_format(&text, "%s%s%s", sentences[kind].before,
-                      lag_say_amount(remark->count, sentences[kind].noun).text,
-                      sentences[kind].after);
+    const char *noun = sentences[kind].noun;
+    bool is_one_of_many = !noun || remark->count > 1;
+
+    lag_append_string(&text, sentences[kind].before);
+    if (noun)
+        lag_append_string(&text, lag_say_amount(remark->count, noun).text);
+    lag_append_string(&text, sentences[kind].after);
     if (sentences[kind].remedy) {
-        lag_append_format(&text, " (%s%s", remark->count > 1 ? "first: " : "", remark->name);
+        lag_append_format(&text, " (%s%s", is_one_of_many ? "first: " : "", remark->name);
         if (remark->line)
             lag_append_format(&text, ":%u", remark->line);
         lag_append_format(&text, ")%s", sentences[kind].remedy);

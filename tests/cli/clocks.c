@@ -170,6 +170,31 @@ static void an_unclear_zone_is_told(void **state)
     }
 }
 
+static void a_repeated_hour_is_told(void **state)
+{
+    static const struct {
+        const char *line;
+        bool is_told;
+    } cases[] = {
+        {"2024-10-27 02:00:00 INFO Opened\n", true},
+        {"{\"time\":\"2024-10-27 02:59:59\",\"msg\":\"Opened\"}\n", true},
+        {"2024-10-27 01:59:59 INFO Opened\n", false},
+        {"2024-10-27 03:00:00 INFO Opened\n", false},
+        {"2024-10-27 02:30:00+01:00 INFO Opened\n", false},
+        {"2024-03-31 01:30:00 INFO Opened\n", false},
+    };
+
+    for (size_t i = 0; i < LAG_COUNT_OF(cases); i++) {
+        write_file("a.log", lag_text_of(cases[i].line));
+
+        const char *told = shell("lagstitch records --tz Europe/Berlin a.log").err;
+        if (cases[i].is_told)
+            assert_contains(told, "an hour that the clocks show twice");
+        else
+            assert_string_equal(told, "");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +210,7 @@ int main(void)
         IN_SCRATCH(hourly_runs_are_no_zone_gap),
         IN_SCRATCH(hours_apart_from_every_stamp_are_its_zone),
         IN_SCRATCH(an_unclear_zone_is_told),
+        IN_SCRATCH(a_repeated_hour_is_told),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
