@@ -84,6 +84,8 @@ void lag_doubt_zones(const lag_sources *sources, lag_doubts *doubts)
         if (can_be_placed(source) && (!largest || source->records > largest->records))
             largest = source;
     }
+    if (!largest)
+        return;
 
     lag_for_each (source, sources) {
         if (doubts->count >= MOST_DOUBTS || !can_be_placed(source) ||

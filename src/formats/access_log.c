@@ -119,6 +119,16 @@ static const char *find_duration(struct lag_text extensions)
     return decimal ?: (numbers == 1 ? number : NULL);
 }
 
+/* A proxy prints where it sent the request with a port, as "10.1.1.2:80" or "http://10.1.1.2:80".
+ */
+static bool is_upstream(struct lag_text word)
+{
+    struct lag_text port = lag_text_after_last(word, ':');
+
+    return port.size && port.size < word.size && lag_text_all(port, lag_is_digit) &&
+           lag_text_has(word, '.') && !lag_text_has(word, ' ');
+}
+
 static void add_extension(struct lag_fields *fields, struct lag_text word, const char *duration,
                           char *next_letter)
 {
@@ -128,6 +138,8 @@ static void add_extension(struct lag_fields *fields, struct lag_text word, const
         lag_read_logfmt(word, fields);
     } else if (word.data == duration && !lag_fields_find(fields, "duration").data) {
         lag_fields_add(fields, lag_text_of("duration"), word);
+    } else if (is_upstream(unquoted(word)) && !lag_fields_find(fields, "upstream").data) {
+        lag_fields_add(fields, lag_text_of("upstream"), unquoted(word));
     } else {
         key[strlen(key) - 1] = *next_letter;
         *next_letter += *next_letter < 'z';

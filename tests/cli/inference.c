@@ -285,6 +285,16 @@ static void each_of_many_task_names_is_its_own_kind(void **state)
     assert_contains(shell_ok("lagstitch app.log"), "120 orders");
 }
 
+static void a_proxy_runs_its_requests_on_upstreams_and_not_on_clients(void **state)
+{
+    shell_ok("for i in $(seq 100 399); do printf '10.0.0.%%d - - [25/Mar/2024:10:0%%d:%%02d +0000] "
+             "\"GET /api HTTP/1.1\" 200 12 \"-\" \"curl\" 420 %%s 10.1.1.%%d:80\\n' $((i %% 97)) "
+             "$((i / 60)) $((i %% 60)) $([ $((i %% 3)) = 2 ] && echo 0.900 || echo 0.020) "
+             "$((i %% 3)); done >a.log");
+
+    assert_contains(shell_ok("lagstitch a.log"), "10.1.1.2 ran requests 45.0 times slower");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -303,6 +313,7 @@ int main(void)
         IN_SCRATCH(a_full_queue_on_busy_workers_is_no_alarm),
         IN_SCRATCH(fields_serve_as_ids_and_amounts),
         IN_SCRATCH(each_of_many_task_names_is_its_own_kind),
+        IN_SCRATCH(a_proxy_runs_its_requests_on_upstreams_and_not_on_clients),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -197,6 +197,12 @@ static struct lag_text before_address(struct lag_text before)
     return before;
 }
 
+static bool names_caller(struct lag_text noun, struct lag_text before)
+{
+    return lag_text_listed(lag_text_listed(noun, "ip") ? take_word(&before) : noun,
+                           "caller client");
+}
+
 static struct lag_hole_reading read_hole(struct lag_text before, char mark, struct lag_text after)
 {
     struct lag_hole_reading reading = {.mark = mark};
@@ -232,6 +238,8 @@ static struct lag_hole_reading read_hole(struct lag_text before, char mark, stru
     } else if (lag_text_listed(noun, "on by at")) {
         reading.preposition = LAG_PREPOSITION_ON;
     }
+    if (names_caller(noun, before))
+        reading.preposition = LAG_PREPOSITION_FOR;
     return reading;
 }
 

@@ -6,8 +6,9 @@
 
 enum lag_preposition {
     LAG_PREPOSITION_NONE,
-    LAG_PREPOSITION_ON, /* "on executor 3", or after a noun such as "worker" */
-    LAG_PREPOSITION_IN, /* "in batch 3" */
+    LAG_PREPOSITION_ON,  /* "on executor 3", or after a noun such as "worker" */
+    LAG_PREPOSITION_IN,  /* "in batch 3" */
+    LAG_PREPOSITION_FOR, /* after a noun for whoever asked, such as "client" */
 };
 
 /* A number that says whether something went well. */

@@ -123,6 +123,11 @@ static void mention_terms(struct collector *collector, struct lag_range range,
         const struct lag_object_type *type = lag_type_at(collector->inference, object->type);
         uint32_t noun = term->hint == LAG_NONE && slot && !term->embedded ? slot->noun : term->hint;
 
+        /* The address of whoever asked is not where the work ran. */
+        if (type->form == LAG_ID_HOST && slot && slot->preposition == LAG_PREPOSITION_FOR) {
+            collector->has_named = true;
+            continue;
+        }
         if (object->family == LAG_NONE)
             object->text = term->text;
         object->in_prose |=
