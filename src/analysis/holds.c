@@ -50,7 +50,8 @@ static struct lag_hold hold_from(const struct lag_work *work, const lag_wastes *
     struct lag_hold hold = {.interval = leader->interval};
     lag_time last_start = leader->interval.start;
 
-    for (const struct lag_waste *waste = leader; waste <= &lag_last(overdue); waste++) {
+    lag_push(&hold.held, *leader);
+    for (const struct lag_waste *waste = leader + 1; waste <= &lag_last(overdue); waste++) {
         if (waste->interval.end > leader->interval.end + slack_for(work, leader) ||
             waste->interval.start > leader->interval.end)
             break;

@@ -76,6 +76,18 @@ static bool is_shifted_twin(const struct lag_source *source, const struct lag_so
            !are_namesakes(source, reference);
 }
 
+/* Then the source belongs to another run of the same programs. */
+static bool is_beside_namesake(const lag_sources *sources, const struct lag_source *source,
+                               const struct lag_source *reference)
+{
+    lag_for_each (other, sources) {
+        if (other->first <= source->last && other->last >= source->first && other != reference &&
+            are_namesakes(other, reference))
+            return true;
+    }
+    return false;
+}
+
 void lag_doubt_zones(const lag_sources *sources, lag_doubts *doubts)
 {
     const struct lag_source *largest = NULL;
@@ -89,7 +101,7 @@ void lag_doubt_zones(const lag_sources *sources, lag_doubts *doubts)
 
     lag_for_each (source, sources) {
         if (doubts->count >= MOST_DOUBTS || !can_be_placed(source) ||
-            !is_shifted_twin(source, largest))
+            !is_shifted_twin(source, largest) || is_beside_namesake(sources, source, largest))
             continue;
 
         LAG_AUTO_FREE char *name = lag_source_name(source);

@@ -139,13 +139,14 @@ static void examine(struct lag_inquiry *inquiry, const struct lag_cohort *cohort
     measure_shortage(inquiry, &curve, &shortage);
     find_waiters(inquiry->run, &cohort->members, &shortage, &waiters);
 
-    if (shortage.slots >= LEAST_SLOTS && waiters.count >= LEAST_WAITERS) {
+    bool is_short = shortage.slots >= LEAST_SLOTS && waiters.count >= LEAST_WAITERS;
+    if (is_short) {
         struct lag_interval bounds = {shortage.time.items[0].start, lag_last(&shortage.time).end};
 
         lag_claim_share(inquiry->ledger, &claim, bounds,
                         (lag_time)(shortage.idle / shortage.slots));
     }
-    if (lag_is_worth_telling(inquiry, &claim))
+    if (is_short && lag_is_worth_telling(inquiry, &claim))
         report(inquiry, &shortage, &waiters, &claim);
     free(shortage.time.items);
 }

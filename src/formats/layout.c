@@ -423,8 +423,10 @@ static bool closes_its_brackets(struct lag_text header)
     return true;
 }
 
-static const char *read_new_header(struct lag_layout *layout, const char *line, size_t stamp_start,
-                                   const char *header, struct lag_record *record)
+static __attribute__((noinline)) const char *read_new_header(struct lag_layout *layout,
+                                                             const char *line, size_t stamp_start,
+                                                             const char *header,
+                                                             struct lag_record *record)
 {
     bool stamp_has_level = layout->stamp.form && lag_form_has_level(layout->stamp.form);
     bool is_whole;

@@ -208,8 +208,10 @@ static __attribute__((noinline)) struct lag_text join_paragraph(struct lag_text 
     return lag_buffer_padded(joined);
 }
 
-static inline void split_message(struct lag_text_log *log, struct lag_record *record,
-                                 const char *start, struct lag_text text)
+static inline __attribute__((always_inline)) void split_message(struct lag_text_log *log,
+                                                                struct lag_record *record,
+                                                                const char *start,
+                                                                struct lag_text text)
 {
     struct lag_text message =
         lag_text_between(LAG_MIN(start, lag_text_end(text)), lag_text_end(text));
@@ -239,8 +241,10 @@ static __attribute__((noinline)) void read_unusual_body(struct lag_text_log *log
         split_message(log, record, start, text);
 }
 
-static inline void read_by_layout(struct lag_text_log *log, struct lag_text text,
-                                  struct lag_line_stamp stamp, struct lag_record *record)
+static inline __attribute__((always_inline)) void read_by_layout(struct lag_text_log *log,
+                                                                 struct lag_text text,
+                                                                 struct lag_line_stamp stamp,
+                                                                 struct lag_record *record)
 {
     const char *start =
         lag_layout_read_header(&log->layout, text.data, stamp.start, stamp.end, record);

@@ -195,6 +195,16 @@ static void a_repeated_hour_is_told(void **state)
     }
 }
 
+static void hourly_runs_are_no_difference_of_zones(void **state)
+{
+    shell_ok("for h in 10 11; do mkdir run$h; for m in $(seq 10 40); do "
+             "echo \"2024-03-25 $h:$m:00 INFO handing out\" >>run$h/driver.log; "
+             "echo \"2024-03-25 $h:$m:00 INFO working\" >>run$h/worker.log; done; done");
+
+    assert_string_equal(shell("lagstitch templates run10 run11").err, "");
+    assert_contains(shell("lagstitch templates run10/driver.log run11/worker.log").err, "60 min");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -211,6 +221,7 @@ int main(void)
         IN_SCRATCH(hours_apart_from_every_stamp_are_its_zone),
         IN_SCRATCH(an_unclear_zone_is_told),
         IN_SCRATCH(a_repeated_hour_is_told),
+        IN_SCRATCH(hourly_runs_are_no_difference_of_zones),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

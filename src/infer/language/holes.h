@@ -33,12 +33,12 @@ struct lag_hole_reading {
     bool measures;
 
     /* For a measurement. */
+    enum lag_dimension dimension;
     const struct lag_unit *unit; /* NULL for a count */
     struct lag_text counted;     /* in the singular */
-    enum lag_dimension dimension;
-    bool lasted;     /* a duration that something took */
-    bool continues;  /* a duration straight after a unit */
-    bool took;       /* and the words alone say that it is over */
+    bool lasted;                 /* a duration that something took */
+    bool continues;              /* a duration straight after a unit */
+    bool took;                   /* and the words alone say that it is over */
     bool is_of_part; /* its key, such as db_time, says that it is not all that was taken */
     bool waited;     /* a duration that was spent waiting, if the message speaks of that */
     bool bare;       /* a duration with no word before it */

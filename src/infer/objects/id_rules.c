@@ -143,7 +143,7 @@ void lag_find_declared_ids(struct lag_vocabulary *vocabulary)
     lag_for_each (part, &vocabulary->summary->parts) {
         struct lag_replay replay = lag_replay_of(vocabulary->summary, part);
         struct lag_entry entry;
-        struct lag_values values;
+        struct lag_values values = {0};
 
         while (lag_replay_next(&replay, &entry, &values))
             search_record(&finder, &entry, &values);

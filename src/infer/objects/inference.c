@@ -114,7 +114,7 @@ int lag_compare_by_mentions(const void *a, const void *b, void *context)
 }
 
 /* For each object, the one that now stands for it. */
-static uint32_t *find_survivors(const struct lag_inference *inference)
+uint32_t *lag_find_survivors(const struct lag_inference *inference)
 {
     uint32_t *survivors = lag_new_indexes(inference->objects.count);
 
@@ -201,7 +201,7 @@ static void renumber_types(struct lag_inference *inference)
 
 void lag_regroup(struct lag_inference *inference)
 {
-    LAG_AUTO_FREE uint32_t *survivors = find_survivors(inference);
+    LAG_AUTO_FREE uint32_t *survivors = lag_find_survivors(inference);
 
     lag_for_each (row, &inference->rows)
         rewrite_row(lag_mentions_of(inference, row), row, survivors);

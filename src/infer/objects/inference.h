@@ -303,6 +303,9 @@ void lag_absorb_counts(struct lag_object_type *into, struct lag_object_type *fro
 int lag_compare_by_mentions(const void *a, const void *b, void *context);
 /* Brings members, mentions and type numbers up to date after merging or dropping. */
 void lag_regroup(struct lag_inference *inference);
+
+/* By object: what it is now part of, or LAG_NONE if it was dropped. To be freed. */
+uint32_t *lag_find_survivors(const struct lag_inference *inference);
 struct lag_place lag_place_of(const struct lag_inference *inference, uint32_t row);
 void lag_values_of(const struct lag_inference *inference, uint32_t row, struct lag_values *ret);
 /* The first object of the type that the row mentions, or LAG_NONE. */
@@ -345,6 +348,10 @@ static inline void lag_extend_object(const struct lag_inference *inference,
 /* relations.c and hierarchy.c: used by later steps too. */
 /* Counts one row in so many. */
 void lag_relate(struct lag_inference *inference, size_t one_in);
+
+/* Regroups, and carries the partners over, which spares a pass over the rows. Counts of records are
+ * lost. */
+void lag_regroup_with_relations(struct lag_inference *inference);
 bool lag_is_parent_by_records(const struct lag_inference *inference, uint32_t upper,
                               uint32_t lower);
 /* False, and no change, if that would close a circle. */
@@ -394,7 +401,7 @@ struct lag_span lag_span_of_log(const struct lag_inference *inference, const str
                                 uint32_t index);
 
 /* reasons.c: what a step did to a type, kept only when the user asks why. */
-void lag_give_reason(const struct lag_inference *inference, uint32_t type, bool rejects,
+void lag_give_reason(const struct lag_inference *inference, uint32_t index, bool rejects,
                      const char *format, ...) LAG_PRINTF(4, 5);
 
 /* durations.c: in nanoseconds. The row's statement must have a duration. */

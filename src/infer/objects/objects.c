@@ -15,10 +15,8 @@ static void find_objects(struct lag_inference *inference)
     lag_find_nested_ids(inference);
 
     bool merged = lag_merge_aliases(inference);
-    if (lag_end_trials(inference) || merged) {
-        lag_regroup(inference);
-        lag_relate(inference, 1);
-    }
+    if (lag_end_trials(inference) || merged)
+        lag_regroup_with_relations(inference);
 }
 
 /* How the objects stand to each other, and what became of each. */

@@ -75,24 +75,91 @@ static void count_partners(struct lag_relation *relation, size_t members)
     relation->several = flagged - (members - linked);
 }
 
-void lag_relate(struct lag_inference *inference, size_t one_in)
+static void free_relations(struct lag_relation *relations, size_t count)
 {
-    for (size_t i = 0; i < inference->relation_count; i++)
-        free(inference->relations[i].partners);
-    free(inference->relations);
+    for (size_t i = 0; i < count; i++)
+        free(relations[i].partners);
+    free(relations);
+}
 
+static void start_afresh(struct lag_inference *inference)
+{
     inference->relation_count = inference->types.count * inference->types.count;
     inference->relations = lag_new_array(struct lag_relation, inference->relation_count);
-    for (size_t row = 0; row < inference->rows.count; row++) {
-        if (inference->rows.items[row].mention_count > 1 && lag_is_sampled(row, one_in))
-            relate_row(inference, &inference->rows.items[row]);
-    }
+}
 
+static void count_all_partners(struct lag_inference *inference)
+{
     for (size_t i = 0; i < inference->relation_count; i++) {
         if (inference->relations[i].partners)
             count_partners(&inference->relations[i],
                            lag_type_at(inference, i / inference->types.count)->members.count);
     }
+}
+
+void lag_relate(struct lag_inference *inference, size_t one_in)
+{
+    free_relations(inference->relations, inference->relation_count);
+    start_afresh(inference);
+    for (size_t row = 0; row < inference->rows.count; row++) {
+        if (inference->rows.items[row].mention_count > 1 && lag_is_sampled(row, one_in))
+            relate_row(inference, &inference->rows.items[row]);
+    }
+    count_all_partners(inference);
+}
+
+static struct party party_of(const struct lag_inference *inference, uint32_t index)
+{
+    const struct lag_object *object = lag_object_at(inference, index);
+
+    return (struct party){index, object->type, object->index,
+                          lag_relation_of(inference, object->type, 0)};
+}
+
+/* `members` and `partners` are as they were before the regrouping. */
+static void carry_over(const struct lag_inference *inference, const lag_indexes *members,
+                       const uint32_t *partners, const uint32_t *survivors)
+{
+    for (size_t i = 0; i < members->count; i++) {
+        uint32_t own = survivors[members->items[i]];
+        uint32_t other = partners[i] == LAG_NONE ? LAG_NONE : survivors[lag_object_in(partners[i])];
+
+        if (own == LAG_NONE || other == LAG_NONE)
+            continue;
+
+        struct party one = party_of(inference, own);
+        struct party partner = party_of(inference, other);
+
+        if (one.type == partner.type)
+            continue;
+        note_partner(inference, &one, &partner);
+        one.relations[partner.type].partners[one.index] |= partners[i] & LAG_SEVERAL;
+    }
+}
+
+void lag_regroup_with_relations(struct lag_inference *inference)
+{
+    size_t count = inference->types.count;
+    struct lag_relation *old = inference->relations;
+    LAG_AUTO_FREE lag_indexes *members = lag_new_array(lag_indexes, count);
+    LAG_AUTO_FREE uint32_t *survivors = lag_find_survivors(inference);
+
+    for (uint32_t type = 0; type < count; type++) {
+        lag_for_each (member, &lag_type_at(inference, type)->members)
+            lag_push(&members[type], *member);
+    }
+
+    lag_regroup(inference);
+    start_afresh(inference);
+    for (size_t i = 0; i < count * count; i++) {
+        if (old[i].partners)
+            carry_over(inference, &members[i / count], old[i].partners, survivors);
+    }
+    count_all_partners(inference);
+
+    free_relations(old, count * count);
+    for (size_t type = 0; type < count; type++)
+        free(members[type].items);
 }
 
 bool lag_is_parent_by_records(const struct lag_inference *inference, uint32_t upper, uint32_t lower)
