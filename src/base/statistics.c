@@ -49,3 +49,22 @@ double lag_quantile(lag_samples *samples, double fraction)
         above = LAG_MIN(above, samples->items[i]);
     return below + (above - below) * (position - (double)rank);
 }
+
+double lag_mean(const lag_samples *samples)
+{
+    double sum = 0;
+
+    lag_for_each (sample, samples)
+        sum += *sample;
+    return samples->count ? sum / (double)samples->count : 0;
+}
+
+double lag_variance(const lag_samples *samples)
+{
+    double mean = lag_mean(samples);
+    double sum = 0;
+
+    lag_for_each (sample, samples)
+        sum += (*sample - mean) * (*sample - mean);
+    return samples->count ? sum / (double)samples->count : 0;
+}

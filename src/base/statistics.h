@@ -15,6 +15,10 @@ static inline double lag_median(lag_samples *samples)
     return lag_quantile(samples, 0.5);
 }
 
+/* Both are 0 when there are no samples. The variance is that of the samples themselves. */
+double lag_mean(const lag_samples *samples);
+double lag_variance(const lag_samples *samples);
+
 /* Whether `part` is at least that percentage of a `whole` that is not empty. */
 static inline bool lag_at_least(uint64_t part, uint64_t whole, unsigned percent)
 {

@@ -7,9 +7,10 @@
 #include "pipeline/intake.h"
 #include "report/output.h"
 
-#define PROGRAM_DESCRIPTION                                                                        \
-    "Says where a distributed system's time went and why, from the logs it already wrote. A PATH " \
-    "is a file, a folder, an archive, a summary, or - for standard input. Without a command, it "  \
+#define PROGRAM_DESCRIPTION                                                                       \
+    "Says where a distributed system's time went and why, from the logs or traces it already "    \
+    "wrote. A PATH "                                                                              \
+    "is a file, a folder, an archive, a summary, or - for standard input. Without a command, it " \
     "runs diagnose."
 
 enum exit_status {
@@ -29,6 +30,7 @@ struct settings {
     bool per_record;
     bool records;
     bool types;
+    bool summary;
     bool dot;
     bool explain;
     const char *output_path;
@@ -73,6 +75,8 @@ struct command {
 };
 
 extern const struct command diagnose_command;
+extern const struct command critical_path_command;
+extern const struct command variance_command;
 extern const struct command show_command;
 extern const struct command objects_command;
 extern const struct command templates_command;

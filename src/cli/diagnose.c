@@ -41,7 +41,7 @@ static enum exit_status run(struct session *session)
 
     lag_study_init(&study, &session->intake);
     end_progress();
-    if (!study.summary.records)
+    if (lag_study_is_empty(&study))
         return explain_no_records(session);
 
     list_arguments(session, &arguments);

@@ -160,7 +160,8 @@ enum exit_status explain_no_records(struct session *session)
 {
     struct lag_intake *intake = &session->intake;
     const char *reason = "the files are all empty or binary; check that this is where the logs are";
-    bool filtered = intake->account.remarks[LAG_REMARK_FILTERED].count;
+    bool filtered = intake->account.remarks[LAG_REMARK_FILTERED].count ||
+                    intake->account.remarks[LAG_REMARK_FILTERED_SPAN].count;
 
     if (filtered && (session->settings.since || session->settings.until))
         reason = "none passes the filters; stamps without a zone are read as UTC unless --tz says "
@@ -168,6 +169,10 @@ enum exit_status explain_no_records(struct session *session)
     else if (filtered)
         reason =
             "none passes the filters; a --where pattern must match the whole field, as *text* does";
+    else if (intake->account.remarks[LAG_REMARK_TRACES_SKIPPED].count)
+        reason = "it holds traces; try diagnose or critical-path";
+    else if (intake->account.remarks[LAG_REMARK_NO_SPANS].count)
+        reason = "no span could be read; export the traces again";
     else if (!intake->files.list.count && intake->files.excluded)
         reason = "--exclude leaves out every file";
     else if (!intake->files.list.count)

@@ -3,6 +3,9 @@
 
 #include "cli/command.h"
 
+#define NOTHING_TIMED \
+    "nothing here has both a start and an end; objects --explain says what was found"
+
 /* One line after the program's name. The text may hold anything, and is made safe. */
 void tell(const char *format, ...) LAG_PRINTF(1, 2);
 

@@ -47,21 +47,31 @@ static const char *parse_archive_depth(struct settings *settings, const char *va
     return NULL;
 }
 
-static const char *parse_record_limit(struct settings *settings, const char *value)
+static const char *parse_limit(const char *value, size_t *ret)
 {
     double size;
 
     if (!lag_parse_quantity(value, LAG_DIMENSION_SIZE, &size) || size < LEAST_SIZE ||
         size > GREATEST_SIZE)
         return "a size of at least 4KiB, such as 64MiB";
-    settings->reading.record_limit = (size_t)size;
+    *ret = (size_t)size;
     return NULL;
+}
+
+static const char *parse_record_limit(struct settings *settings, const char *value)
+{
+    return parse_limit(value, &settings->reading.record_limit);
+}
+
+static const char *parse_value_limit(struct settings *settings, const char *value)
+{
+    return parse_limit(value, &settings->reading.value_limit);
 }
 
 static const char *parse_format(struct settings *settings, const char *value)
 {
     settings->reading.format = lag_format_named(value);
-    return settings->reading.format ? NULL : "text or summary";
+    return settings->reading.format ? NULL : "text, summary, traces or otlp-protobuf";
 }
 
 /* Takes "GLOB=" off the value, if it is there. */
@@ -213,6 +223,8 @@ const struct option id_options[] = {
     {"duration-unit", 0, "UNIT",
      "Take durations that are printed without a unit for s, ms, us or ns.",
      .parse = parse_duration_unit},
+    {"keep-skew", 0, NULL, "Leave a server's span where it is, even outside the call.",
+     .field = offsetof(struct settings, reading.keeps_skew)},
     {0},
 };
 
@@ -241,10 +253,14 @@ const struct option reading_options[] = {
      .parse = parse_pattern},
     {"date-order", 0, "ORDER", "How to read dates such as 03/04/24: ymd, dmy or mdy.", DATE_ORDERS,
      .parse = parse_date_order},
-    {"format", 0, "NAME", "Read every file as text or as a summary, without detecting which.",
-     "text summary", .parse = parse_format},
+    {"format", 0, "NAME",
+     "Read every file as text, summary, traces (in JSON) or otlp-protobuf, without detecting "
+     "which.",
+     "text summary traces otlp-protobuf", .parse = parse_format},
     {"max-record", 0, "SIZE", "Cut records that are longer (default 16MiB).",
      .parse = parse_record_limit},
+    {"max-value", 0, "SIZE", "Stop at a trace or batch of spans that is larger (default 256MiB).",
+     .parse = parse_value_limit},
     {"max-archive-depth", 0, "N", "Refuse archives that are nested deeper (default 2).",
      .parse = parse_archive_depth},
     {0},

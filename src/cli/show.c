@@ -171,7 +171,7 @@ static enum exit_status run(struct session *session)
                             .study = &study,
                             .name = lag_text_of(session->settings.operands.items[0])};
 
-    lag_study_init(&study, &session->intake);
+    lag_study_init_without_traces(&study, &session->intake);
     end_progress();
     if (!study.summary.records)
         return explain_no_records(session);

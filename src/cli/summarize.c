@@ -29,7 +29,7 @@ static enum exit_status run(struct session *session)
 
     LAG_CLEANUP(lag_summary_deinit) struct lag_summary summary;
 
-    lag_scan(&session->intake, &summary);
+    lag_scan(&session->intake, &summary, NULL);
     end_progress();
     if (!summary.records)
         return explain_no_records(session);

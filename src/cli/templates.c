@@ -36,7 +36,7 @@ static enum exit_status run(struct session *session)
     size_t most = most_items(&session->settings, TEMPLATES_FOR_PEOPLE);
     LAG_CLEANUP(lag_study_deinit) struct lag_study study;
 
-    lag_study_init(&study, &session->intake);
+    lag_study_init_without_traces(&study, &session->intake);
     end_progress();
     if (!study.summary.records)
         return explain_no_records(session);

@@ -2,6 +2,8 @@
 
 #include "findings/clocks.h"
 #include "findings/detector.h"
+#include "findings/requests/detector.h"
+#include "model/hypothesis_text.h"
 
 enum {
     LEAST_LOSS_PERCENT = 5,
@@ -134,6 +136,9 @@ static void find_longest(const struct lag_run *run, struct lag_diagnosis *diagno
                                         lag_span_duration(run, span),
                                         {run->spans.closing[span], NULL}};
 
+        /* A span is no record, and cannot be reread as one. */
+        if (span < run->traced.count)
+            longest.evidence.text = lag_describe_span(run, span);
         lag_push(&diagnosis->longest, longest);
     }
 }
@@ -148,13 +153,15 @@ void lag_diagnose_run(const struct lag_run *run, struct lag_diagnosis *ret)
         .run_name = run->name ? lag_duplicate(run->name) : NULL,
         .start = run->start,
         .end = run->end,
-        .breakdown = lag_break_down(&work),
+        .breakdown = run->traced.count ? (struct lag_breakdown){0} : lag_break_down(&work),
         .guess = run->guess ? lag_duplicate(run->guess) : NULL,
     };
 
     count_types(run, ret);
     find_longest(run, ret);
     lag_doubt_clocks(run, &ret->doubts);
-    if (run->start != LAG_NO_TIME)
+    if (run->traced.count)
+        lag_diagnose_requests(run, &ret->findings);
+    else if (run->start != LAG_NO_TIME)
         run_detectors(&work, &ret->findings);
 }

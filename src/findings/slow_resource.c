@@ -168,22 +168,13 @@ static void report(struct lag_inquiry *inquiry, struct suspect *suspect,
         run->spans.kind[suspect->resource] == LAG_SPAN_HOST ? lag_duplicate(name) : NULL;
 }
 
-static double mean_of(const lag_samples *samples)
-{
-    double sum = 0;
-
-    lag_for_each (sample, samples)
-        sum += *sample;
-    return sum / (double)samples->count;
-}
-
 /* Guessed starts are right only on average, as a worker may run several things at once. */
 static bool is_slow(const struct lag_run *run, const struct suspect *suspect)
 {
     if (suspect->wastes.count < LEAST_COMPARED)
         return false;
     if (run->starts_guessed)
-        return mean_of(&suspect->ratios) >= LEAST_MEAN_RATIO &&
+        return lag_mean(&suspect->ratios) >= LEAST_MEAN_RATIO &&
                lag_at_least(suspect->wastes.count, suspect->ratios.count, LEAST_SLOW_PERCENT / 2);
     return lag_at_least(suspect->wastes.count, suspect->ratios.count, LEAST_SLOW_PERCENT);
 }

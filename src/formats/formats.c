@@ -16,6 +16,8 @@ static double score_summary(const struct lag_content *content)
 static const struct lag_format formats[LAG_FORMAT_COUNT] = {
     {LAG_FORMAT_TEXT, "text", score_text},
     {LAG_FORMAT_SUMMARY, "summary", score_summary},
+    {LAG_FORMAT_TRACE_JSON, "traces", lag_score_trace_json, lag_read_trace_json},
+    {LAG_FORMAT_OTLP_PROTOBUF, "otlp-protobuf", lag_score_otlp_protobuf, lag_read_otlp_protobuf},
 };
 
 const struct lag_format *lag_format_named(const char *name)

@@ -1,6 +1,7 @@
 /* The table of input formats. Each scores the head of a source, and the best score wins. */
 #pragma once
 
+#include "formats/traces/traces.h"
 #include "input/encoding.h"
 #include "input/unpack.h"
 
@@ -10,6 +11,8 @@
 enum lag_format_id {
     LAG_FORMAT_TEXT,
     LAG_FORMAT_SUMMARY,
+    LAG_FORMAT_TRACE_JSON,
+    LAG_FORMAT_OTLP_PROTOBUF,
     LAG_FORMAT_COUNT,
 };
 
@@ -18,6 +21,8 @@ struct lag_format {
     const char *name;
     /* From 0, for "not mine", to 1. */
     double (*score)(const struct lag_content *content);
+    /* NULL unless the format holds traces. */
+    struct lag_error *(*read_traces)(struct lag_trace_reading *reading);
 };
 
 /* NULL when no format has that name, or claims that content. */

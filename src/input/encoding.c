@@ -30,6 +30,8 @@ static bool is_unmarked_utf16(struct lag_text sample, size_t zero_half)
 {
     size_t matches = 0;
 
+    if (!lag_text_has(sample, '\0'))
+        return false;
     for (size_t i = 0; i + 1 < sample.size; i += UTF16_UNIT)
         matches += !sample.data[i + zero_half] && sample.data[i + 1 - zero_half];
     return lag_at_least(matches, sample.size / UTF16_UNIT, UTF16_ZERO_PERCENT);
@@ -40,21 +42,25 @@ static bool is_nul(char c)
     return !c;
 }
 
+/* Without a branch, so that the compiler can look at many bytes at once. */
+static bool is_foreign_to_text(uint8_t c)
+{
+    return (c < '\a') | ((c > '\r') & (c < ' ') & (c != ESCAPE));
+}
+
 /* A run of NUL counts once: truncation and crashes leave long ones in good logs. */
 static bool is_binary(struct lag_text sample)
 {
-    size_t controls = 0;
-    size_t total = 0;
+    uint16_t controls = 0;
+    uint16_t repeats = 0;
 
-    for (size_t i = 0; i < sample.size; i++) {
-        char c = sample.data[i];
+    for (size_t i = 0; i < sample.size; i++)
+        controls += is_foreign_to_text((uint8_t)sample.data[i]);
+    for (size_t i = 1; i < sample.size && controls; i++)
+        repeats += !sample.data[i] && !sample.data[i - 1];
 
-        if (!c && i && !sample.data[i - 1])
-            continue;
-        total++;
-        controls += (uint8_t)c < ' ' && !lag_is_one_of(c, "\a\b\t\n\v\f\r\x1b");
-    }
-    return controls > 1 && lag_at_least(controls, total, BINARY_CONTROL_PERCENT);
+    controls -= repeats;
+    return controls > 1 && lag_at_least(controls, sample.size - repeats, BINARY_CONTROL_PERCENT);
 }
 
 static bool has_only_returns(struct lag_text head)

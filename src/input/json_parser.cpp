@@ -8,11 +8,15 @@ static_assert(LAG_TEXT_PADDING >= simdjson::SIMDJSON_PADDING);
 
 namespace ondemand = simdjson::ondemand;
 
+constexpr size_t FIRST_NODE_CAPACITY = 512;
+
 struct lag_json_parser {
     ondemand::parser parser;
     std::string path;
     lag_json_member_found *found;
     void *context;
+    std::vector<lag_json_node> nodes;
+    size_t node_count;
 };
 
 static bool flatten_object(lag_json_parser &state, ondemand::object object, unsigned depth);
@@ -108,6 +112,91 @@ try {
 
     /* There is a current location only if something follows the object. */
     return flatten_object(*parser, object, 1) && document.current_location().error();
+} catch (const std::bad_alloc &) {
+    lag_out_of_memory();
+}
+
+static bool add_value(lag_json_parser &state, lag_text key, ondemand::value value, unsigned depth);
+
+static bool add_members(lag_json_parser &state, ondemand::object object, unsigned depth)
+{
+    for (auto member : object) {
+        ondemand::raw_json_string key;
+        ondemand::value value;
+
+        if (member.key().get(key) || member.value().get(value))
+            return false;
+
+        /* Keys are left as written, since those that matter have no escapes. */
+        const char *end = key.raw();
+        while (*end != '"')
+            end += *end == '\\' ? 2 : 1;
+        if (!add_value(state, lag_text_between(key.raw(), end), value, depth))
+            return false;
+    }
+    return true;
+}
+
+static bool add_elements(lag_json_parser &state, ondemand::array array, unsigned depth)
+{
+    for (auto element : array) {
+        ondemand::value value;
+
+        if (element.get(value) || !add_value(state, {"", 0}, value, depth))
+            return false;
+    }
+    return true;
+}
+
+static std::string_view scalar_text(ondemand::value value, std::string_view token)
+{
+    std::string_view decoded;
+
+    while (!token.empty() && token.back() >= 0 && token.back() <= ' ')
+        token.remove_suffix(1);
+    if (token.size() < 2 || token.front() != '"')
+        return token;
+    if (token.find('\\') != std::string_view::npos && !value.get_string().get(decoded))
+        return decoded;
+    return token.substr(1, token.size() - 2);
+}
+
+static bool add_value(lag_json_parser &state, lag_text key, ondemand::value value, unsigned depth)
+{
+    std::string_view token = value.raw_json_token();
+    char opening = token.empty() ? '\0' : token.front();
+    size_t index = state.node_count++;
+    ondemand::object object;
+    ondemand::array array;
+
+    bool is_scalar = opening != '{' && opening != '[';
+    token = is_scalar ? scalar_text(value, token) : token.substr(0, 1);
+
+    if (index == state.nodes.size())
+        state.nodes.resize(std::max<size_t>(index * 2, FIRST_NODE_CAPACITY));
+    state.nodes[index] = {key, {token.data(), token.size()}, 1, opening};
+    if (is_scalar)
+        return true;
+    if (depth >= LAG_MOST_JSON_DEPTH)
+        return false;
+
+    bool is_whole = opening == '{'
+                        ? !value.get_object().get(object) && add_members(state, object, depth + 1)
+                        : !value.get_array().get(array) && add_elements(state, array, depth + 1);
+    state.nodes[index].size = static_cast<uint32_t>(state.node_count - index);
+    return is_whole;
+}
+
+const lag_json_node *lag_json_parse(lag_json_parser *parser, lag_text text)
+try {
+    ondemand::document document;
+    ondemand::value value;
+
+    parser->node_count = 0;
+    if (parser->parser.iterate(text.data, text.size, text.size + LAG_TEXT_PADDING).get(document) ||
+        document.get_value().get(value) || !add_value(*parser, {"", 0}, value, 0))
+        return nullptr;
+    return parser->nodes.data();
 } catch (const std::bad_alloc &) {
     lag_out_of_memory();
 }

@@ -5,6 +5,8 @@
 extern "C" {
 #endif
 
+#include <stdint.h>
+
 #include "base/text.h"
 
 enum {
@@ -26,6 +28,19 @@ void lag_json_parser_destroy(struct lag_json_parser *parser);
  */
 bool lag_json_flatten(struct lag_json_parser *parser, struct lag_text text,
                       lag_json_member_found *found, void *context);
+
+/* One value of a tree. Its members or elements follow it, each after all that the last one holds.
+ */
+struct lag_json_node {
+    struct lag_text key;
+    struct lag_text text; /* a string decoded, another scalar as written, or the opening bracket */
+    uint32_t size;        /* in nodes, with all that it holds */
+    char opening;         /* its first character as written */
+};
+
+/* Parses a padded object. The tree is borrowed until the next call; NULL if the text is at fault.
+ */
+const struct lag_json_node *lag_json_parse(struct lag_json_parser *parser, struct lag_text text);
 
 #ifdef __cplusplus
 }

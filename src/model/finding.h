@@ -25,10 +25,12 @@ struct lag_finding {
     bool ordinary; /* every run has it, so it ranks last */
     char *title;
     lag_buffer detail;
-    char *inferred; /* what rests on a guess, or NULL */
-    char *subject;  /* the object to `show` for more, or NULL */
-    char *cause;    /* equal for findings of one kind that are one cause in several runs; or NULL */
-    lag_time lost;
+    char *inferred;      /* what rests on a guess, or NULL */
+    char *subject;       /* the object to `show` for more, or NULL */
+    const char *command; /* that shows more, where there is no subject; or NULL */
+    char *cause;   /* equal for findings of one kind that are one cause in several runs; or NULL */
+    lag_time lost; /* of wall time; or by each request on average, if they are counted */
+    uint64_t requests; /* 0 for wall time */
     lag_time start;
     lag_time end;
     LAG_VECTOR(struct lag_evidence) evidence; /* best first */

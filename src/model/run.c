@@ -68,8 +68,25 @@ void lag_run_deinit(struct lag_run *run)
     free(run->waits.items);
     free(run->clock_gaps.items);
     free(run->reasons.items);
+    free(run->traced.items);
+    lag_tagging_deinit(&run->tagging);
     lag_arena_deinit(&run->arena);
     *run = (struct lag_run){0};
+}
+
+lag_time lag_span_tick(const struct lag_run *run, uint32_t span)
+{
+    if (span >= run->traced.count)
+        return run->tick;
+    return run->tagging.emitters.items[run->traced.items[span].emitter].tick;
+}
+
+const char *lag_span_service(const struct lag_run *run, uint32_t span)
+{
+    if (span >= run->traced.count)
+        return lag_span_type_name(run, span);
+    return lag_string(&run->tagging.words,
+                      run->tagging.emitters.items[run->traced.items[span].emitter].service);
 }
 
 const char *lag_span_kind_name(enum lag_span_kind kind)
@@ -77,7 +94,7 @@ const char *lag_span_kind_name(enum lag_span_kind kind)
     static const char *const names[] = {
         [LAG_SPAN_RUN] = "run",     [LAG_SPAN_GROUP] = "group",       [LAG_SPAN_UNIT] = "unit",
         [LAG_SPAN_WORK] = "work",   [LAG_SPAN_RESOURCE] = "resource", [LAG_SPAN_HOST] = "host",
-        [LAG_SPAN_OTHER] = "other",
+        [LAG_SPAN_OTHER] = "other", [LAG_SPAN_STEP] = "step",
     };
 
     return names[kind];
@@ -113,6 +130,7 @@ const char *lag_basis_name(enum lag_basis basis)
         [LAG_BASIS_PATH] = "path",
         [LAG_BASIS_ORDER] = "order",
         [LAG_BASIS_SCOPE] = "scope",
+        [LAG_BASIS_STATED] = "stated",
     };
 
     return names[basis];

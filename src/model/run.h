@@ -11,6 +11,7 @@
 #include "base/units.h"
 #include "model/record.h"
 #include "model/source.h"
+#include "model/tags.h"
 
 enum lag_span_kind {
     LAG_SPAN_RUN,
@@ -20,6 +21,7 @@ enum lag_span_kind {
     LAG_SPAN_RESOURCE, /* a worker, named only within its run */
     LAG_SPAN_HOST,     /* a resource that is the same in all runs */
     LAG_SPAN_OTHER,
+    LAG_SPAN_STEP, /* a part of a piece of work */
 };
 
 enum lag_outcome {
@@ -45,6 +47,7 @@ enum lag_basis {
     LAG_BASIS_PATH,
     LAG_BASIS_ORDER,
     LAG_BASIS_SCOPE,
+    LAG_BASIS_STATED,
 };
 
 #define LAG_SPAN_COLUMNS(COLUMN)                                                       \
@@ -83,6 +86,16 @@ struct lag_link {
     uint32_t to;
     uint8_t kind;  /* enum lag_link_kind */
     uint8_t basis; /* enum lag_basis */
+};
+
+/* What a span has only if it was sent as one. */
+struct lag_traced {
+    struct lag_trace_id trace;
+    uint64_t id;
+    struct lag_tag_range tags;
+    uint32_t emitter;
+    uint8_t role;  /* enum lag_call_role */
+    bool is_async; /* its container did not wait for it */
 };
 
 struct lag_type {
@@ -219,6 +232,8 @@ struct lag_run {
     LAG_VECTOR(struct lag_witness) witnesses;
     LAG_VECTOR(struct lag_mark) marks;     /* by span and then time; filled only on request */
     LAG_VECTOR(struct lag_reason) reasons; /* likewise only on request */
+    LAG_VECTOR(struct lag_traced) traced;  /* by span; empty if the spans were inferred */
+    struct lag_tagging tagging;
     struct lag_arena arena;
 };
 
@@ -241,6 +256,17 @@ static inline const char *lag_span_type_name(const struct lag_run *run, uint32_t
 {
     return run->types.items[run->spans.type[span]].name;
 }
+
+static inline bool lag_span_is_async(const struct lag_run *run, uint32_t span)
+{
+    return span < run->traced.count && run->traced.items[span].is_async;
+}
+
+/* By so much may its start be too early. */
+lag_time lag_span_tick(const struct lag_run *run, uint32_t span);
+
+/* Who did it. For an inferred span, its type stands in. */
+const char *lag_span_service(const struct lag_run *run, uint32_t span);
 
 const char *lag_span_kind_name(enum lag_span_kind kind);
 const char *lag_link_kind_name(enum lag_link_kind kind);

@@ -128,6 +128,8 @@ static bool read_content(void *context, struct lag_content *content)
 
     if (format && format->id == LAG_FORMAT_TEXT)
         read_text(merger, content);
+    else if (format && format->read_traces)
+        lag_remark(account, LAG_REMARK_TRACES_SKIPPED, 1, content->name, 0);
     else if (format && !content->file->named)
         lag_remark(account, LAG_REMARK_BINARY, 1, content->name, 0);
     else if (format)

@@ -11,6 +11,7 @@ void lag_reading_options_init(struct lag_reading_options *options)
         .until = LAG_END_OF_TIME,
         .threads = lag_core_count(),
         .record_limit = LAG_DEFAULT_RECORD_LIMIT,
+        .value_limit = LAG_DEFAULT_VALUE_LIMIT,
         .archive_depth = LAG_DEFAULT_ARCHIVE_DEPTH,
         .part_size = LAG_DEFAULT_PART_SIZE,
     };

@@ -36,6 +36,8 @@ struct lag_reading_options {
     struct lag_id_rules id_rules;
     unsigned threads;
     size_t record_limit;
+    size_t value_limit;
+    bool keeps_skew;
     unsigned archive_depth;
     uint64_t part_size; /* larger plain files are shared out among threads */
 

@@ -14,6 +14,8 @@ struct job {
     uint64_t begin;
     uint64_t end;
     lag_parts parts;
+    lag_trace_batches batches;
+    bool takes_traces;
     struct lag_account account;
 };
 
@@ -130,7 +132,13 @@ static bool scan_content(void *context, struct lag_content *content)
 
     if (format && format->id == LAG_FORMAT_TEXT)
         summarize_text(job, content);
-    else if (format && job->begin == 0)
+    else if (!format || job->begin)
+        return true;
+    else if (format->read_traces && job->takes_traces)
+        lag_read_trace_batch(job->intake, content, format, &job->account, &job->batches);
+    else if (format->read_traces)
+        lag_remark(&job->account, LAG_REMARK_TRACES_SKIPPED, 1, content->name, 0);
+    else
         error = load_summary(job, content);
 
     if (error)
@@ -189,21 +197,38 @@ static void gather(struct plan *plan, struct lag_intake *intake, lag_parts *part
     }
 }
 
-void lag_scan(struct lag_intake *intake, struct lag_summary *ret)
+static void gather_traces(struct plan *plan, struct lag_intake *intake, lag_sources *sources,
+                          struct lag_run *ret)
+{
+    lag_trace_batches batches = {0};
+
+    lag_for_each (job, &plan->jobs) {
+        lag_for_each (batch, &job->batches)
+            lag_push(&batches, *batch);
+        free(job->batches.items);
+    }
+    lag_join_traces(intake, &batches, sources, ret);
+}
+
+void lag_scan(struct lag_intake *intake, struct lag_summary *ret, struct lag_run *traces)
 {
     struct plan plan = {0};
     lag_parts parts = {0};
 
     lag_for_each (file, &intake->files.list)
         plan_file(&plan, intake, file);
-    for (uint32_t i = 0; i < plan.jobs.count; i++)
+    for (uint32_t i = 0; i < plan.jobs.count; i++) {
+        plan.jobs.items[i].takes_traces = traces;
         lag_push(&plan.order, i);
+    }
     lag_sort(&plan.order, compare_by_size, plan.jobs.items);
 
     lag_parallel_for(plan.jobs.count, intake->options->threads, run_job, &plan);
     gather(&plan, intake, &parts);
     lag_summary_settle(ret, &parts);
     lag_doubt_zones(&ret->sources, &intake->account.doubts);
+    if (traces)
+        gather_traces(&plan, intake, &ret->sources, traces);
     free(plan.jobs.items);
     free(plan.order.items);
 }

@@ -25,13 +25,21 @@ struct runs {
 
 void lag_study_init(struct lag_study *study, struct lag_intake *intake)
 {
-    study->intake = intake;
-    lag_scan(intake, &study->summary);
+    *study = (struct lag_study){intake};
+    lag_scan(intake, &study->summary, &study->traces);
+    lag_mine_templates(&study->summary, &study->templates);
+}
+
+void lag_study_init_without_traces(struct lag_study *study, struct lag_intake *intake)
+{
+    *study = (struct lag_study){intake};
+    lag_scan(intake, &study->summary, NULL);
     lag_mine_templates(&study->summary, &study->templates);
 }
 
 void lag_study_deinit(struct lag_study *study)
 {
+    lag_run_deinit(&study->traces);
     lag_templates_deinit(&study->templates);
     lag_summary_deinit(&study->summary);
 }
@@ -61,6 +69,8 @@ static void remark_on_idle_rules(const struct lag_study *study,
 static void runs_init(struct runs *runs, const struct lag_study *study)
 {
     *runs = (struct runs){0};
+    if (!study->summary.records)
+        return;
     lag_vocabulary_init(&runs->vocabulary, &study->summary, &study->templates,
                         &study->intake->options->id_rules);
     remark_on_idle_rules(study, &runs->vocabulary);
@@ -95,7 +105,7 @@ void lag_study_each_run(const struct lag_study *study, struct lag_extras extras,
 {
     unsigned threads = study->intake->options->threads;
     LAG_CLEANUP(runs_deinit) struct runs runs;
-    bool goes_on = true;
+    bool goes_on = !study->traces.spans.count || visit(context, &study->traces);
 
     runs_init(&runs, study);
     runs.extras = extras;
@@ -138,7 +148,7 @@ struct requests {
 
 static void request(struct requests *requests, struct lag_place place, char **home)
 {
-    if (!place.line)
+    if (!place.line || *home)
         return;
     lag_push(&requests->places, place);
     lag_push(&requests->homes, home);
@@ -181,9 +191,11 @@ size_t lag_study_diagnose(const struct lag_study *study, size_t most, struct lag
     LAG_CLEANUP(runs_deinit) struct runs runs;
 
     runs_init(&runs, study);
-    runs.diagnoses = lag_new_array(struct lag_diagnosis, runs.order.count);
+    runs.diagnoses = lag_new_array(struct lag_diagnosis, runs.order.count + 1);
     lag_parallel_for(runs.order.count, study->intake->options->threads, diagnose_one, &runs);
-    lag_combine_diagnoses(runs.diagnoses, runs.order.count, ret);
+    if (study->traces.spans.count)
+        lag_diagnose_run(&study->traces, &runs.diagnoses[runs.order.count]);
+    lag_combine_diagnoses(runs.diagnoses, runs.order.count + !!study->traces.spans.count, ret);
 
     /* What the work shows of the clocks is the better evidence. */
     if (ret->doubts.count) {

@@ -10,15 +10,22 @@ struct lag_study {
     struct lag_intake *intake;
     struct lag_summary summary;
     struct lag_templates templates;
+    struct lag_run traces; /* without spans if there are none */
 };
 
 void lag_study_init(struct lag_study *study, struct lag_intake *intake);
+void lag_study_init_without_traces(struct lag_study *study, struct lag_intake *intake);
 void lag_study_deinit(struct lag_study *study);
+
+static inline bool lag_study_is_empty(const struct lag_study *study)
+{
+    return !study->summary.records && !study->traces.spans.count;
+}
 
 /* Returns whether to go on. The run is borrowed for the call. */
 typedef bool lag_run_visitor(void *context, const struct lag_run *run);
 
-/* Infers the runs a few at a time, and visits them in order on the calling thread. */
+/* Visits the traces, and then the runs of the logs in order, which are inferred a few at a time. */
 void lag_study_each_run(const struct lag_study *study, struct lag_extras extras,
                         lag_run_visitor *visit, void *context);
 

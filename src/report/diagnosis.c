@@ -43,8 +43,9 @@ static void write_heading(struct writer *writer)
     lag_buffer *text = &writer->text;
     size_t shown = 0;
 
-    lag_append_format(text, "%s, %s", lag_say_amount(writer->view->sources->count, "file").text,
-                      lag_say_amount(writer->view->records, "record").text);
+    lag_append_string(text, lag_say_amount(writer->view->sources->count, "file").text);
+    if (writer->view->records)
+        lag_append_format(text, ", %s", lag_say_amount(writer->view->records, "record").text);
     if (diagnosis->start != LAG_NO_TIME)
         lag_append_format(text, ", %s", lag_say_duration(diagnosis->end - diagnosis->start).text);
 
@@ -137,6 +138,8 @@ static void write_command(struct writer *writer, const struct lag_finding *findi
         }
 
         lag_put_shell_word(output, finding->subject);
+    } else if (finding->command) {
+        lag_put(output, "See: lagstitch %s", finding->command);
     } else {
         lag_put(output, "See: lagstitch records --since ");
         lag_append_instant(&output->pending, finding->start - LAG_SECOND);
@@ -189,7 +192,7 @@ static void write_alarm(struct writer *writer, const struct lag_finding *finding
     put_text(writer, INDENT, INDENT);
     write_evidence(writer, finding->evidence.items, LAG_MIN(finding->evidence.count, shown),
                    EVIDENCE_INDENT);
-    if (finding->subject || finding->start != LAG_NO_TIME)
+    if (finding->subject || finding->command || finding->start != LAG_NO_TIME)
         write_command(writer, finding);
 }
 
@@ -263,7 +266,7 @@ static void write_all_clear(struct writer *writer)
     if (diagnosis->start == LAG_NO_TIME)
         verdict = "No record has a time stamp, so nothing can be timed. `lagstitch templates` and "
                   "`lagstitch objects` still work.";
-    else if (!diagnosis->breakdown.total)
+    else if (!diagnosis->breakdown.total && writer->view->records)
         verdict =
             "Nothing stands out, but little could be checked: no id in these logs is both started "
             "and finished, so only errors and "

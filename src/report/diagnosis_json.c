@@ -92,6 +92,8 @@ static void write_finding(struct lag_output *output, const lag_sources *sources,
     lag_json_text(output, "detail", lag_buffer_text(&finding->detail));
     lag_json_string(output, "inferred", finding->inferred);
     lag_json_seconds(output, "lost_s", finding->lost);
+    if (finding->requests)
+        lag_json_count(output, "requests", finding->requests);
     lag_json_instant(output, "start", finding->start);
     lag_json_instant(output, "end", finding->end);
     lag_json_string(output, "subject", finding->subject);

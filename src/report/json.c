@@ -1,5 +1,7 @@
 #include "report/json.h"
 
+#include <math.h>
+
 enum {
     NANOSECOND_DIGITS = 9,
 };
@@ -173,6 +175,25 @@ void lag_json_source(struct lag_output *output, const struct lag_source *source)
 void lag_json_place(struct lag_output *output, const lag_sources *sources, struct lag_place place)
 {
     lag_json_source(output, &sources->items[place.source]);
-    lag_json_count(output, "line", place.line);
+    if (place.line)
+        lag_json_count(output, "line", place.line);
+    else
+        put_null(output, "line");
     lag_json_count(output, "offset", place.offset);
+}
+
+void lag_json_number(struct lag_output *output, const char *key, double number)
+{
+    if (!isfinite(number)) {
+        put_null(output, key);
+        return;
+    }
+    begin_value(output, key);
+    lag_put(output, "%.10g", number);
+}
+
+void lag_json_flag(struct lag_output *output, const char *key, bool flag)
+{
+    begin_value(output, key);
+    lag_append_string(&output->pending, flag ? "true" : "false");
 }

@@ -27,6 +27,9 @@ void lag_json_seconds(struct lag_output *output, const char *key, lag_time durat
 
 void lag_json_count(struct lag_output *output, const char *key, uint64_t count);
 
+void lag_json_number(struct lag_output *output, const char *key, double number);
+void lag_json_flag(struct lag_output *output, const char *key, bool flag);
+
 /* An array of the names in a list parted by commas, which may be NULL. */
 void lag_json_list(struct lag_output *output, const char *key, const char *list);
 

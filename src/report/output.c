@@ -197,5 +197,7 @@ char *lag_place_label(const struct lag_places *places, struct lag_place place)
 {
     LAG_AUTO_FREE char *path = lag_source_path(&places->sources->items[place.source]);
 
+    if (!place.line)
+        return lag_format("%s, byte %llu", path + places->shared, (unsigned long long)place.offset);
     return lag_format("%s:%u", path + places->shared, place.line);
 }

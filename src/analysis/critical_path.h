@@ -1,0 +1,10 @@
+/* The chain of spans that each root waited for, and what each operation holds of those chains. */
+#pragma once
+
+#include "model/path.h"
+
+/* Leaves the types of request empty. */
+void lag_find_critical_paths(const struct lag_run *run, struct lag_paths *ret);
+
+/* Groups the paths by the operation of their roots, and shares out time and variance. */
+void lag_find_request_types(struct lag_paths *paths);

@@ -1,0 +1,131 @@
+#include <math.h>
+
+#include "analysis/critical_path.h"
+#include "base/statistics.h"
+
+#define P99 0.99
+
+/* The running sums of one operation. It may lie on a path several times. */
+struct sums {
+    struct lag_operation_share share;
+    lag_time most;
+    double on_path; /* at hand */
+    double total;
+    double squares;
+    double products; /* with the requests' departures from their mean */
+    const struct lag_path *last_path;
+};
+
+struct tally {
+    LAG_VECTOR(struct sums) all;
+    struct lag_map index_of;
+};
+
+static void add_path(struct tally *tally, const struct lag_paths *paths,
+                     const struct lag_path *path, double departure)
+{
+    for (uint32_t i = 0; i < path->step_count; i++) {
+        const struct lag_step *step = &paths->steps.items[path->first_step + i];
+        uint32_t index = *lag_map_at(&tally->index_of, lag_operation_key(paths->run, step->span),
+                                     (uint32_t)tally->all.count);
+
+        if (index == tally->all.count)
+            lag_push(&tally->all, (struct sums){.most = -1});
+
+        struct sums *sums = &tally->all.items[index];
+        double before = sums->last_path == path ? sums->on_path : 0;
+
+        sums->share.paths += sums->last_path != path;
+        sums->share.steps++;
+        sums->last_path = path;
+        sums->on_path = before + (double)step->self;
+        sums->squares += sums->on_path * sums->on_path - before * before;
+        sums->total += (double)step->self;
+        sums->products += (double)step->self * departure;
+        if (step->self > sums->most) {
+            sums->most = step->self;
+            sums->share.example = step->span;
+        }
+    }
+}
+
+static int compare_shares(const void *a, const void *b, void *context)
+{
+    const struct lag_operation_share *left = a;
+    const struct lag_operation_share *right = b;
+
+    return LAG_COMPARE(right->of_time, left->of_time) ?: LAG_COMPARE(left->example, right->example);
+}
+
+static void share_out(const struct lag_paths *paths, struct lag_request_type *type, double mean)
+{
+    double count = (double)type->paths.count;
+    double variance = type->deviation * type->deviation;
+    struct tally tally = {0};
+
+    lag_reserve(&tally.all, 1);
+    lag_for_each (index, &type->paths) {
+        const struct lag_path *path = &paths->paths.items[*index];
+
+        add_path(&tally, paths, path, (double)lag_span_duration(paths->run, path->root) - mean);
+    }
+
+    lag_for_each (sums, &tally.all) {
+        double own_mean = sums->total / count;
+
+        sums->share.mean = (lag_time)own_mean;
+        sums->share.of_time = mean > 0 ? own_mean / mean : 0;
+        sums->share.of_variance = variance > 0 ? sums->products / count / variance : 0;
+        sums->share.deviation = sqrt(fmax(sums->squares / count - own_mean * own_mean, 0));
+        lag_push(&type->shares, sums->share);
+    }
+    lag_sort(&type->shares, compare_shares, NULL);
+
+    free(tally.all.items);
+    lag_map_deinit(&tally.index_of);
+}
+
+static void measure(const struct lag_paths *paths, struct lag_request_type *type)
+{
+    LAG_AUTO_VECTOR lag_samples durations = {0};
+
+    lag_for_each (index, &type->paths)
+        lag_push(&durations,
+                 (double)lag_span_duration(paths->run, paths->paths.items[*index].root));
+
+    double mean = lag_mean(&durations);
+    type->mean = (lag_time)mean;
+    type->deviation = sqrt(lag_variance(&durations));
+    type->median = (lag_time)lag_median(&durations);
+    type->p99 = (lag_time)lag_quantile(&durations, P99);
+    share_out(paths, type, mean);
+}
+
+static int compare_types(const void *a, const void *b, void *context)
+{
+    const struct lag_request_type *left = a;
+    const struct lag_request_type *right = b;
+
+    return LAG_COMPARE((double)right->mean * (double)right->paths.count,
+                       (double)left->mean * (double)left->paths.count)
+               ?: LAG_COMPARE(left->paths.items[0], right->paths.items[0]);
+}
+
+void lag_find_request_types(struct lag_paths *paths)
+{
+    LAG_AUTO_MAP struct lag_map type_of = {0};
+
+    lag_reserve(&paths->types, 1);
+    for (uint32_t i = 0; i < paths->paths.count; i++) {
+        uint64_t key = lag_operation_key(paths->run, paths->paths.items[i].root);
+        uint32_t index = *lag_map_at(&type_of, key, (uint32_t)paths->types.count);
+
+        if (index == paths->types.count)
+            lag_push(&paths->types, (struct lag_request_type){0});
+        lag_push(&paths->types.items[index].paths, i);
+    }
+
+    lag_for_each (type, &paths->types)
+        measure(paths, type);
+    lag_sort(&paths->types, compare_types, NULL);
+}

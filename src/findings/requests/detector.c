@@ -1,0 +1,55 @@
+#include "findings/requests/detector.h"
+
+#include "analysis/critical_path.h"
+#include "model/hypothesis_text.h"
+
+enum {
+    PARTS_OF_A_REQUEST = 10,
+};
+
+#define LOSS_NEVER_WORTH_ALARM LAG_MILLISECOND
+
+static void (*const detectors[])(struct lag_request_inquiry *) = {
+    lag_detect_failed_spans,
+    lag_detect_serial_calls,
+    lag_detect_erratic_spans,
+    lag_note_request_breakdown,
+};
+
+struct lag_finding *lag_add_request_finding(struct lag_request_inquiry *inquiry, const char *kind,
+                                            const struct lag_request_type *type, lag_time lost,
+                                            char *title)
+{
+    bool is_alarming = lost >= type->mean / PARTS_OF_A_REQUEST && lost > LOSS_NEVER_WORTH_ALARM;
+    struct lag_finding finding = {
+        .kind = kind,
+        .severity = is_alarming ? LAG_SEVERITY_PROBLEM : LAG_SEVERITY_NOTE,
+        .title = title,
+        .command = "critical-path --summary",
+        .lost = lost,
+        .requests = type->paths.count,
+        .start = LAG_NO_TIME,
+        .end = LAG_NO_TIME,
+    };
+
+    lag_push(&finding.runs, (struct lag_run_loss){NULL, lost});
+    lag_push(inquiry->findings, finding);
+    return &lag_last(inquiry->findings);
+}
+
+void lag_cite_span(struct lag_finding *finding, const struct lag_run *run, uint32_t span)
+{
+    lag_push(&finding->evidence,
+             (struct lag_evidence){run->spans.closing[span], lag_describe_span(run, span)});
+}
+
+void lag_diagnose_requests(const struct lag_run *run, lag_findings *findings)
+{
+    LAG_CLEANUP(lag_paths_deinit) struct lag_paths paths;
+    struct lag_request_inquiry inquiry = {&paths, findings};
+
+    lag_find_critical_paths(run, &paths);
+    lag_find_request_types(&paths);
+    for (size_t i = 0; i < LAG_COUNT_OF(detectors); i++)
+        detectors[i](&inquiry);
+}

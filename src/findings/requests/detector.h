@@ -1,0 +1,30 @@
+/*
+ * Detectors for traces. These are often a sample of the traffic, so wall time says nothing, and a
+ * loss is counted for each request.
+ */
+#pragma once
+
+#include "model/finding.h"
+#include "model/path.h"
+
+struct lag_request_inquiry {
+    const struct lag_paths *paths;
+    lag_findings *findings;
+};
+
+void lag_detect_erratic_spans(struct lag_request_inquiry *inquiry);
+void lag_detect_serial_calls(struct lag_request_inquiry *inquiry);
+void lag_detect_failed_spans(struct lag_request_inquiry *inquiry);
+void lag_note_request_breakdown(struct lag_request_inquiry *inquiry);
+
+/*
+ * Takes over the title. It is a problem if the loss is a tenth of the request, else a note. The
+ * result is borrowed until the next one is added.
+ */
+struct lag_finding *lag_add_request_finding(struct lag_request_inquiry *inquiry, const char *kind,
+                                            const struct lag_request_type *type, lag_time lost,
+                                            char *title);
+
+void lag_cite_span(struct lag_finding *finding, const struct lag_run *run, uint32_t span);
+
+void lag_diagnose_requests(const struct lag_run *run, lag_findings *findings);

@@ -1,0 +1,84 @@
+/* A span that makes its requests erratic, perhaps on one host, or that is steadily slow. */
+#include "analysis/variance.h"
+#include "findings/detector.h"
+#include "findings/requests/detector.h"
+#include "model/hypothesis_text.h"
+
+enum {
+    /* Of p99 to p50. Without a cause, less than this is the ordinary spread of a service. */
+    LEAST_TAIL_RATIO = 4,
+};
+
+/* What a process says of itself tells instances apart. */
+static bool blames_instance(const struct lag_run *run, const struct lag_correlate *correlate)
+{
+    uint32_t emitter = run->traced.items[correlate->holder].emitter;
+
+    return correlate->key && lag_find_tag(&run->tagging, run->tagging.emitters.items[emitter].tags,
+                                          lag_text_of(correlate->key));
+}
+
+static void report_erratic(struct lag_request_inquiry *inquiry,
+                           const struct lag_hypothesis *hypothesis)
+{
+    const struct lag_paths *paths = inquiry->paths;
+    const struct lag_correlate *correlate = &hypothesis->correlate;
+    const struct lag_request_type *type = hypothesis->type;
+    LAG_AUTO_FREE char *title = lag_hypothesis_title(paths, hypothesis);
+    LAG_AUTO_FREE char *detail = lag_hypothesis_detail(paths, hypothesis);
+
+    if (!correlate->key &&
+        (hypothesis->rests_on_few || type->p99 / LEAST_TAIL_RATIO < type->median))
+        return;
+
+    struct lag_finding *finding = lag_add_request_finding(
+        inquiry, blames_instance(paths->run, correlate) ? "slow resource" : "erratic", type,
+        hypothesis->excess,
+        correlate->key ? lag_format("%s when %s is %s", title, correlate->key, correlate->value)
+                       : lag_duplicate(title));
+
+    lag_explain(finding, "%s That costs each request %s on average.", detail,
+                lag_say_duration(finding->lost).text);
+    lag_cite_span(finding, paths->run, hypothesis->share->example);
+    finding->command = "variance";
+}
+
+/* Nothing shows that it could be quicker, so it is where the time goes, and no loss. */
+static void report_steady(struct lag_request_inquiry *inquiry,
+                          const struct lag_hypothesis *hypothesis)
+{
+    struct lag_finding *finding =
+        lag_add_request_finding(inquiry, "steady", hypothesis->type, hypothesis->share->mean,
+                                lag_hypothesis_title(inquiry->paths, hypothesis));
+    LAG_AUTO_FREE char *detail = lag_hypothesis_detail(inquiry->paths, hypothesis);
+
+    finding->severity = LAG_SEVERITY_NOTE;
+    lag_explain(finding, "%s", detail);
+    lag_cite_span(finding, inquiry->paths->run, hypothesis->share->example);
+}
+
+/* Said once, for the type that takes most time, and only if no type has enough. */
+static void report_too_few(struct lag_request_inquiry *inquiry,
+                           const struct lag_hypothesis *hypothesis)
+{
+    struct lag_finding *finding = lag_add_request_finding(
+        inquiry, "too few", hypothesis->type, 0, lag_hypothesis_title(inquiry->paths, hypothesis));
+    LAG_AUTO_FREE char *detail = lag_hypothesis_detail(inquiry->paths, hypothesis);
+
+    lag_explain(finding, "%s `lagstitch critical-path` shows what each waited for.", detail);
+}
+
+void lag_detect_erratic_spans(struct lag_request_inquiry *inquiry)
+{
+    LAG_CLEANUP(lag_hypotheses_deinit) lag_hypotheses hypotheses = {0};
+
+    lag_explain_variance(inquiry->paths, &hypotheses);
+    lag_for_each (hypothesis, &hypotheses) {
+        if (hypothesis->kind == LAG_HYPOTHESIS_ERRATIC)
+            report_erratic(inquiry, hypothesis);
+        else if (hypothesis->kind == LAG_HYPOTHESIS_STEADY)
+            report_steady(inquiry, hypothesis);
+        else if (hypothesis == hypotheses.items)
+            report_too_few(inquiry, hypothesis);
+    }
+}

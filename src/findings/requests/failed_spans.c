@@ -1,0 +1,145 @@
+/* Spans that failed, traced to where the failure began. */
+#include "base/statistics.h"
+#include "findings/detector.h"
+#include "findings/requests/detector.h"
+
+enum {
+    LEAST_FAILED_PERCENT = 1,
+    LONGEST_QUOTE = 120,
+};
+
+/* The failures that began in one operation, within one type of request. */
+struct origin {
+    uint32_t example;
+    uint32_t type;
+    size_t spans;
+    size_t failed_requests;
+    uint32_t last_root;
+    double waited; /* on the critical path */
+};
+
+struct survey {
+    const struct lag_paths *paths;
+    uint32_t *root_of;
+    uint32_t *type_of;  /* by root */
+    bool *is_passed_on; /* it failed because a child did */
+    LAG_VECTOR(struct origin) origins;
+    struct lag_map origin_of;
+};
+
+static bool has_failed(const struct lag_run *run, uint32_t span)
+{
+    return run->spans.outcome[span] == LAG_OUTCOME_FAILED;
+}
+
+static void trace_lineages(struct survey *survey)
+{
+    const struct lag_paths *paths = survey->paths;
+    const struct lag_spans *spans = &paths->run->spans;
+
+    for (uint32_t type = 0; type < paths->types.count; type++) {
+        lag_for_each (index, &paths->types.items[type].paths)
+            survey->type_of[paths->paths.items[*index].root] = type;
+    }
+    for (uint32_t span = 0; span < spans->count; span++) {
+        uint32_t parent = spans->parent[span];
+
+        survey->root_of[span] = parent == LAG_NONE ? span : survey->root_of[parent];
+        if (parent != LAG_NONE && has_failed(paths->run, span))
+            survey->is_passed_on[parent] = true;
+    }
+}
+
+/* NULL unless a failure began in that span. */
+static struct origin *origin_at(struct survey *survey, uint32_t span)
+{
+    const struct lag_run *run = survey->paths->run;
+    uint32_t type = survey->type_of[survey->root_of[span]];
+
+    if (!has_failed(run, span) || survey->is_passed_on[span] || type == LAG_NONE)
+        return NULL;
+
+    uint32_t index = *lag_map_at(&survey->origin_of, lag_pair(type, run->spans.operation[span]),
+                                 (uint32_t)survey->origins.count);
+    if (index == survey->origins.count)
+        lag_push(&survey->origins, (struct origin){span, type, .last_root = LAG_NONE});
+    return &survey->origins.items[index];
+}
+
+static void count_failures(struct survey *survey)
+{
+    const struct lag_run *run = survey->paths->run;
+
+    for (uint32_t span = 0; span < run->spans.count; span++) {
+        struct origin *origin = origin_at(survey, span);
+        uint32_t root = survey->root_of[span];
+
+        if (!origin)
+            continue;
+        origin->spans++;
+        origin->failed_requests += root != origin->last_root && has_failed(run, root);
+        origin->last_root = root;
+    }
+    lag_for_each (step, &survey->paths->steps) {
+        struct origin *origin = origin_at(survey, step->span);
+
+        if (origin)
+            origin->waited += (double)step->length;
+    }
+}
+
+static void explain_message(struct lag_finding *finding, const struct lag_run *run, uint32_t span)
+{
+    const struct lag_tag *tag = lag_find_tag(&run->tagging, run->traced.items[span].tags,
+                                             lag_text_of(LAG_STATUS_MESSAGE_KEY));
+    LAG_AUTO_VECTOR lag_buffer message = {0};
+
+    if (tag)
+        lag_append_tag_value(&message, &run->tagging, *tag);
+
+    struct lag_text quote = lag_text_head(lag_buffer_text(&message), LONGEST_QUOTE);
+    if (quote.size)
+        lag_explain(finding, "One says: %.*s", LAG_TEXT_ARGS(quote));
+}
+
+static void report(struct lag_request_inquiry *inquiry, const struct origin *origin)
+{
+    const struct lag_run *run = inquiry->paths->run;
+    const struct lag_request_type *type = &inquiry->paths->types.items[origin->type];
+    LAG_AUTO_FREE char *request = lag_request_label(inquiry->paths, type);
+    LAG_AUTO_FREE char *span = lag_operation_label(run, origin->example);
+    struct lag_finding *finding = lag_add_request_finding(
+        inquiry, origin->failed_requests ? "failure" : "error", type,
+        (lag_time)(origin->waited / (double)type->paths.count),
+        lag_format("%s of %s failed in %s", lag_say_amount(origin->spans, "span").text, span,
+                   request));
+
+    if (lag_at_least(origin->failed_requests, type->paths.count, LEAST_FAILED_PERCENT))
+        finding->severity = LAG_SEVERITY_FAILURE;
+    if (origin->failed_requests)
+        lag_explain(finding, "So did %s of its %s.", lag_say_count(origin->failed_requests).text,
+                    lag_say_amount(type->paths.count, "request").text);
+    else
+        lag_explain(finding, "No request failed for it.");
+    explain_message(finding, run, origin->example);
+    lag_cite_span(finding, run, origin->example);
+}
+
+void lag_detect_failed_spans(struct lag_request_inquiry *inquiry)
+{
+    uint32_t count = inquiry->paths->run->spans.count;
+    struct survey survey = {inquiry->paths, lag_new_indexes(count), lag_new_indexes(count),
+                            lag_new_array(bool, count)};
+
+    lag_reserve(&survey.origins, 1);
+    trace_lineages(&survey);
+    count_failures(&survey);
+    lag_for_each (origin, &survey.origins)
+        report(inquiry, origin);
+
+    free(survey.root_of);
+    free(survey.type_of);
+    free(survey.is_passed_on);
+    free(survey.origins.items);
+    lag_map_deinit(&survey.origin_of);
+}

@@ -1,0 +1,70 @@
+/* Tells traces from JSON logs, and hands each object to the reader that knows its members. */
+#include "formats/traces/reader.h"
+
+enum {
+    SAMPLE_SIZE = 16 * 1024,
+};
+
+/* Of exports, and of the query APIs of Jaeger and Tempo. */
+#define WRAPPER_KEYS "batches data resourcespans result trace"
+
+static lag_json_trace_reader *const readers[] = {
+    lag_read_otlp_resource,
+    lag_read_jaeger_trace,
+    lag_read_zipkin_span,
+};
+
+double lag_score_trace_json(const struct lag_content *content)
+{
+    struct lag_text head =
+        lag_text_trim(lag_text_head(lag_window_text(content->window), SAMPLE_SIZE));
+    bool is_array = lag_text_starts_with(head, "[");
+
+    if (content->origins || (!is_array && !lag_text_starts_with(head, "{")))
+        return 0;
+    if (lag_text_contains(head, "\"operationName\"") && lag_text_contains(head, "\"spans\""))
+        return 1;
+    if (lag_text_contains(head, "\"resourceSpans\"") || lag_text_contains(head, "\"scopeSpans\"") ||
+        lag_text_contains(head, "\"instrumentationLibrarySpans\""))
+        return 1;
+
+    /* Logs carry trace ids too. */
+    return lag_text_contains(head, "\"traceId\"") && lag_text_contains(head, "\"id\"") &&
+           (lag_text_contains(head, "\"localEndpoint\"") ||
+            (is_array && lag_text_contains(head, "\"duration\"")));
+}
+
+/* A wrapper that opens with an unusual key comes whole, so the search goes on inside. */
+static void read_tree(struct lag_trace_reading *reading, struct lag_json_objects *objects)
+{
+    const struct lag_json_node *end = objects->tree + objects->tree->size;
+
+    for (const struct lag_json_node *node = objects->tree; node < end;) {
+        bool taken = false;
+
+        for (size_t i = 0; i < LAG_COUNT_OF(readers) && node->opening == '{' && !taken; i++)
+            taken = readers[i](reading, objects, node);
+        node += taken ? node->size : 1;
+    }
+}
+
+struct lag_error *lag_read_trace_json(struct lag_trace_reading *reading)
+{
+    LAG_CLEANUP(lag_json_objects_deinit) struct lag_json_objects objects;
+
+    lag_json_objects_init(&objects, reading->content->window, WRAPPER_KEYS, reading->value_limit);
+    for (;;) {
+        switch (lag_json_next_object(&objects)) {
+        case LAG_JSON_OBJECT:
+            read_tree(reading, &objects);
+            break;
+        case LAG_JSON_DAMAGED:
+            lag_note_fault(&reading->damaged, objects.first_line);
+            break;
+        case LAG_JSON_TOO_LARGE:
+            return lag_value_limit_error(reading, objects.offset);
+        case LAG_JSON_END:
+            return NULL;
+        }
+    }
+}

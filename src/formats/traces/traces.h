@@ -1,0 +1,28 @@
+/* The readers of traces: OTLP as JSON and protobuf, Jaeger's JSON and Zipkin's second. */
+#pragma once
+
+#include "input/unpack.h"
+#include "model/reported.h"
+
+#define LAG_DEFAULT_VALUE_LIMIT ((size_t)256 << 20)
+
+/* Something that was passed over, and where it was first. */
+struct lag_trace_fault {
+    uint64_t count;
+    uint32_t first_line; /* 0 in a binary file */
+};
+
+struct lag_trace_reading {
+    const struct lag_content *content;
+    size_t value_limit; /* on one JSON object or protobuf message */
+    struct lag_reported *into;
+    struct lag_trace_fault damaged;
+    struct lag_trace_fault nameless; /* spans without ids */
+};
+
+double lag_score_trace_json(const struct lag_content *content);
+double lag_score_otlp_protobuf(const struct lag_content *content);
+
+/* What was read before an error is kept. */
+struct lag_error *lag_read_trace_json(struct lag_trace_reading *reading);
+struct lag_error *lag_read_otlp_protobuf(struct lag_trace_reading *reading);

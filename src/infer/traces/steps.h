@@ -1,0 +1,17 @@
+/* The steps of lag_assemble_traces(). */
+#pragma once
+
+#include "infer/traces/traces.h"
+
+/* The reported spans of one trace, by id. */
+struct lag_trace_members {
+    struct lag_reported_span **items;
+    size_t count;
+};
+
+/* Sorts them, and leaves one for each span. The two halves of a call that share an id stay two. */
+void lag_join_fragments(struct lag_trace_members *members, struct lag_tagging *tagging,
+                        struct lag_repairs *repairs);
+
+/* Gives each span a start and an end, and each emitter its tick. */
+void lag_settle_times(struct lag_run *run, struct lag_repairs *repairs);

@@ -1,0 +1,34 @@
+/* From reported spans to a run: one span for each, in trees, on one clock. */
+#pragma once
+
+#include "model/reported.h"
+#include "model/run.h"
+
+enum lag_repair_kind {
+    LAG_REPAIR_DUPLICATE,
+    LAG_REPAIR_ORPHAN,
+    LAG_REPAIR_CYCLE,
+    LAG_REPAIR_NEGATIVE,
+    LAG_REPAIR_UNTIMED,
+    LAG_REPAIR_SKEW,
+    LAG_REPAIR_KIND_COUNT,
+};
+
+struct lag_repairs {
+    uint64_t counts[LAG_REPAIR_KIND_COUNT];
+    struct lag_place firsts[LAG_REPAIR_KIND_COUNT];
+};
+
+static inline void lag_note_repair(struct lag_repairs *repairs, enum lag_repair_kind kind,
+                                   struct lag_place place)
+{
+    if (!repairs->counts[kind]++)
+        repairs->firsts[kind] = place;
+}
+
+/* Consumes what was reported. The spans of a trace come together, its root first. */
+void lag_assemble_traces(struct lag_reported *reported, struct lag_repairs *repairs,
+                         struct lag_run *ret);
+
+/* Moves each server's span that lies outside its caller's, with all below it. */
+void lag_repair_skew(struct lag_run *run, struct lag_repairs *repairs);

@@ -1,0 +1,37 @@
+/* Finding one's way in a parsed tree. A node may be NULL, and then holds nothing. */
+#pragma once
+
+#include "input/json_parser.h"
+
+#define lag_json_each(child, node)                                                       \
+    for (const struct lag_json_node *child##_parent = (node),                            \
+                                    *child = child##_parent ? child##_parent + 1 : NULL; \
+         child && child < child##_parent + child##_parent->size; child += child->size)
+
+static inline const struct lag_json_node *lag_json_get(const struct lag_json_node *object,
+                                                       const char *key)
+{
+    lag_json_each (member, object) {
+        if (lag_text_is(member->key, key))
+            return member->opening == 'n' ? NULL : member;
+    }
+    return NULL;
+}
+
+static inline bool lag_json_is_scalar(const struct lag_json_node *node)
+{
+    return node && node->opening != '{' && node->opening != '[' && node->opening != 'n';
+}
+
+static inline bool lag_json_is_number(const struct lag_json_node *node)
+{
+    return node && (lag_is_digit(node->opening) || node->opening == '-');
+}
+
+/* Empty unless the member is a scalar. */
+static inline struct lag_text lag_json_get_text(const struct lag_json_node *object, const char *key)
+{
+    const struct lag_json_node *member = lag_json_get(object, key);
+
+    return lag_json_is_scalar(member) ? member->text : lag_text_of("");
+}

@@ -1,0 +1,81 @@
+#include "model/hypothesis_text.h"
+
+#define LEAST_SHARE_BETWEEN_GROUPS 0.5
+
+char *lag_hypothesis_title(const struct lag_paths *paths, const struct lag_hypothesis *hypothesis)
+{
+    LAG_AUTO_FREE char *request = lag_request_label(paths, hypothesis->type);
+
+    if (hypothesis->kind == LAG_HYPOTHESIS_TOO_FEW)
+        return lag_format("%s has too few requests to judge its variance", request);
+
+    LAG_AUTO_FREE char *span = lag_operation_label(paths->run, hypothesis->share->example);
+    uint32_t root = paths->paths.items[hypothesis->type->paths.items[0]].root;
+    bool is_own = lag_operation_key(paths->run, root) ==
+                  lag_operation_key(paths->run, hypothesis->share->example);
+
+    if (hypothesis->kind == LAG_HYPOTHESIS_STEADY)
+        return lag_format("%s steadily takes %.0f%% of %s", is_own ? "Its own time" : span,
+                          hypothesis->share->of_time * 100, request);
+    return lag_format("%s makes %s erratic", is_own ? "Its own time" : span, request);
+}
+
+static void append_correlate(lag_buffer *text, const struct lag_run *run,
+                             const struct lag_hypothesis *hypothesis)
+{
+    const struct lag_correlate *correlate = &hypothesis->correlate;
+
+    if (!correlate->key) {
+        lag_append_string(text, " No attribute explains it.");
+        return;
+    }
+
+    LAG_AUTO_FREE char *holder = lag_operation_label(run, correlate->holder);
+    lag_append_format(text, " It takes %s when %s", lag_say_duration(correlate->mean_with).text,
+                      correlate->key);
+    if (lag_operation_key(run, correlate->holder) !=
+        lag_operation_key(run, hypothesis->share->example))
+        lag_append_format(text, " (of %s)", holder);
+    lag_append_format(text,
+                      " is %s, and %s otherwise; that attribute explains %.0f%% of its variance.",
+                      correlate->value, lag_say_duration(correlate->mean_without).text,
+                      correlate->explained * 100);
+}
+
+char *lag_hypothesis_detail(const struct lag_paths *paths, const struct lag_hypothesis *hypothesis)
+{
+    const struct lag_request_type *type = hypothesis->type;
+    const struct lag_operation_share *share = hypothesis->share;
+    lag_buffer text = {0};
+
+    if (hypothesis->kind == LAG_HYPOTHESIS_TOO_FEW)
+        return lag_format("It takes %d to tell a cause from chance, and it has %zu.",
+                          LAG_LEAST_REQUESTS_FOR_VARIANCE, type->paths.count);
+    if (hypothesis->kind == LAG_HYPOTHESIS_STEADY)
+        return lag_format("It holds %s of %s on average in %s, and varies by %s.",
+                          lag_say_duration(share->mean).text, lag_say_duration(type->mean).text,
+                          lag_say_amount(type->paths.count, "request").text,
+                          lag_say_duration((lag_time)share->deviation).text);
+
+    lag_append_format(&text, "It holds %.0f%% of the variance of %s (p50 %s, p99 %s).",
+                      share->of_variance * 100, lag_say_amount(type->paths.count, "request").text,
+                      lag_say_duration(type->median).text, lag_say_duration(type->p99).text);
+    append_correlate(&text, paths->run, hypothesis);
+    if (hypothesis->rests_on_few)
+        lag_append_string(&text, " Most of that comes from three requests or fewer.");
+    else if (share->paths * 2 < type->paths.count &&
+             hypothesis->between_groups >= LEAST_SHARE_BETWEEN_GROUPS)
+        lag_append_format(&text, " Only %s take a path through it.",
+                          lag_say_amount(share->paths, "request").text);
+    return lag_buffer_take(&text);
+}
+
+char *lag_describe_span(const struct lag_run *run, uint32_t span)
+{
+    struct lag_phrase duration = lag_say_duration(lag_span_duration(run, span));
+
+    if (span >= run->traced.count)
+        return lag_format("%s took %s", run->spans.name[span], duration.text);
+    return lag_format("%s took %s in trace %s", run->spans.name[span], duration.text,
+                      lag_say_trace_id(run->traced.items[span].trace).text);
+}

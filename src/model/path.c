@@ -1,0 +1,39 @@
+#include "model/path.h"
+
+char *lag_operation_label(const struct lag_run *run, uint32_t span)
+{
+    if (span >= run->traced.count)
+        return lag_duplicate(lag_span_type_name(run, span));
+    return lag_format("%s:%s", lag_span_service(run, span), run->spans.name[span]);
+}
+
+char *lag_request_label(const struct lag_paths *paths, const struct lag_request_type *type)
+{
+    const struct lag_run *run = paths->run;
+    uint32_t root = paths->paths.items[type->paths.items[0]].root;
+
+    /* Inferred kinds of request have no names, so an example tells them apart. */
+    if (root >= run->traced.count && paths->types.count > 1)
+        return lag_format("%s like %s", lag_span_type_name(run, root), run->spans.name[root]);
+    return lag_operation_label(run, root);
+}
+
+void lag_paths_deinit(struct lag_paths *paths)
+{
+    lag_for_each (type, &paths->types) {
+        free(type->paths.items);
+        free(type->shares.items);
+    }
+    free(paths->types.items);
+    free(paths->paths.items);
+    free(paths->steps.items);
+}
+
+void lag_hypotheses_deinit(lag_hypotheses *hypotheses)
+{
+    lag_for_each (hypothesis, hypotheses) {
+        free(hypothesis->correlate.key);
+        free(hypothesis->correlate.value);
+    }
+    free(hypotheses->items);
+}
