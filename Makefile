@@ -30,6 +30,7 @@ lint:
 bench: all
 	@scripts/install-packages bench
 	bench/logs.py build/lagstitch
+	bench/traces.py build/lagstitch
 
 clean:
 	rm -rf build build-sanitize

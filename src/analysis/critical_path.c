@@ -22,12 +22,6 @@ struct walker {
     legs candidates;
 };
 
-static bool takes_part(const struct lag_spans *spans, uint32_t span)
-{
-    return spans->start[span] != LAG_NO_TIME &&
-           (spans->kind[span] <= LAG_SPAN_WORK || spans->kind[span] == LAG_SPAN_STEP);
-}
-
 /* Last end first. Of two that end together, the longer is the likelier to have been waited for. */
 static int compare_legs(const void *a, const void *b, void *context)
 {
@@ -113,9 +107,9 @@ void lag_find_critical_paths(const struct lag_run *run, struct lag_paths *ret)
     for (uint32_t span = 0; span < spans->count; span++) {
         uint32_t parent = spans->parent[span];
 
-        if (!takes_part(spans, span) || lag_span_is_async(run, span))
+        if (!lag_span_is_timed_work(run, span) || lag_span_is_async(run, span))
             continue;
-        if (parent == LAG_NONE || !takes_part(spans, parent)) {
+        if (parent == LAG_NONE || !lag_span_is_timed_work(run, parent)) {
             lag_push(&ret->paths, (struct lag_path){span});
         } else {
             walker.next_sibling[span] = walker.first_child[parent];

@@ -17,6 +17,7 @@ enum exit_status {
     EXIT_DONE = 0,
     EXIT_BAD_INPUT = 1,
     EXIT_WRONG_USAGE = 2,
+    EXIT_OVER_THRESHOLD = 3,
 };
 
 /* All that the command line can say. */
@@ -33,6 +34,10 @@ struct settings {
     bool summary;
     bool dot;
     bool explain;
+    bool has_threshold;
+    lag_time threshold;
+    const char *baseline;
+    const char *export_form;
     const char *output_path;
     const char *run;
     char *expectation; /* of an option whose value was wrong */
@@ -82,6 +87,7 @@ extern const struct command objects_command;
 extern const struct command templates_command;
 extern const struct command records_command;
 extern const struct command summarize_command;
+extern const struct command export_command;
 extern const struct command completion_command;
 extern const struct command manual_command;
 

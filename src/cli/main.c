@@ -15,17 +15,9 @@ enum {
 };
 
 const struct command *const commands[] = {
-    &diagnose_command,
-    &critical_path_command,
-    &variance_command,
-    &show_command,
-    &objects_command,
-    &templates_command,
-    &records_command,
-    &summarize_command,
-    &completion_command,
-    &manual_command,
-    NULL,
+    &diagnose_command, &critical_path_command, &variance_command, &show_command,
+    &objects_command,  &templates_command,     &records_command,  &summarize_command,
+    &export_command,   &completion_command,    &manual_command,   NULL,
 };
 
 _Noreturn void lag_out_of_memory(void)

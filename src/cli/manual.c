@@ -66,7 +66,8 @@ static enum exit_status run(struct session *session)
     put_line(output, ".SH ENVIRONMENT\n.TP\n.B NO_COLOR\n", "If set, nothing is coloured.");
     put_line(output, ".TP\n.B TMPDIR\n", "Where standard input is spooled and large sorts spill.");
     put_line(output, ".SH EXIT STATUS\n",
-             "0 when done, 1 for bad input or failure, 2 for wrong usage. A file that cannot be "
+             "0 when done, 1 for bad input or failure, 2 for wrong usage, 3 past --fail-over. A "
+             "file that cannot be "
              "read gives 1, after the results for the others.");
     return EXIT_DONE;
 }

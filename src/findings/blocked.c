@@ -59,6 +59,8 @@ static void cite_testimony(struct lag_finding *finding, const struct testimony *
 {
     const char *what = testimony->is_for_lock ? "waiting for a lock" : "being stuck";
 
+    if (!testimony->longest)
+        return;
     if (testimony->longest->length)
         lag_explain(finding, "The logs tell of %s %s, the longest for %s.", what,
                     lag_say_amount(testimony->count, "time").text,

@@ -14,3 +14,5 @@ void lag_combine_diagnoses(struct lag_diagnosis *parts, size_t count, struct lag
 enum {
     LAG_LONGEST_SPANS_KEPT = 3,
 };
+
+void lag_rank_findings(lag_findings *findings);

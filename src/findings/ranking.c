@@ -162,6 +162,11 @@ static int compare_long_spans(const void *a, const void *b, void *context)
                ?: lag_place_compare(left->evidence.place, right->evidence.place);
 }
 
+void lag_rank_findings(lag_findings *findings)
+{
+    lag_sort(findings, compare_by_rank, NULL);
+}
+
 void lag_combine_diagnoses(struct lag_diagnosis *parts, size_t count, struct lag_diagnosis *ret)
 {
     *ret = (struct lag_diagnosis){.start = LAG_NO_TIME, .end = LAG_NO_TIME};
@@ -176,7 +181,7 @@ void lag_combine_diagnoses(struct lag_diagnosis *parts, size_t count, struct lag
 
     if (count > 1)
         join_same_causes(&ret->findings);
-    lag_sort(&ret->findings, compare_by_rank, NULL);
+    lag_rank_findings(&ret->findings);
     lag_sort(&ret->longest, compare_long_spans, NULL);
     while (ret->longest.count > LAG_LONGEST_SPANS_KEPT)
         lag_long_span_deinit(&ret->longest.items[--ret->longest.count]);

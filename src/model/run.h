@@ -262,6 +262,19 @@ static inline bool lag_span_is_async(const struct lag_run *run, uint32_t span)
     return span < run->traced.count && run->traced.items[span].is_async;
 }
 
+/* Work, its containers and its steps, as against the places where it runs. */
+static inline bool lag_span_is_timed_work(const struct lag_run *run, uint32_t span)
+{
+    return run->spans.start[span] != LAG_NO_TIME &&
+           (run->spans.kind[span] <= LAG_SPAN_WORK || run->spans.kind[span] == LAG_SPAN_STEP);
+}
+
+/* The place that tells most of it. */
+static inline struct lag_place lag_span_place(const struct lag_run *run, uint32_t span)
+{
+    return run->spans.closing[span].line ? run->spans.closing[span] : run->spans.opening[span];
+}
+
 /* By so much may its start be too early. */
 lag_time lag_span_tick(const struct lag_run *run, uint32_t span);
 

@@ -1,6 +1,8 @@
 #include "pipeline/study.h"
 
+#include "analysis/profiling.h"
 #include "base/parallel.h"
+#include "findings/comparison.h"
 #include "findings/diagnose.h"
 #include "infer/objects/objects.h"
 #include "infer/templates/templates.h"
@@ -173,10 +175,12 @@ char **lag_study_quote_reasons(const struct lag_study *study, const struct lag_r
     return quotes;
 }
 
-static void quote_evidence(const struct lag_study *study, struct lag_diagnosis *diagnosis)
+void lag_study_quote(const struct lag_study *study, size_t most, struct lag_diagnosis *diagnosis)
 {
     struct requests requests = {0};
 
+    while (diagnosis->findings.count > most)
+        lag_finding_deinit(&diagnosis->findings.items[--diagnosis->findings.count]);
     lag_for_each (finding, &diagnosis->findings) {
         lag_for_each (evidence, &finding->evidence)
             request(&requests, evidence->place, &evidence->text);
@@ -186,7 +190,30 @@ static void quote_evidence(const struct lag_study *study, struct lag_diagnosis *
     fulfil(study, &requests);
 }
 
-size_t lag_study_diagnose(const struct lag_study *study, size_t most, struct lag_diagnosis *ret)
+static bool add_to_profile(void *context, const struct lag_run *run)
+{
+    lag_add_to_profile(context, run);
+    return true;
+}
+
+void lag_study_profile(const struct lag_study *study, struct lag_profile *ret)
+{
+    lag_study_each_run(study, (struct lag_extras){0}, add_to_profile, ret);
+}
+
+static void compare_with(const struct lag_study *study, const struct lag_profile *baseline,
+                         lag_findings *findings)
+{
+    LAG_CLEANUP(lag_profile_deinit) struct lag_profile profile = {0};
+
+    while (findings->count)
+        lag_finding_deinit(&findings->items[--findings->count]);
+    lag_study_profile(study, &profile);
+    lag_compare_profiles(baseline, &profile, findings);
+}
+
+void lag_study_diagnose(const struct lag_study *study, const struct lag_profile *baseline,
+                        struct lag_diagnosis *ret)
 {
     LAG_CLEANUP(runs_deinit) struct runs runs;
 
@@ -203,10 +230,6 @@ size_t lag_study_diagnose(const struct lag_study *study, size_t most, struct lag
         study->intake->account.doubts = ret->doubts;
         ret->doubts = (lag_doubts){0};
     }
-
-    size_t count = ret->findings.count;
-    while (ret->findings.count > most)
-        lag_finding_deinit(&ret->findings.items[--ret->findings.count]);
-    quote_evidence(study, ret);
-    return count;
+    if (baseline)
+        compare_with(study, baseline, &ret->findings);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "infer/objects/objects.h"
-#include "model/finding.h"
+#include "model/profile.h"
 #include "pipeline/intake.h"
 
 /* The scanned inputs and their templates. It must not be moved once it is set up. */
@@ -29,8 +29,14 @@ typedef bool lag_run_visitor(void *context, const struct lag_run *run);
 void lag_study_each_run(const struct lag_study *study, struct lag_extras extras,
                         lag_run_visitor *visit, void *context);
 
-/* Keeps the `most` best findings, and rereads their evidence. Returns how many there were. */
-size_t lag_study_diagnose(const struct lag_study *study, size_t most, struct lag_diagnosis *ret);
+/* With a baseline, which may be NULL, the findings are the differences from it. */
+void lag_study_diagnose(const struct lag_study *study, const struct lag_profile *baseline,
+                        struct lag_diagnosis *ret);
+
+/* Keeps the `most` best findings, and rereads their evidence. */
+void lag_study_quote(const struct lag_study *study, size_t most, struct lag_diagnosis *diagnosis);
+
+void lag_study_profile(const struct lag_study *study, struct lag_profile *ret);
 
 /* For each reason, the first line of its example or NULL. The array and the lines are to be freed.
  */

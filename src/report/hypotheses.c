@@ -24,9 +24,7 @@ void lag_write_hypothesis(struct lag_output *output, const struct lag_paths *pat
 
     if (hypothesis->share) {
         uint32_t span = hypothesis->share->example;
-        struct lag_place closing = paths->run->spans.closing[span];
-        LAG_AUTO_FREE char *place =
-            lag_place_label(places, closing.line ? closing : paths->run->spans.opening[span]);
+        LAG_AUTO_FREE char *place = lag_place_label(places, lag_span_place(paths->run, span));
         LAG_AUTO_FREE char *example = lag_describe_span(paths->run, span);
         LAG_AUTO_FREE char *line = lag_format("%s: %s", place, example);
 

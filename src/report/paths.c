@@ -13,9 +13,7 @@ enum {
 void lag_json_span_place(struct lag_output *output, const struct lag_run *run,
                          const lag_sources *sources, uint32_t span)
 {
-    struct lag_place place = run->spans.closing[span];
-
-    lag_json_place(output, sources, place.line ? place : run->spans.opening[span]);
+    lag_json_place(output, sources, lag_span_place(run, span));
     if (span >= run->traced.count)
         return;
     lag_json_string(output, "trace", lag_say_trace_id(run->traced.items[span].trace).text);
@@ -77,9 +75,7 @@ static void put_span(struct lag_output *output, const struct lag_run *run, uint3
 static void put_heading(struct lag_output *output, const struct lag_run *run,
                         const struct lag_places *places, uint32_t root)
 {
-    struct lag_place place = run->spans.closing[root];
-    LAG_AUTO_FREE char *label =
-        lag_place_label(places, place.line ? place : run->spans.opening[root]);
+    LAG_AUTO_FREE char *label = lag_place_label(places, lag_span_place(run, root));
 
     lag_set_style(output, LAG_STYLE_BOLD);
     put_span(output, run, root);

@@ -26,11 +26,15 @@ void close_study(struct open_study *opened)
 const char *diagnosis_json(const struct lag_study *study)
 {
     LAG_CLEANUP(lag_diagnosis_deinit) struct lag_diagnosis diagnosis = {0};
+
+    lag_study_diagnose(study, NULL, &diagnosis);
+    lag_study_quote(study, SIZE_MAX, &diagnosis);
+
     struct lag_diagnosis_view view = {
         .diagnosis = &diagnosis,
         .sources = &study->summary.sources,
         .records = study->summary.records,
-        .finding_count = lag_study_diagnose(study, SIZE_MAX, &diagnosis),
+        .finding_count = diagnosis.findings.count,
     };
     char *json = NULL;
     size_t size = 0;

@@ -1,0 +1,111 @@
+#include "analysis/profiling.h"
+
+#include <math.h>
+
+#include "analysis/critical_path.h"
+#include "base/statistics.h"
+#include "model/hypothesis_text.h"
+
+enum {
+    LEAST_STRETCHES = 3,
+};
+
+struct profiler {
+    struct lag_profile *profile;
+    const struct lag_paths *paths;
+    const char *request;
+    struct lag_map entry_of_operation;
+};
+
+static void add_time(struct profiler *profiler, uint32_t index, size_t stretch, uint32_t span,
+                     lag_time time)
+{
+    struct lag_profile_entry *entry = &profiler->profile->entries.items[index];
+    const struct lag_run *run = profiler->paths->run;
+
+    entry->sums[stretch] += (double)time;
+    if (time <= entry->most)
+        return;
+    free(entry->example.text);
+    entry->most = time;
+    entry->example = (struct lag_evidence){lag_span_place(run, span), lag_describe_span(run, span)};
+}
+
+static void add_steps(struct profiler *profiler, const struct lag_path *path, size_t stretch)
+{
+    const struct lag_run *run = profiler->paths->run;
+
+    for (uint32_t i = 0; i < path->step_count; i++) {
+        const struct lag_step *step = &profiler->paths->steps.items[path->first_step + i];
+        uint32_t *index =
+            lag_map_at(&profiler->entry_of_operation, lag_operation_key(run, step->span), LAG_NONE);
+
+        if (*index == LAG_NONE) {
+            LAG_AUTO_FREE char *label = lag_operation_label(run, step->span);
+
+            *index = lag_profile_add(profiler->profile, profiler->request, label);
+        }
+        add_time(profiler, *index, stretch, step->span, step->self);
+    }
+}
+
+static uint64_t requests_in(const struct lag_profile_entry *whole)
+{
+    uint64_t count = 0;
+
+    for (size_t i = 0; i < LAG_PROFILE_STRETCHES; i++)
+        count += whole->counts[i];
+    return count;
+}
+
+static void add_type(struct lag_profile *profile, const struct lag_paths *paths,
+                     const struct lag_request_type *type)
+{
+    LAG_AUTO_FREE char *request =
+        lag_operation_label(paths->run, paths->paths.items[type->paths.items[0]].root);
+    struct profiler profiler = {profile, paths, request};
+    uint32_t whole = lag_profile_add(profile, request, NULL);
+    uint64_t earlier = requests_in(&profile->entries.items[whole]);
+    size_t count = type->paths.count;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct lag_path *path = &paths->paths.items[type->paths.items[i]];
+
+        /* Runs with a request or two each take the stretches in turn. */
+        size_t stretch = count < LAG_PROFILE_STRETCHES ? (earlier + i) % LAG_PROFILE_STRETCHES
+                                                       : i * LAG_PROFILE_STRETCHES / count;
+
+        profile->entries.items[whole].counts[stretch]++;
+        add_time(&profiler, whole, stretch, path->root, lag_span_duration(paths->run, path->root));
+        add_steps(&profiler, path, stretch);
+    }
+    lag_map_deinit(&profiler.entry_of_operation);
+}
+
+void lag_add_to_profile(struct lag_profile *profile, const struct lag_run *run)
+{
+    LAG_CLEANUP(lag_paths_deinit) struct lag_paths paths;
+
+    lag_find_critical_paths(run, &paths);
+    lag_find_request_types(&paths);
+    lag_for_each (type, &paths.types)
+        add_type(profile, &paths, type);
+}
+
+struct lag_estimate lag_estimate_of(const struct lag_profile_entry *whole,
+                                    const struct lag_profile_entry *entry)
+{
+    struct lag_estimate estimate = {requests_in(whole), 0, NAN};
+    LAG_AUTO_VECTOR lag_samples means = {0};
+
+    for (size_t i = 0; i < LAG_PROFILE_STRETCHES; i++) {
+        double sum = entry ? entry->sums[i] : 0;
+
+        estimate.mean += sum / (double)estimate.requests;
+        if (whole->counts[i])
+            lag_push(&means, sum / (double)whole->counts[i]);
+    }
+    if (means.count >= LEAST_STRETCHES)
+        estimate.error = sqrt(lag_variance(&means) / (double)(means.count - 1));
+    return estimate;
+}

@@ -1,0 +1,237 @@
+#include "findings/comparison.h"
+
+#include <math.h>
+
+#include "analysis/profiling.h"
+#include "findings/detector.h"
+#include "findings/diagnose.h"
+
+enum {
+    MOST_OPERATIONS_NAMED = 5,
+};
+
+/* A change must be this many standard errors, and this share of the request as it was. */
+#define LEAST_ERRORS 4.0
+#define LEAST_CHANGE 0.1
+#define LEAST_CHANGE_OF_AN_OPERATION 0.02
+
+struct change {
+    const char *operation;
+    const struct lag_profile_entry *entry; /* after; NULL if it is gone */
+    bool is_new;
+    struct lag_estimate before;
+    struct lag_estimate after;
+};
+
+typedef LAG_VECTOR(struct change) changes;
+
+struct comparison {
+    const struct lag_profile *before;
+    const struct lag_profile *after;
+    lag_findings *findings;
+};
+
+static double growth_of(const struct change *change)
+{
+    return change->after.mean - change->before.mean;
+}
+
+/* The noise of one side stands in for that of the other. NAN if neither has enough requests. */
+static double noise_of(const struct change *change)
+{
+    const struct lag_estimate *known =
+        isnan(change->before.error) ? &change->after : &change->before;
+    const struct lag_estimate *other = known == &change->after ? &change->before : &change->after;
+    double error = isnan(other->error)
+                       ? known->error * sqrt((double)known->requests / (double)other->requests)
+                       : other->error;
+
+    return hypot(known->error, error) * LEAST_ERRORS;
+}
+
+static bool exceeds_noise(const struct change *change)
+{
+    return isnan(noise_of(change)) || fabs(growth_of(change)) > noise_of(change);
+}
+
+static struct lag_phrase say(double nanoseconds)
+{
+    return lag_say_duration((lag_time)fabs(nanoseconds));
+}
+
+static struct lag_finding *add_finding(struct comparison *comparison, const char *kind, char *title)
+{
+    struct lag_finding finding = {
+        .kind = kind,
+        .severity = LAG_SEVERITY_NOTE,
+        .title = title,
+        .command = "critical-path --summary",
+        .start = LAG_NO_TIME,
+        .end = LAG_NO_TIME,
+    };
+
+    lag_push(&finding.runs, (struct lag_run_loss){0});
+    lag_push(comparison->findings, finding);
+    return &lag_last(comparison->findings);
+}
+
+static void cite(struct lag_finding *finding, const struct lag_profile_entry *entry)
+{
+    if (entry)
+        lag_push(&finding->evidence,
+                 (struct lag_evidence){entry->example.place, lag_duplicate(entry->example.text)});
+}
+
+static int compare_by_size(const void *a, const void *b, void *context)
+{
+    const struct change *left = a;
+    const struct change *right = b;
+
+    return LAG_COMPARE(fabs(growth_of(right)), fabs(growth_of(left)))
+               ?: strcmp(left->operation, right->operation);
+}
+
+static struct change change_of(const struct comparison *comparison, const char *request,
+                               const char *operation)
+{
+    const struct lag_profile_entry *before =
+        lag_profile_find(comparison->before, request, operation);
+    const struct lag_profile_entry *after = lag_profile_find(comparison->after, request, operation);
+
+    return (struct change){
+        operation, after, !before,
+        lag_estimate_of(lag_profile_find(comparison->before, request, NULL), before),
+        lag_estimate_of(lag_profile_find(comparison->after, request, NULL), after)};
+}
+
+static bool is_clear(const struct change *whole)
+{
+    return fabs(growth_of(whole)) > whole->before.mean * LEAST_CHANGE && exceeds_noise(whole);
+}
+
+/* A clear change of the whole came from somewhere, even if each part is too noisy to be sure of. */
+static bool matters(const struct change *part, const struct change *whole)
+{
+    return fabs(growth_of(part)) >= whole->before.mean * LEAST_CHANGE_OF_AN_OPERATION &&
+           (exceeds_noise(part) || (is_clear(whole) && growth_of(part) * growth_of(whole) > 0));
+}
+
+/* Largest first. */
+static void list_changes(const struct comparison *comparison, const char *request,
+                         const struct change *whole, changes *ret)
+{
+    const struct lag_profile *sides[] = {comparison->after, comparison->before};
+
+    for (size_t side = 0; side < LAG_COUNT_OF(sides); side++) {
+        const struct lag_strings *names = &sides[side]->names;
+        uint32_t own = lag_strings_find(names, lag_text_of(request));
+
+        lag_for_each (entry, &sides[side]->entries) {
+            if (entry->request != own || entry->operation == LAG_NONE)
+                continue;
+
+            struct change change =
+                change_of(comparison, request, lag_string(names, entry->operation));
+            if ((!side || !change.entry) && matters(&change, whole))
+                lag_push(ret, change);
+        }
+    }
+    lag_sort(ret, compare_by_size, NULL);
+}
+
+static void explain_change(struct lag_finding *finding, const struct change *change)
+{
+    if (change->is_new)
+        lag_explain(finding, "%s is new, and takes %s.", change->operation,
+                    say(change->after.mean).text);
+    else if (!change->entry)
+        lag_explain(finding, "%s is gone, and took %s.", change->operation,
+                    say(change->before.mean).text);
+    else
+        lag_explain(finding, "%s %s by %s, to %s.", change->operation,
+                    growth_of(change) > 0 ? "grew" : "shrank", say(growth_of(change)).text,
+                    say(change->after.mean).text);
+    cite(finding, change->entry);
+}
+
+static struct lag_finding *add_verdict(struct comparison *comparison, const char *request,
+                                       const struct change *whole)
+{
+    double growth = growth_of(whole);
+
+    if (!is_clear(whole))
+        return add_finding(comparison, "unchanged",
+                           lag_format("%s shows no clear change", request));
+
+    struct lag_finding *finding =
+        add_finding(comparison, growth > 0 ? "slower" : "quicker",
+                    lag_format("%s got %s by %s", request, growth > 0 ? "slower" : "quicker",
+                               say(growth).text));
+    if (growth > 0) {
+        finding->severity = LAG_SEVERITY_PROBLEM;
+        finding->lost = (lag_time)growth;
+        finding->runs.items[0].lost = finding->lost;
+    }
+    return finding;
+}
+
+static void compare_request(struct comparison *comparison, const char *request)
+{
+    struct change whole = change_of(comparison, request, NULL);
+    struct lag_finding *finding = add_verdict(comparison, request, &whole);
+    LAG_AUTO_VECTOR changes parts = {0};
+
+    finding->requests = whole.after.requests;
+    lag_explain(finding, "Its mean went from %s (of %s) to %s (of %s).",
+                say(whole.before.mean).text, lag_say_count(whole.before.requests).text,
+                say(whole.after.mean).text, lag_say_count(whole.after.requests).text);
+    if (isnan(noise_of(&whole)))
+        finding->inferred =
+            lag_duplicate("The noise is unknown; it takes three on one side to tell.");
+    else
+        lag_explain(finding, "Noise could make %s.", say(noise_of(&whole)).text);
+
+    list_changes(comparison, request, &whole, &parts);
+    for (size_t i = 0; i < parts.count && i < MOST_OPERATIONS_NAMED; i++)
+        explain_change(finding, &parts.items[i]);
+    if (parts.count > MOST_OPERATIONS_NAMED)
+        lag_explain(finding, "%s changed less.",
+                    lag_say_amount(parts.count - MOST_OPERATIONS_NAMED, "other operation").text);
+    if (!finding->evidence.count)
+        cite(finding, whole.entry);
+}
+
+static void report_unmatched(struct comparison *comparison, const char *request,
+                             const struct lag_profile_entry *whole, bool is_new)
+{
+    struct lag_estimate estimate = lag_estimate_of(whole, whole);
+    const char *kind = is_new ? "new" : "gone";
+    struct lag_finding *finding =
+        add_finding(comparison, kind, lag_format("%s is %s", request, kind));
+
+    lag_explain(finding, "Its mean %s %s (of %s).", is_new ? "is" : "was", say(estimate.mean).text,
+                lag_say_count(estimate.requests).text);
+    cite(finding, is_new ? whole : NULL);
+}
+
+void lag_compare_profiles(const struct lag_profile *before, const struct lag_profile *after,
+                          lag_findings *ret)
+{
+    struct comparison comparison = {before, after, ret};
+
+    lag_for_each (entry, &after->entries) {
+        const char *request = lag_string(&after->names, entry->request);
+
+        if (entry->operation == LAG_NONE && lag_profile_find(before, request, NULL))
+            compare_request(&comparison, request);
+        else if (entry->operation == LAG_NONE)
+            report_unmatched(&comparison, request, entry, true);
+    }
+    lag_for_each (entry, &before->entries) {
+        const char *request = lag_string(&before->names, entry->request);
+
+        if (entry->operation == LAG_NONE && !lag_profile_find(after, request, NULL))
+            report_unmatched(&comparison, request, entry, false);
+    }
+    lag_rank_findings(ret);
+}

@@ -1,0 +1,119 @@
+/* Before against after. */
+#include "support/written_traces.h"
+
+enum {
+    REQUESTS = 200,
+    SEEDS = 10,
+    SPACING = 1000003,
+    OWN_TIME = 1000,
+};
+
+/* Times are microseconds. */
+struct version {
+    const char *request;
+    long query;
+    long cache; /* 0 for no such step */
+    uint32_t noise;
+    uint64_t seed;
+};
+
+static void record(const char *path, struct version version)
+{
+    lag_buffer file = {0};
+
+    for (unsigned trace = 1; trace <= REQUESTS; trace++) {
+        long start = (long)trace * SPACING;
+        long query = version.query + random_below(&version.seed, version.noise);
+
+        add_span(&file, AS_OTLP,
+                 (struct written_span){trace, 1, 0, version.request, start,
+                                       query + version.cache + OWN_TIME});
+        add_span(&file, AS_OTLP, (struct written_span){trace, 2, 1, "query", start, query});
+        if (version.cache)
+            add_span(&file, AS_OTLP,
+                     (struct written_span){trace, 3, 1, "cache", start + query, version.cache});
+    }
+    save_traces(&file);
+    shell_ok("mv traces.json %s", path);
+}
+
+static json_t *first_finding(const char *arguments)
+{
+    return json_array_get(parse_items(shell_ok("lagstitch diagnose --json %s", arguments)), 1);
+}
+
+static void what_grew_is_named(void **state)
+{
+    record("before", (struct version){"get", 10000, 0, 2000, 1});
+    record("after", (struct version){"get", 30000, 5000, 2000, 2});
+
+    json_t *finding = first_finding("--baseline before after");
+    assert_string_equal(string_field(finding, "title"), "app:get got slower by 25 ms");
+    assert_contains(string_field(finding, "detail"), "app:query grew by 20 ms");
+    assert_contains(string_field(finding, "detail"), "app:cache is new");
+
+    finding = first_finding("--baseline after before");
+    assert_string_equal(string_field(finding, "kind"), "quicker");
+    assert_contains(string_field(finding, "detail"), "app:cache is gone");
+}
+
+static void noise_is_no_change(void **state)
+{
+    for (uint64_t seed = 1; seed <= SEEDS; seed++) {
+        record("before", (struct version){"get", 1, 0, 900000, seed});
+        record("after", (struct version){"get", 1, 0, 900000, seed + SEEDS});
+        assert_string_equal(string_field(first_finding("--baseline before after"), "kind"),
+                            "unchanged");
+    }
+}
+
+static void types_of_request_come_and_go(void **state)
+{
+    record("before", (struct version){"get", 10000, 0, 2000, 1});
+    record("after", (struct version){"put", 10000, 0, 2000, 1});
+
+    assert_contains(shell_ok("lagstitch --baseline before after"), "app:put is new");
+    assert_contains(shell_ok("lagstitch --baseline before after"), "app:get is gone");
+}
+
+static void a_threshold_sets_the_exit_status(void **state)
+{
+    record("before", (struct version){"get", 10000, 0, 2000, 1});
+    record("after", (struct version){"get", 30000, 0, 2000, 2});
+
+    assert_int_equal(shell("lagstitch --baseline before --fail-over 15ms after").status, 3);
+    assert_int_equal(shell("lagstitch --baseline before --fail-over 25ms after").status, 0);
+    assert_int_equal(shell("lagstitch --fail-over 5s $ROOT/examples/spark-skew").status, 3);
+    assert_int_equal(shell("lagstitch --fail-over soon after").status, 2);
+}
+
+static void logs_are_compared_too(void **state)
+{
+    shell_ok("tar xf $ROOT/tests/data/recordings.tar.xz");
+
+    json_t *finding = first_finding("--baseline spark-healthy spark-slow-executor");
+    assert_string_equal(string_field(finding, "title"), "app got slower by 7.0 s");
+    assert_contains(string_field(finding, "inferred"), "noise is unknown");
+    assert_string_equal(string_field(first_finding("--baseline spark-skew spark-skew"), "kind"),
+                        "unchanged");
+}
+
+static void a_baseline_without_times_is_refused(void **state)
+{
+    record("after", (struct version){"get", 10000, 0, 2000, 1});
+    shell_ok("echo hello >empty.log");
+
+    assert_contains(shell("lagstitch --baseline empty.log after").err, "cannot be a baseline");
+    assert_int_equal(shell("lagstitch --baseline absent after").status, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        IN_SCRATCH(what_grew_is_named),           IN_SCRATCH(noise_is_no_change),
+        IN_SCRATCH(types_of_request_come_and_go), IN_SCRATCH(a_threshold_sets_the_exit_status),
+        IN_SCRATCH(logs_are_compared_too),        IN_SCRATCH(a_baseline_without_times_is_refused),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
