@@ -134,7 +134,8 @@ static bool has_only_dockers_keys(const struct lag_fields *fields)
 static bool open_docker(struct lag_envelope_reader *reader, struct lag_text line,
                         struct lag_envelope *ret)
 {
-    if (!read_object(reader, line) || !has_only_dockers_keys(&reader->fields))
+    if (!read_object(reader, line) ||
+        !(reader->is_chosen || has_only_dockers_keys(&reader->fields)))
         return false;
 
     struct lag_text stamp = lag_fields_find(&reader->fields, "time");
@@ -282,7 +283,8 @@ void lag_envelope_reader_init(struct lag_envelope_reader *reader, struct lag_tex
 
     for (size_t i = 0; i < LAG_COUNT_OF(kinds); i++) {
         reader->kind = &kinds[i];
-        if (fits_head(reader, head))
+        reader->is_chosen = fits_head(reader, head);
+        if (reader->is_chosen)
             return;
     }
     reader->kind = NULL;

@@ -26,6 +26,7 @@ struct lag_envelope_reader {
     struct lag_fields fields;
     lag_buffer stream;
     lag_buffer payload;
+    bool is_chosen;    /* the kind is settled, so one odd line is no reason to doubt it */
     bool has_newlines; /* payloads end in one, so those that do not are fragments */
 };
 

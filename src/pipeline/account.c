@@ -85,7 +85,7 @@ static const struct {
     [LAG_REMARK_DAMAGED_JSON] = {"kept ", "record", " of damaged JSON as text",
                                  "; look for a cut line, or two writers on one file"},
     [LAG_REMARK_STRAY_TEXT] = {"kept plain text that stands among JSON, in ", "record", "", ""},
-    [LAG_REMARK_JSON_ARRAY] = {"could not split a JSON array on one line in ", "file", "",
+    [LAG_REMARK_JSON_ARRAY] = {"could not take apart the JSON array in ", "file", "",
                                "; give each record a line, as jq -c '.[]' does"},
     [LAG_REMARK_MANY_STREAMS] = {"read ", "line", " of programs past the 2,000th as one log",
                                  "; split the file to keep them apart"},

@@ -135,6 +135,14 @@ bool lag_can_read_in_ranges(const struct lag_file *file)
     return is_plain;
 }
 
+/* Envelopes are opened line by line, so those in an array pass for the records themselves. */
+static bool is_array_of_envelopes(struct lag_text head)
+{
+    head = lag_text_head(head, LAG_FINGERPRINT_SIZE);
+    return (lag_text_starts_with(head, "[\n") || lag_text_starts_with(head, "[\r\n")) &&
+           lag_text_contains(head, "\"log\":") && lag_text_contains(head, "\"stream\":");
+}
+
 static void remark_on_text(const struct lag_intake *intake, const struct lag_content *content,
                            struct lag_account *account)
 {
@@ -143,7 +151,7 @@ static void remark_on_text(const struct lag_intake *intake, const struct lag_con
 
     if (hints->patterns.count && !lag_best_pattern(hints, head))
         lag_remark(account, LAG_REMARK_PATTERN_UNFIT, 1, content->name, 0);
-    if (lag_text_starts_with(head, "[{\""))
+    if (lag_text_starts_with(head, "[{\"") || is_array_of_envelopes(head))
         lag_remark(account, LAG_REMARK_JSON_ARRAY, 1, content->name, 0);
 }
 

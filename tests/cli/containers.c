@@ -198,6 +198,24 @@ static void a_shippers_copy_of_docker_lines_is_not_joined(void **state)
         "one|{\"pod\":\"web-0\"}\n");
 }
 
+static void odd_docker_lines_are_not_misread_in_silence(void **state)
+{
+    write_file(
+        "d.json",
+        lag_text_of(
+            "{\"log\":\"one\\n\",\"stream\":\"stdout\",\"time\":\"2024-03-25T10:00:01Z\",\"seen\":"
+            "1}\n"
+            "{\"log\":\"two\\n\",\"stream\":\"stdout\",\"time\":\"2024-03-25T10:00:02Z\"}\n"
+            "{\"log\":\"three\\n\",\"stream\":\"stdout\",\"time\":\"2024-03-25T10:00:03Z\"}\n"));
+    shell_ok("(echo '['; sed '$!s/$/,/' d.json; echo ']') | python3 -m json.tool >array.json");
+
+    assert_string_equal(
+        string_field(json_array_get(parse_items(shell_ok("lagstitch records --json d.json")), 0),
+                     "message"),
+        "one");
+    assert_contains(shell("lagstitch records array.json").err, "jq -c");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +234,7 @@ int main(void)
         IN_SCRATCH(pods_are_resources_and_restarts_are_attempts),
         IN_SCRATCH(a_restart_is_a_finding_with_its_last_words),
         IN_SCRATCH(a_shippers_copy_of_docker_lines_is_not_joined),
+        IN_SCRATCH(odd_docker_lines_are_not_misread_in_silence),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -142,6 +142,7 @@ static void a_file_as_people_save_it_gives_the_same(void **state)
         "iconv -t UTF-16 traces.json",
         "sed 's/test/caf\\xe9/' traces.json",
         "gzip -c traces.json",
+        "sed '1i ```json' traces.json",
     };
 
     for (enum trace_form form = 0; form < TRACE_FORM_COUNT; form++) {

@@ -34,7 +34,7 @@ static void read_span(struct lag_trace_reading *reading, struct lag_json_objects
         .tags.first = lag_next_tag(tagging),
         .emitter = emitter,
         .role = lag_parse_call_role(lag_json_get_text(node, "kind")),
-        .failed = lag_text_listed(lag_json_get_text(status, "code"), "2 status_code_error"),
+        .failed = lag_text_listed(lag_json_get_text(status, "code"), "2 2.0 status_code_error"),
     };
 
     read_attributes(tagging, node);

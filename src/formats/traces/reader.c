@@ -97,7 +97,7 @@ enum lag_call_role lag_parse_call_role(struct lag_text text)
 {
     static const char *const names[LAG_CALL_ROLE_COUNT] = {"",       "internal", "server",
                                                            "client", "producer", "consumer"};
-    struct lag_text word = lag_text_after_last(text, '_');
+    struct lag_text word = lag_text_after_last(lag_text_split(&text, '.'), '_');
 
     for (int role = LAG_CALL_INTERNAL; role < LAG_CALL_ROLE_COUNT; role++) {
         if (lag_text_equal_nocase(word, lag_text_of(names[role])) ||
