@@ -1,5 +1,5 @@
 /*
- * Joins two ways of writing one type, such as "stage 4" and "stage 4.0". Equal numbers at equal
+ * Joins two ways of writing one type, such as "batch 4" and "batch 4.0". Equal numbers at equal
  * times are not enough, since unrelated counters often move in step: the words must agree too.
  */
 #include "infer/objects/inference.h"
@@ -76,7 +76,7 @@ static bool abbreviates(const struct lag_object_type *brief, const struct lag_ob
            lag_text_starts_with(lag_text_of(full->label), brief->label);
 }
 
-/* "task 170" may be "TID 170", because messages with a TID call something else in them a task. */
+/* "job 170" may be "JID 170", because messages with a JID call something else in them a job. */
 static bool borrows_noun(const struct joiner *joiner, size_t borrower, size_t lender)
 {
     for (size_t i = 0; i < joiner->types.count; i++) {
