@@ -6,7 +6,7 @@
 
 /*
  * Each span has an outcome, in nanoseconds. It is known by its own attributes, by those of its
- * ancestors, and by where it ran; for one key, the nearest holds.
+ * ancestors, by where it ran and by the counters at its time; for one key, the nearest holds.
  */
 struct lag_correlate lag_find_correlate(const struct lag_run *run, const lag_indexes *spans,
                                         const lag_samples *outcomes);

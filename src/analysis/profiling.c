@@ -4,7 +4,6 @@
 
 #include "analysis/critical_path.h"
 #include "base/statistics.h"
-#include "model/hypothesis_text.h"
 
 enum {
     LEAST_STRETCHES = 3,
@@ -28,7 +27,7 @@ static void add_time(struct profiler *profiler, uint32_t index, size_t stretch, 
         return;
     free(entry->example.text);
     entry->most = time;
-    entry->example = (struct lag_evidence){lag_span_place(run, span), lag_describe_span(run, span)};
+    entry->example = lag_evidence_of_span(run, span);
 }
 
 static void add_steps(struct profiler *profiler, const struct lag_path *path, size_t stretch)

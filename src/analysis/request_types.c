@@ -111,21 +111,56 @@ static int compare_types(const void *a, const void *b, void *context)
                ?: LAG_COMPARE(left->paths.items[0], right->paths.items[0]);
 }
 
+/* Equal for paths that pass the same operations in the same order. */
+static uint64_t signature_of(const struct lag_paths *paths, const struct lag_path *path)
+{
+    const uint64_t odd_factor = 0x100000001b3;
+    uint64_t signature = 0;
+
+    for (uint32_t i = 0; i < path->step_count; i++)
+        signature = signature * odd_factor + 1 +
+                    lag_operation_key(paths->run, paths->steps.items[path->first_step + i].span);
+    return signature;
+}
+
+struct sorter {
+    lag_request_types *sets;
+    struct lag_map set_of;
+};
+
+static void sort_path(struct sorter *sorter, uint64_t key, uint32_t path)
+{
+    uint32_t index = *lag_map_at(&sorter->set_of, key, (uint32_t)sorter->sets->count);
+
+    lag_reserve(sorter->sets, 1);
+    if (index == sorter->sets->count)
+        lag_push(sorter->sets, (struct lag_request_type){0});
+    lag_push(&sorter->sets->items[index].paths, path);
+}
+
+static void finish(const struct lag_paths *paths, struct sorter *sorter)
+{
+    lag_for_each (set, sorter->sets)
+        measure(paths, set);
+    lag_sort(sorter->sets, compare_types, NULL);
+    lag_map_deinit(&sorter->set_of);
+}
+
 void lag_find_request_types(struct lag_paths *paths)
 {
-    LAG_AUTO_MAP struct lag_map type_of = {0};
+    struct sorter sorter = {&paths->types};
 
-    lag_reserve(&paths->types, 1);
-    for (uint32_t i = 0; i < paths->paths.count; i++) {
-        uint64_t key = lag_operation_key(paths->run, paths->paths.items[i].root);
-        uint32_t index = *lag_map_at(&type_of, key, (uint32_t)paths->types.count);
+    for (uint32_t i = 0; i < paths->paths.count; i++)
+        sort_path(&sorter, lag_operation_key(paths->run, paths->paths.items[i].root), i);
+    finish(paths, &sorter);
+}
 
-        if (index == paths->types.count)
-            lag_push(&paths->types, (struct lag_request_type){0});
-        lag_push(&paths->types.items[index].paths, i);
-    }
+void lag_split_by_path(const struct lag_paths *paths, const struct lag_request_type *type,
+                       lag_request_types *ret)
+{
+    struct sorter sorter = {ret};
 
-    lag_for_each (type, &paths->types)
-        measure(paths, type);
-    lag_sort(&paths->types, compare_types, NULL);
+    lag_for_each (index, &type->paths)
+        sort_path(&sorter, signature_of(paths, &paths->paths.items[*index]), *index);
+    finish(paths, &sorter);
 }

@@ -1,7 +1,7 @@
 #include "analysis/variance.h"
 
 #include "analysis/correlates.h"
-#include "base/association.h"
+#include "analysis/critical_path.h"
 
 enum {
     MOST_SAMPLES = 20000,
@@ -78,7 +78,12 @@ static lag_time excess_of(const struct lag_hypothesis *hypothesis, lag_samples *
     return (lag_time)(LAG_MAX(lag_mean(times) - usual, 0) * presence);
 }
 
-static void investigate(const struct lag_paths *paths, struct lag_hypothesis *hypothesis)
+bool lag_has_high_variance(const struct lag_request_type *type)
+{
+    return type->deviation > (double)type->mean * LEAST_VARIATION;
+}
+
+void lag_investigate(const struct lag_paths *paths, struct lag_hypothesis *hypothesis)
 {
     struct sightings sightings = {0};
     double from_few = 0;
@@ -95,37 +100,28 @@ static void investigate(const struct lag_paths *paths, struct lag_hypothesis *hy
     free(sightings.times.items);
 }
 
-/* Requests whose paths pass the same operations in the same order are a group. */
 static void group_by_path(const struct lag_paths *paths, struct lag_hypothesis *hypothesis)
 {
-    const uint64_t odd_factor = 0x100000001b3;
-    LAG_AUTO_MAP struct lag_map group_of_signature = {0};
-    LAG_AUTO_VECTOR lag_samples durations = {0};
-    LAG_AUTO_VECTOR lag_indexes groups = {0};
+    const struct lag_request_type *type = hypothesis->type;
+    LAG_CLEANUP(lag_request_types_deinit) lag_request_types groups = {0};
+    double total = type->deviation * type->deviation * (double)type->paths.count;
 
-    lag_for_each (index, &hypothesis->type->paths) {
-        const struct lag_path *path = &paths->paths.items[*index];
-        uint64_t signature = 0;
+    lag_split_by_path(paths, type, &groups);
+    hypothesis->groups = groups.count;
+    lag_for_each (group, &groups) {
+        double departure = (double)(group->mean - type->mean);
 
-        for (uint32_t i = 0; i < path->step_count; i++)
-            signature =
-                signature * odd_factor + 1 +
-                lag_operation_key(paths->run, paths->steps.items[path->first_step + i].span);
-
-        uint32_t group =
-            *lag_map_at(&group_of_signature, signature, (uint32_t)group_of_signature.count);
-        lag_push(&groups, group);
-        lag_push(&durations, (double)lag_span_duration(paths->run, path->root));
+        if (total > 0)
+            hypothesis->between_groups +=
+                departure * departure * (double)group->paths.count / total;
     }
-    hypothesis->groups = group_of_signature.count;
-    hypothesis->between_groups = lag_share_between(groups.items, hypothesis->groups, &durations);
 }
 
 static void examine(const struct lag_paths *paths, const struct lag_request_type *type,
                     lag_hypotheses *hypotheses)
 {
     struct lag_hypothesis common = {LAG_HYPOTHESIS_TOO_FEW, type};
-    bool varies = type->deviation > (double)type->mean * LEAST_VARIATION;
+    bool varies = lag_has_high_variance(type);
 
     if (type->paths.count < LAG_LEAST_REQUESTS_FOR_VARIANCE) {
         lag_push(hypotheses, common);
@@ -139,7 +135,7 @@ static void examine(const struct lag_paths *paths, const struct lag_request_type
         hypothesis.share = share;
         if (varies && share->of_variance >= LEAST_SHARE_OF_VARIANCE) {
             hypothesis.kind = LAG_HYPOTHESIS_ERRATIC;
-            investigate(paths, &hypothesis);
+            lag_investigate(paths, &hypothesis);
             lag_push(hypotheses, hypothesis);
         } else if (share->of_time >= LEAST_SHARE_OF_TIME &&
                    share->deviation <= (double)share->mean * MOST_STEADY_VARIATION) {

@@ -106,3 +106,53 @@ struct lag_association lag_associate_groups(const uint32_t *groups, size_t group
             chi_squared_tail(lag_share_between(groups, group_count, &ranks) * (count - 1), freedom),
     };
 }
+
+/* How much of each sample's departure from the mean is left in the next. */
+static double persistence(const lag_samples *series)
+{
+    if (series->count < 3)
+        return 0;
+
+    lag_samples earlier = {series->items, series->count - 1};
+    lag_samples later = {series->items + 1, series->count - 1};
+    return correlation(&earlier, &later);
+}
+
+static void add_news(lag_samples *into, const lag_samples *series, double carried)
+{
+    LAG_AUTO_VECTOR lag_samples news = {0};
+
+    for (size_t i = 1; i < series->count; i++)
+        lag_push(&news, series->items[i] - carried * series->items[i - 1]);
+
+    double mean = lag_mean(&news);
+    lag_for_each (item, &news)
+        lag_push(into, *item - mean);
+}
+
+void lag_add_paired_series(struct lag_paired_series *pair, const lag_samples *drivers,
+                           const lag_samples *outcomes)
+{
+    double carried = persistence(drivers);
+
+    add_news(&pair->drivers, drivers, carried);
+    add_news(&pair->outcomes, outcomes, carried);
+}
+
+/* By Fisher's transformation, with Bartlett's allowance for the persistence that is left. */
+double lag_chance_of_series(const struct lag_paired_series *pair)
+{
+    const double nearly_one = 0.9999;
+    const double lost_to_fitting = 3;
+    double shared = fmax(persistence(&pair->drivers) * persistence(&pair->outcomes), 0);
+    double freedom = (double)pair->drivers.count * (1 - shared) / (1 + shared) - lost_to_fitting;
+    double strength = fmin(fabs(correlation(&pair->drivers, &pair->outcomes)), nearly_one);
+
+    return freedom > 0 ? erfc(atanh(strength) * sqrt(freedom / 2)) : 1;
+}
+
+void lag_paired_series_deinit(struct lag_paired_series *pair)
+{
+    free(pair->drivers.items);
+    free(pair->outcomes.items);
+}

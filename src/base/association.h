@@ -21,3 +21,21 @@ struct lag_association lag_associate_groups(const uint32_t *groups, size_t group
 
 /* The share of the variance that lies between the groups: eta squared. */
 double lag_share_between(const uint32_t *groups, size_t group_count, const lag_samples *outcomes);
+
+/*
+ * Two series in time. Any two that drift or swing slowly seem to go together, so only what is new
+ * at each step is kept of them (prewhitening, after Box and Jenkins). A zeroed pair is empty.
+ */
+struct lag_paired_series {
+    lag_samples drivers;
+    lag_samples outcomes;
+};
+
+/* Each stretch that is added has a level of its own. Its two series are equally long. */
+void lag_add_paired_series(struct lag_paired_series *pair, const lag_samples *drivers,
+                           const lag_samples *outcomes);
+
+/* Of a link as clear between unrelated series. */
+double lag_chance_of_series(const struct lag_paired_series *pair);
+
+void lag_paired_series_deinit(struct lag_paired_series *pair);

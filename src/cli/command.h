@@ -32,6 +32,7 @@ struct settings {
     bool records;
     bool types;
     bool summary;
+    bool groups;
     bool dot;
     bool explain;
     bool has_threshold;
@@ -93,6 +94,16 @@ extern const struct command manual_command;
 
 /* Ends in NULL. */
 extern const struct command *const commands[];
+
+const char *parse_metrics(struct settings *settings, const char *value);
+
+#define METRICS_OPTION                                                                      \
+    {                                                                                       \
+        "metrics", 0, "FILE",                                                               \
+            "Also test the counters of this CSV time series against erratic spans. May be " \
+            "repeated.",                                                                    \
+            .parse = parse_metrics                                                          \
+    }
 
 extern const struct option id_options[];
 extern const struct option limit_options[];

@@ -122,6 +122,7 @@ static const struct option options[] = {
      .field = offsetof(struct settings, baseline)},
     {"fail-over", 0, "DURATION", "Exit with 3 if an alarm costs more than this.",
      .parse = parse_threshold},
+    METRICS_OPTION,
     {0},
 };
 

@@ -213,6 +213,12 @@ static const char *parse_duration_unit(struct settings *settings, const char *va
     return "s, ms, us or ns";
 }
 
+const char *parse_metrics(struct settings *settings, const char *value)
+{
+    lag_push(&settings->reading.metrics, value);
+    return NULL;
+}
+
 const struct option id_options[] = {
     {"id", 0, "NAME=REGEX",
      "Take what matches, or its first group, for an id of the type NAME. May be repeated.",

@@ -1,8 +1,10 @@
+#include "analysis/critical_path.h"
 #include "cli/messages.h"
 #include "pipeline/reread.h"
 #include "pipeline/study.h"
 #include "report/json.h"
 #include "report/objects.h"
+#include "report/paths.h"
 #include "report/records.h"
 
 enum {
@@ -97,13 +99,8 @@ static void print_span(struct search *search, const struct lag_run *run, uint32_
 {
     struct lag_output *output = &search->session->output;
     const struct settings *settings = &search->session->settings;
-    size_t first = 0;
-    size_t count = 0;
-
-    while (first < run->marks.count && run->marks.items[first].span < span)
-        first++;
-    while (first + count < run->marks.count && run->marks.items[first + count].span == span)
-        count++;
+    size_t first = lag_first_mark_from(run, span);
+    size_t count = lag_first_mark_from(run, span + 1) - first;
 
     if (!settings->json) {
         if (search->found)
@@ -115,6 +112,55 @@ static void print_span(struct search *search, const struct lag_run *run, uint32_
         print_marks(search, run, &run->marks.items[first],
                     LAG_MIN(count, most_items(settings, SIZE_MAX)));
     search->found++;
+}
+
+static int compare_by_time(const void *a, const void *b, void *context)
+{
+    const struct lag_mark *left = a;
+    const struct lag_mark *right = b;
+
+    return LAG_COMPARE(left->time, right->time) ?: lag_place_compare(left->place, right->place);
+}
+
+static void print_trace(struct search *search, const struct lag_run *run, uint32_t span)
+{
+    const struct settings *settings = &search->session->settings;
+    uint32_t start = lag_trace_start(run, span);
+    uint32_t end = lag_trace_end(run, span);
+    LAG_CLEANUP(lag_paths_deinit) struct lag_paths paths;
+    LAG_AUTO_VECTOR LAG_VECTOR(struct lag_mark) marks = {0};
+
+    lag_find_critical_paths(run, &paths);
+    lag_for_each (path, &paths.paths) {
+        if (path->root >= start && path->root < end)
+            lag_write_path(&search->session->output, &paths, &search->study->summary.sources, path,
+                           settings->json);
+    }
+
+    for (size_t i = lag_first_mark_from(run, start); i < lag_first_mark_from(run, end); i++)
+        lag_push(&marks, run->marks.items[i]);
+    lag_sort(&marks, compare_by_time, NULL);
+    if (marks.count)
+        print_marks(search, run, marks.items, LAG_MIN(marks.count, most_items(settings, SIZE_MAX)));
+    search->found++;
+}
+
+/* A trace is called by its id, or by that of any of its spans. */
+static void search_traces(struct search *search, const struct lag_run *run)
+{
+    struct lag_trace_id id;
+
+    if (!lag_parse_hex_id(search->name, &id))
+        return;
+    for (uint32_t span = 0; span < run->traced.count; span++) {
+        const struct lag_traced *traced = &run->traced.items[span];
+
+        if (lag_same_trace(traced->trace, id) ||
+            (!id.high && (traced->id == id.low || traced->trace.low == id.low))) {
+            print_trace(search, run, span);
+            return;
+        }
+    }
 }
 
 static void note_if_near(struct search *search, const char *name)
@@ -132,8 +178,13 @@ static bool search_run(void *context, const struct lag_run *run)
     if (wanted_run && strcmp(wanted_run, run->name ?: "") != 0)
         return true;
 
-    /* An earlier try under the same id is shown with the last, which has all the records. */
     search->run_seen = true;
+    if (run->traced.count) {
+        search_traces(search, run);
+        return !search->found;
+    }
+
+    /* An earlier try under the same id is shown with the last, which has all the records. */
     for (uint32_t span = 0; span < run->spans.count; span++) {
         bool is_earlier_try =
             run->spans.aliases[span] &&
@@ -158,6 +209,9 @@ static void explain_absence(struct search *search)
         tell("nothing is called '%s'; did you mean %s%s?", search->name.data,
              lag_buffer_string(&search->near_names),
              search->near_count > MOST_NEAR_NAMES ? ", ..." : "");
+    else if (search->study->traces.spans.count)
+        tell("no trace or span has the id '%s'; lagstitch critical-path lists the longest traces",
+             search->name.data);
     else
         tell("nothing is called '%s'; lagstitch objects lists the names, and records --where "
              "'message=*TEXT*' finds any text",
@@ -171,9 +225,9 @@ static enum exit_status run(struct session *session)
                             .study = &study,
                             .name = lag_text_of(session->settings.operands.items[0])};
 
-    lag_study_init_without_traces(&study, &session->intake);
+    lag_study_init(&study, &session->intake);
     end_progress();
-    if (!study.summary.records)
+    if (lag_study_is_empty(&study))
         return explain_no_records(session);
 
     lag_study_each_run(&study, (struct lag_extras){.marks = true}, search_run, &search);
@@ -195,7 +249,8 @@ const struct command show_command = {
     .operands = "NAME PATH...",
     .description = "Prints every record that names the object, and all of any log that is its own, "
                    "in order of time. NAME is a name or "
-                   "alias as diagnose and objects print it.",
+                   "alias as diagnose and objects print it. For the id of a trace or span, it "
+                   "prints the trace's critical path and log lines.",
     .example = "lagstitch show 'task 17' logs/",
     .leading_operands = 1,
     .reads_input = true,

@@ -3,6 +3,7 @@
 #include "cli/messages.h"
 #include "pipeline/study.h"
 #include "report/hypotheses.h"
+#include "report/path_groups.h"
 
 enum {
     HYPOTHESES_FOR_PEOPLE = 6,
@@ -14,30 +15,71 @@ struct printer {
     size_t most;
     size_t found;
     size_t requests;
+    size_t groups;
+    size_t varying_groups;
+    size_t slow_groups;
 };
 
-static bool print_run(void *context, const struct lag_run *run)
+static void print_hypotheses(struct printer *printer, const struct lag_paths *paths)
 {
-    struct printer *printer = context;
     struct lag_output *output = &printer->session->output;
-    LAG_CLEANUP(lag_paths_deinit) struct lag_paths paths;
     LAG_CLEANUP(lag_hypotheses_deinit) lag_hypotheses hypotheses = {0};
     struct lag_places places = lag_places_of(printer->sources);
 
-    lag_find_critical_paths(run, &paths);
-    lag_find_request_types(&paths);
-    lag_explain_variance(&paths, &hypotheses);
-    printer->requests += paths.paths.count;
-
+    lag_explain_variance(paths, &hypotheses);
     lag_for_each (hypothesis, &hypotheses) {
         if (++printer->found > printer->most)
             continue;
         if (printer->session->settings.json)
-            lag_write_hypothesis_json(output, &paths, hypothesis, printer->sources);
+            lag_write_hypothesis_json(output, paths, hypothesis, printer->sources);
         else
-            lag_write_hypothesis(output, &paths, hypothesis, &places);
+            lag_write_hypothesis(output, paths, hypothesis, &places);
     }
-    return !output->error;
+}
+
+/* Without --groups they are only counted. */
+static void print_groups(struct printer *printer, const struct lag_paths *paths)
+{
+    const struct settings *settings = &printer->session->settings;
+    LAG_CLEANUP(lag_path_groups_deinit) lag_path_groups groups = {0};
+
+    lag_find_path_groups(paths, &groups);
+    lag_for_each (group, &groups) {
+        printer->groups++;
+        printer->varying_groups += group->varies;
+        printer->slow_groups += group->is_slow;
+        if (!settings->groups || ++printer->found > printer->most)
+            continue;
+        if (settings->json)
+            lag_write_path_group_json(&printer->session->output, paths, group, printer->sources);
+        else
+            lag_write_path_group(&printer->session->output, paths, group);
+    }
+}
+
+static bool print_run(void *context, const struct lag_run *run)
+{
+    struct printer *printer = context;
+    const struct settings *settings = &printer->session->settings;
+    LAG_CLEANUP(lag_paths_deinit) struct lag_paths paths;
+
+    lag_find_critical_paths(run, &paths);
+    lag_find_request_types(&paths);
+    printer->requests += paths.paths.count;
+    if (!settings->groups)
+        print_hypotheses(printer, &paths);
+    if (settings->groups || !settings->json)
+        print_groups(printer, &paths);
+    return !printer->session->output.error;
+}
+
+static void print_group_counts(const struct printer *printer)
+{
+    if (printer->varying_groups || printer->slow_groups)
+        lag_put(&printer->session->output,
+                "Of %s, %zu with high variance and %zu consistently slow; --groups lists them.\n",
+                lag_say_amount(printer->groups, "distinct path").text, printer->varying_groups,
+                printer->slow_groups);
 }
 
 static enum exit_status run(struct session *session)
@@ -61,8 +103,19 @@ static enum exit_status run(struct session *session)
     else if (printer.found > printer.most && !session->settings.json)
         lag_put(&session->output, "%s more; --top N shows them.\n",
                 lag_say_count(printer.found - printer.most).text);
+    if (!session->settings.groups)
+        print_group_counts(&printer);
     return EXIT_DONE;
 }
+
+static const struct option options[] = {
+    {"groups", 0, NULL,
+     "List the groups of requests that have the same critical path, the erratic and the slow "
+     "first.",
+     .field = offsetof(struct settings, groups)},
+    METRICS_OPTION,
+    {0},
+};
 
 const struct command variance_command = {
     .name = "variance",
@@ -74,5 +127,6 @@ const struct command variance_command = {
     .example = "lagstitch variance traces.json",
     .reads_input = true,
     .infers_objects = true,
+    .options = options,
     .run = run,
 };

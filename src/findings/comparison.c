@@ -77,9 +77,10 @@ static struct lag_finding *add_finding(struct comparison *comparison, const char
 
 static void cite(struct lag_finding *finding, const struct lag_profile_entry *entry)
 {
-    if (entry)
-        lag_push(&finding->evidence,
-                 (struct lag_evidence){entry->example.place, lag_duplicate(entry->example.text)});
+    if (!entry)
+        return;
+    lag_push(&finding->evidence, entry->example);
+    lag_last(&finding->evidence).text = lag_duplicate(entry->example.text);
 }
 
 static int compare_by_size(const void *a, const void *b, void *context)

@@ -3,7 +3,6 @@
 #include "findings/clocks.h"
 #include "findings/detector.h"
 #include "findings/requests/detector.h"
-#include "model/hypothesis_text.h"
 
 enum {
     LEAST_LOSS_PERCENT = 5,
@@ -138,7 +137,7 @@ static void find_longest(const struct lag_run *run, struct lag_diagnosis *diagno
 
         /* A span is no record, and cannot be reread as one. */
         if (span < run->traced.count)
-            longest.evidence.text = lag_describe_span(run, span);
+            longest.evidence = lag_evidence_of_span(run, span);
         lag_push(&diagnosis->longest, longest);
     }
 }

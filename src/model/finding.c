@@ -1,5 +1,22 @@
 #include "model/finding.h"
 
+struct lag_evidence lag_evidence_of_span(const struct lag_run *run, uint32_t span)
+{
+    struct lag_phrase duration = lag_say_duration(lag_span_duration(run, span));
+    struct lag_evidence evidence = {lag_span_place(run, span)};
+
+    if (span >= run->traced.count) {
+        evidence.text = lag_format("%s took %s", run->spans.name[span], duration.text);
+        return evidence;
+    }
+
+    evidence.trace = run->traced.items[span].trace;
+    evidence.span_id = run->traced.items[span].id;
+    evidence.text = lag_format("%s took %s in trace %s", run->spans.name[span], duration.text,
+                               lag_say_trace_id(evidence.trace).text);
+    return evidence;
+}
+
 const char *lag_severity_name(enum lag_severity severity)
 {
     static const char *const names[] = {

@@ -12,7 +12,14 @@ enum lag_severity {
 struct lag_evidence {
     struct lag_place place;
     char *text; /* the first line of its message, once reread; else NULL */
+
+    /* Of the span that lies there, or that the record there was joined to; else zeros. */
+    struct lag_trace_id trace;
+    uint64_t span_id;
 };
+
+/* The span's own place, with a sentence about it. */
+struct lag_evidence lag_evidence_of_span(const struct lag_run *run, uint32_t span);
 
 struct lag_run_loss {
     char *run; /* NULL for a run without a name */

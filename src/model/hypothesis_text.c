@@ -26,7 +26,8 @@ static void append_correlate(lag_buffer *text, const struct lag_run *run,
     const struct lag_correlate *correlate = &hypothesis->correlate;
 
     if (!correlate->key) {
-        lag_append_string(text, " No attribute explains it.");
+        lag_append_format(text, " No attribute%s explains it.",
+                          run->counters && run->counters->list.count ? " or counter" : "");
         return;
     }
 
@@ -36,10 +37,9 @@ static void append_correlate(lag_buffer *text, const struct lag_run *run,
     if (lag_operation_key(run, correlate->holder) !=
         lag_operation_key(run, hypothesis->share->example))
         lag_append_format(text, " (of %s)", holder);
-    lag_append_format(text,
-                      " is %s, and %s otherwise; that attribute explains %.0f%% of its variance.",
+    lag_append_format(text, " is %s, and %s otherwise; that %s explains %.0f%% of its variance.",
                       correlate->value, lag_say_duration(correlate->mean_without).text,
-                      correlate->explained * 100);
+                      correlate->is_counter ? "counter" : "attribute", correlate->explained * 100);
 }
 
 char *lag_hypothesis_detail(const struct lag_paths *paths, const struct lag_hypothesis *hypothesis)
@@ -68,14 +68,4 @@ char *lag_hypothesis_detail(const struct lag_paths *paths, const struct lag_hypo
         lag_append_format(&text, " Only %s take a path through it.",
                           lag_say_amount(share->paths, "request").text);
     return lag_buffer_take(&text);
-}
-
-char *lag_describe_span(const struct lag_run *run, uint32_t span)
-{
-    struct lag_phrase duration = lag_say_duration(lag_span_duration(run, span));
-
-    if (span >= run->traced.count)
-        return lag_format("%s took %s", run->spans.name[span], duration.text);
-    return lag_format("%s took %s in trace %s", run->spans.name[span], duration.text,
-                      lag_say_trace_id(run->traced.items[span].trace).text);
 }

@@ -6,6 +6,3 @@
 /* These are to be freed. */
 char *lag_hypothesis_title(const struct lag_paths *paths, const struct lag_hypothesis *hypothesis);
 char *lag_hypothesis_detail(const struct lag_paths *paths, const struct lag_hypothesis *hypothesis);
-
-/* "db:query took 0.31 s in trace 4bf9...". */
-char *lag_describe_span(const struct lag_run *run, uint32_t span);

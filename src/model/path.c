@@ -18,13 +18,29 @@ char *lag_request_label(const struct lag_paths *paths, const struct lag_request_
     return lag_operation_label(run, root);
 }
 
-void lag_paths_deinit(struct lag_paths *paths)
+void lag_request_types_deinit(lag_request_types *types)
 {
-    lag_for_each (type, &paths->types) {
+    lag_for_each (type, types) {
         free(type->paths.items);
         free(type->shares.items);
     }
-    free(paths->types.items);
+    free(types->items);
+}
+
+void lag_path_groups_deinit(lag_path_groups *groups)
+{
+    lag_for_each (group, groups) {
+        free(group->own.paths.items);
+        free(group->own.shares.items);
+        free(group->correlate.key);
+        free(group->correlate.value);
+    }
+    free(groups->items);
+}
+
+void lag_paths_deinit(struct lag_paths *paths)
+{
+    lag_request_types_deinit(&paths->types);
     free(paths->paths.items);
     free(paths->steps.items);
 }

@@ -37,11 +37,13 @@ struct lag_request_type {
     LAG_VECTOR(struct lag_operation_share) shares; /* by time, most first */
 };
 
+typedef LAG_VECTOR(struct lag_request_type) lag_request_types;
+
 struct lag_paths {
     const struct lag_run *run;
     LAG_VECTOR(struct lag_path) paths; /* in order of start */
     LAG_VECTOR(struct lag_step) steps;
-    LAG_VECTOR(struct lag_request_type) types; /* by total time, most first */
+    lag_request_types types; /* by total time, most first */
 };
 
 /* An attribute that goes with the time in an operation. */
@@ -53,6 +55,7 @@ struct lag_correlate {
     double chance;    /* of so clear a link among the keys tried, if none had one */
     lag_time mean_with;
     lag_time mean_without;
+    bool is_counter; /* and no attribute */
 };
 
 enum lag_hypothesis_kind {
@@ -74,6 +77,21 @@ struct lag_hypothesis {
 
 typedef LAG_VECTOR(struct lag_hypothesis) lag_hypotheses;
 
+/* The requests of one type that have the same critical path. */
+struct lag_path_group {
+    const struct lag_request_type *type;
+    struct lag_request_type own; /* measured as if they were a type */
+    bool varies;
+    bool is_slow;
+    lag_time mean_of_rest; /* of the type's other requests; 0 if there are none */
+
+    /* The operation that holds most of the variance, or in a slow group most of the excess. */
+    const struct lag_operation_share *share;
+    struct lag_correlate correlate;
+};
+
+typedef LAG_VECTOR(struct lag_path_group) lag_path_groups;
+
 enum {
     LAG_LEAST_REQUESTS_FOR_VARIANCE = 30,
 };
@@ -91,5 +109,7 @@ char *lag_operation_label(const struct lag_run *run, uint32_t span);
 /* The label of its root. To be freed. */
 char *lag_request_label(const struct lag_paths *paths, const struct lag_request_type *type);
 
+void lag_request_types_deinit(lag_request_types *types);
+void lag_path_groups_deinit(lag_path_groups *groups);
 void lag_paths_deinit(struct lag_paths *paths);
 void lag_hypotheses_deinit(lag_hypotheses *hypotheses);

@@ -44,6 +44,62 @@ size_t lag_first_event_from(const struct lag_run *run, lag_time time)
     return low;
 }
 
+static int compare_marks(const void *a, const void *b, void *context)
+{
+    const struct lag_mark *left = a;
+    const struct lag_mark *right = b;
+    int order = LAG_COMPARE(left->span, right->span) ?: LAG_COMPARE(left->time, right->time);
+
+    return order ?: lag_place_compare(left->place, right->place);
+}
+
+void lag_sort_marks(struct lag_run *run)
+{
+    lag_sort(&run->marks, compare_marks, NULL);
+}
+
+size_t lag_first_mark_from(const struct lag_run *run, uint32_t span)
+{
+    size_t low = 0;
+    size_t high = run->marks.count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (run->marks.items[middle].span < span)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool share_trace(const struct lag_run *run, uint32_t a, uint32_t b)
+{
+    return lag_same_trace(run->traced.items[a].trace, run->traced.items[b].trace);
+}
+
+uint32_t lag_trace_start(const struct lag_run *run, uint32_t span)
+{
+    while (span && share_trace(run, span - 1, span))
+        span--;
+    return span;
+}
+
+uint32_t lag_trace_end(const struct lag_run *run, uint32_t span)
+{
+    while (span + 1 < run->traced.count && share_trace(run, span + 1, span))
+        span++;
+    return span + 1;
+}
+
+bool lag_span_is_within(const struct lag_run *run, uint32_t span, uint32_t upper)
+{
+    while (span != LAG_NONE && span > upper)
+        span = run->spans.parent[span];
+    return span == upper;
+}
+
 const char *lag_run_keep(struct lag_run *run, struct lag_text text)
 {
     return lag_arena_copy(&run->arena, text.data, text.size);

@@ -9,9 +9,11 @@
 #pragma once
 
 #include "base/units.h"
+#include "model/counter.h"
 #include "model/record.h"
 #include "model/source.h"
 #include "model/tags.h"
+#include "model/template.h"
 
 enum lag_span_kind {
     LAG_SPAN_RUN,
@@ -188,6 +190,7 @@ struct lag_witness {
 /* A record that names a span. */
 struct lag_mark {
     uint32_t span;
+    uint32_t template;
     lag_time time;
     struct lag_place place;
 };
@@ -230,17 +233,33 @@ struct lag_run {
     LAG_VECTOR(struct lag_clock_gap) clock_gaps;
     LAG_VECTOR(struct lag_silence) silences; /* only the notable ones, by log and then time */
     LAG_VECTOR(struct lag_witness) witnesses;
-    LAG_VECTOR(struct lag_mark) marks;     /* by span and then time; filled only on request */
-    LAG_VECTOR(struct lag_reason) reasons; /* likewise only on request */
+    LAG_VECTOR(struct lag_mark) marks;     /* by span and then time; for logs only on request */
+    LAG_VECTOR(struct lag_reason) reasons; /* only on request */
     LAG_VECTOR(struct lag_traced) traced;  /* by span; empty if the spans were inferred */
     struct lag_tagging tagging;
     struct lag_arena arena;
+
+    /* Borrowed, and shared by all runs. Either may be NULL. */
+    const struct lag_templates *templates; /* of the marks */
+    const struct lag_counters *counters;
 };
 
 uint32_t lag_run_add_span(struct lag_run *run, const struct lag_span *span);
 
 /* The index of the first event at or after that time. */
 size_t lag_first_event_from(const struct lag_run *run, lag_time time);
+
+void lag_sort_marks(struct lag_run *run);
+
+/* The index of the first mark of that span or a later one. */
+size_t lag_first_mark_from(const struct lag_run *run, uint32_t span);
+
+/* The spans of a trace come together. These give its first, and the one after its last. */
+uint32_t lag_trace_start(const struct lag_run *run, uint32_t span);
+uint32_t lag_trace_end(const struct lag_run *run, uint32_t span);
+
+/* Whether `span` is `upper` or lies below it. */
+bool lag_span_is_within(const struct lag_run *run, uint32_t span, uint32_t upper);
 
 /* A copy that lives as long as the run. */
 const char *lag_run_keep(struct lag_run *run, struct lag_text text);

@@ -7,10 +7,33 @@
 enum {
     MOST_DIGITS_IN_A_COUNT = 9,
     DECIMAL = 10,
+    HEX_BITS = 4,
     HEX_DIGITS_IN_A_HALF = 16,
 };
 
 static const char *const host_keys[] = {"host.name", "hostname", "k8s.pod.name", "ip"};
+
+/* Without a branch, since digits and letters come at random. */
+static unsigned hex_value(char c)
+{
+    return (c & 0xf) + (c >> 6 & 1) * 9;
+}
+
+bool lag_parse_hex_id(struct lag_text text, struct lag_trace_id *ret)
+{
+    bool is_hex = text.size <= (size_t)2 * HEX_DIGITS_IN_A_HALF;
+    struct lag_trace_id id = {0};
+
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t c = (uint8_t)text.data[i];
+
+        is_hex &= ((uint8_t)(c - '0') <= '9' - '0') | ((uint8_t)((c | ' ') - 'a') <= 'f' - 'a');
+        id.high = id.high << HEX_BITS | id.low >> (HEX_DIGITS_IN_A_HALF - 1) * HEX_BITS;
+        id.low = id.low << HEX_BITS | hex_value(text.data[i]);
+    }
+    *ret = id;
+    return is_hex;
+}
 
 struct lag_phrase lag_say_trace_id(struct lag_trace_id id)
 {
@@ -20,7 +43,7 @@ struct lag_phrase lag_say_trace_id(struct lag_trace_id id)
     for (int digit = 0; at > phrase.text; digit++) {
         uint64_t half = digit < HEX_DIGITS_IN_A_HALF ? id.low : id.high;
 
-        *--at = "0123456789abcdef"[half >> digit % HEX_DIGITS_IN_A_HALF * 4 & 0xf];
+        *--at = "0123456789abcdef"[half >> digit % HEX_DIGITS_IN_A_HALF * HEX_BITS & 0xf];
     }
     return phrase;
 }

@@ -15,6 +15,14 @@ struct lag_trace_id {
     uint64_t low;
 };
 
+static inline bool lag_same_trace(struct lag_trace_id a, struct lag_trace_id b)
+{
+    return a.low == b.low && a.high == b.high;
+}
+
+/* False unless the text is up to 32 hexadecimal digits. An empty one gives zero. */
+bool lag_parse_hex_id(struct lag_text text, struct lag_trace_id *ret);
+
 /* In hexadecimal, with 16 digits if the high half is zero. */
 struct lag_phrase lag_say_trace_id(struct lag_trace_id id);
 

@@ -223,7 +223,7 @@ static enum lag_date_order order_by_tail(struct lag_intake *intake,
     return lag_date_order_of(lag_buffer_padded(&ends), hints, content->modified);
 }
 
-static void note_matching_rules(struct lag_intake *intake, const struct lag_content *content)
+struct lag_clock lag_intake_clock(struct lag_intake *intake, const struct lag_content *content)
 {
     const struct lag_reading_options *options = intake->options;
 
@@ -231,6 +231,7 @@ static void note_matching_rules(struct lag_intake *intake, const struct lag_cont
         if (lag_clock_rule_matches(&options->clock_rules.items[i], content->name, content->stream))
             __atomic_store_n(&intake->clock_rule_matched[i], true, __ATOMIC_RELAXED);
     }
+    return lag_clock_for(options, content->name, content->stream);
 }
 
 void lag_intake_start_text(struct lag_intake *intake, const struct lag_content *content,
@@ -239,8 +240,7 @@ void lag_intake_start_text(struct lag_intake *intake, const struct lag_content *
     const struct lag_reading_options *options = intake->options;
     struct lag_layout_hints hints = options->hints;
 
-    note_matching_rules(intake, content);
-    hints.clock = lag_clock_for(options, content->name, content->stream);
+    hints.clock = lag_intake_clock(intake, content);
     lag_text_log_init(ret, content, &hints, options->record_limit);
     if (content->window->ended || !lag_text_log_doubts_dates(ret))
         return;

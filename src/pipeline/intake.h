@@ -34,6 +34,9 @@ const struct lag_format *lag_intake_format(const struct lag_intake *intake,
                                            const struct lag_content *content,
                                            struct lag_account *account);
 
+/* What the user said of the content's clock. It borrows from the options. */
+struct lag_clock lag_intake_clock(struct lag_intake *intake, const struct lag_content *content);
+
 /* Starts on a text log. The log is to be deinitialised. */
 void lag_intake_start_text(struct lag_intake *intake, const struct lag_content *content,
                            struct lag_text_log *ret);

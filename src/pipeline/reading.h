@@ -33,6 +33,7 @@ struct lag_reading_options {
     lag_time until;
     LAG_VECTOR(struct lag_condition) conditions;
     lag_patterns excludes;
+    lag_patterns metrics; /* paths */
     struct lag_id_rules id_rules;
     unsigned threads;
     size_t record_limit;

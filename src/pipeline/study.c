@@ -6,6 +6,8 @@
 #include "findings/diagnose.h"
 #include "infer/objects/objects.h"
 #include "infer/templates/templates.h"
+#include "infer/traces/traces.h"
+#include "pipeline/metrics.h"
 #include "pipeline/reread.h"
 #include "pipeline/scan.h"
 
@@ -28,8 +30,17 @@ struct runs {
 void lag_study_init(struct lag_study *study, struct lag_intake *intake)
 {
     *study = (struct lag_study){intake};
+    lag_set_metrics_aside(intake);
     lag_scan(intake, &study->summary, &study->traces);
     lag_mine_templates(&study->summary, &study->templates);
+    lag_load_metrics(intake, &study->summary.sources, &study->traces, &study->counters);
+    study->traces.counters = &study->counters;
+
+    if (study->summary.records && study->traces.spans.count) {
+        lag_join_log_lines(&study->summary, &study->templates, &study->traces);
+        if (!study->traces.marks.count)
+            lag_remark(&intake->account, LAG_REMARK_UNJOINED, study->summary.records, "", 0);
+    }
 }
 
 void lag_study_init_without_traces(struct lag_study *study, struct lag_intake *intake)
@@ -42,6 +53,7 @@ void lag_study_init_without_traces(struct lag_study *study, struct lag_intake *i
 void lag_study_deinit(struct lag_study *study)
 {
     lag_run_deinit(&study->traces);
+    lag_counters_deinit(&study->counters);
     lag_templates_deinit(&study->templates);
     lag_summary_deinit(&study->summary);
 }
@@ -118,6 +130,7 @@ void lag_study_each_run(const struct lag_study *study, struct lag_extras extras,
 
         lag_parallel_for(count, threads, infer_one, &runs);
         for (size_t i = 0; i < count; i++) {
+            runs.inferred[i].counters = &study->counters;
             goes_on = goes_on && visit(context, &runs.inferred[i]);
             lag_run_deinit(&runs.inferred[i]);
         }

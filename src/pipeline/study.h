@@ -11,6 +11,7 @@ struct lag_study {
     struct lag_summary summary;
     struct lag_templates templates;
     struct lag_run traces; /* without spans if there are none */
+    struct lag_counters counters;
 };
 
 void lag_study_init(struct lag_study *study, struct lag_intake *intake);

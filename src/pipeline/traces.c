@@ -3,7 +3,17 @@
 #include "infer/traces/traces.h"
 #include "pipeline/trace_filter.h"
 
-void lag_read_trace_batch(const struct lag_intake *intake, const struct lag_content *content,
+static void correct_times(struct lag_clock clock, struct lag_reported *reported)
+{
+    lag_for_each (span, &reported->spans) {
+        if (clock.correction && span->start != LAG_NO_TIME)
+            span->start = lag_corrected(&clock, span->start);
+        if (clock.correction && span->end != LAG_NO_TIME)
+            span->end = lag_corrected(&clock, span->end);
+    }
+}
+
+void lag_read_trace_batch(struct lag_intake *intake, const struct lag_content *content,
                           const struct lag_format *format, struct lag_account *account,
                           lag_trace_batches *batches)
 {
@@ -17,6 +27,7 @@ void lag_read_trace_batch(const struct lag_intake *intake, const struct lag_cont
     struct lag_trace_reading reading = {content, intake->options->value_limit, &batch.reported};
     struct lag_error *error = format->read_traces(&reading);
 
+    correct_times(lag_intake_clock(intake, content), &batch.reported);
     if (error)
         lag_push(&account->errors, error);
     lag_remark(account, LAG_REMARK_DAMAGED_TRACES, reading.damaged.count, content->name,

@@ -13,7 +13,7 @@ struct lag_trace_batch {
 
 typedef LAG_VECTOR(struct lag_trace_batch) lag_trace_batches;
 
-void lag_read_trace_batch(const struct lag_intake *intake, const struct lag_content *content,
+void lag_read_trace_batch(struct lag_intake *intake, const struct lag_content *content,
                           const struct lag_format *format, struct lag_account *account,
                           lag_trace_batches *batches);
 

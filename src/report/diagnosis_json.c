@@ -6,6 +6,7 @@ static void write_evidence(struct lag_output *output, const lag_sources *sources
                            const struct lag_evidence *evidence)
 {
     lag_json_place(output, sources, evidence->place);
+    lag_json_span_ids(output, evidence->trace, evidence->span_id);
     lag_json_string(output, "text", evidence->text);
 }
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "model/finding.h"
 #include "model/hypothesis_text.h"
 #include "report/json.h"
 #include "report/paths.h"
@@ -25,7 +26,7 @@ void lag_write_hypothesis(struct lag_output *output, const struct lag_paths *pat
     if (hypothesis->share) {
         uint32_t span = hypothesis->share->example;
         LAG_AUTO_FREE char *place = lag_place_label(places, lag_span_place(paths->run, span));
-        LAG_AUTO_FREE char *example = lag_describe_span(paths->run, span);
+        LAG_AUTO_FREE char *example = lag_evidence_of_span(paths->run, span).text;
         LAG_AUTO_FREE char *line = lag_format("%s: %s", place, example);
 
         lag_put_blanks(output, INDENT * 2);
@@ -34,10 +35,11 @@ void lag_write_hypothesis(struct lag_output *output, const struct lag_paths *pat
     lag_end_line(output);
 }
 
-static void write_correlate(struct lag_output *output, const struct lag_correlate *correlate)
+void lag_json_correlate(struct lag_output *output, const struct lag_correlate *correlate)
 {
     lag_json_string(output, "attribute", correlate->key);
     lag_json_string(output, "value", correlate->value);
+    lag_json_flag(output, "is_counter", correlate->is_counter);
     lag_json_number(output, "explained", correlate->key ? correlate->explained : NAN);
     lag_json_number(output, "p", correlate->key ? correlate->chance : NAN);
     lag_json_seconds(output, "mean_with_s", correlate->key ? correlate->mean_with : LAG_NO_TIME);
@@ -62,7 +64,7 @@ void lag_write_hypothesis_json(struct lag_output *output, const struct lag_paths
     lag_json_string(output, "span", span);
     lag_json_number(output, "share", share ? share->of_variance : NAN);
     lag_json_number(output, "time_share", share ? share->of_time : NAN);
-    write_correlate(output, &hypothesis->correlate);
+    lag_json_correlate(output, &hypothesis->correlate);
     lag_json_number(output, "groups", share ? (double)hypothesis->groups : NAN);
     lag_json_number(output, "between_groups", share ? hypothesis->between_groups : NAN);
     lag_json_flag(output, "rests_on_few", hypothesis->rests_on_few);

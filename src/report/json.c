@@ -197,3 +197,11 @@ void lag_json_flag(struct lag_output *output, const char *key, bool flag)
     begin_value(output, key);
     lag_append_string(&output->pending, flag ? "true" : "false");
 }
+
+void lag_json_span_ids(struct lag_output *output, struct lag_trace_id trace, uint64_t id)
+{
+    if (!id)
+        return;
+    lag_json_string(output, "trace", lag_say_trace_id(trace).text);
+    lag_json_string(output, "span_id", lag_say_trace_id((struct lag_trace_id){0, id}).text);
+}

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "model/tags.h"
 #include "report/output.h"
 
 void lag_json_open(struct lag_output *output, const char *key, char bracket);
@@ -36,5 +37,8 @@ void lag_json_list(struct lag_output *output, const char *key, const char *list)
 /* The field `file`, and `member` and `stream` where there are any. */
 void lag_json_source(struct lag_output *output, const struct lag_source *source);
 
-/* Those, with `line` and `offset`. */
+/* The fields `trace` and `span_id`, unless the id is 0. */
+void lag_json_span_ids(struct lag_output *output, struct lag_trace_id trace, uint64_t id);
+
+/* Those of a source, with `line` and `offset`. */
 void lag_json_place(struct lag_output *output, const lag_sources *sources, struct lag_place place);

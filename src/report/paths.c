@@ -14,11 +14,8 @@ void lag_json_span_place(struct lag_output *output, const struct lag_run *run,
                          const lag_sources *sources, uint32_t span)
 {
     lag_json_place(output, sources, lag_span_place(run, span));
-    if (span >= run->traced.count)
-        return;
-    lag_json_string(output, "trace", lag_say_trace_id(run->traced.items[span].trace).text);
-    lag_json_string(output, "span_id",
-                    lag_say_trace_id((struct lag_trace_id){0, run->traced.items[span].id}).text);
+    if (span < run->traced.count)
+        lag_json_span_ids(output, run->traced.items[span].trace, run->traced.items[span].id);
 }
 
 static void write_path_json(struct lag_output *output, const struct lag_paths *paths,
@@ -133,6 +130,17 @@ static void write_path(struct lag_output *output, const struct lag_paths *paths,
     put_rest(output, hidden, "shorter step", hidden_time, (double)hidden_time / duration);
 }
 
+void lag_write_path(struct lag_output *output, const struct lag_paths *paths,
+                    const lag_sources *sources, const struct lag_path *path, bool as_json)
+{
+    struct lag_places places = lag_places_of(sources);
+
+    if (as_json)
+        write_path_json(output, paths, sources, path);
+    else
+        write_path(output, paths, &places, path);
+}
+
 static int compare_by_duration(const void *a, const void *b, void *context)
 {
     const struct lag_path *left = a;
@@ -146,19 +154,14 @@ static int compare_by_duration(const void *a, const void *b, void *context)
 void lag_write_longest_paths(struct lag_output *output, const struct lag_paths *paths,
                              const lag_sources *sources, size_t count, bool as_json)
 {
-    struct lag_places places = lag_places_of(sources);
     LAG_AUTO_VECTOR LAG_VECTOR(struct lag_path) longest = {0};
 
     lag_for_each (path, &paths->paths)
         lag_push(&longest, *path);
     lag_sort(&longest, compare_by_duration, paths->run);
 
-    for (size_t i = 0; i < count && i < longest.count && !output->error; i++) {
-        if (as_json)
-            write_path_json(output, paths, sources, &longest.items[i]);
-        else
-            write_path(output, paths, &places, &longest.items[i]);
-    }
+    for (size_t i = 0; i < count && i < longest.count && !output->error; i++)
+        lag_write_path(output, paths, sources, &longest.items[i], as_json);
 }
 
 static void write_request_type(struct lag_output *output, const struct lag_paths *paths,

@@ -1,7 +1,6 @@
 #include "findings/requests/detector.h"
 
 #include "analysis/critical_path.h"
-#include "model/hypothesis_text.h"
 
 enum {
     PARTS_OF_A_REQUEST = 10,
@@ -35,12 +34,6 @@ struct lag_finding *lag_add_request_finding(struct lag_request_inquiry *inquiry,
     lag_push(&finding.runs, (struct lag_run_loss){NULL, lost});
     lag_push(inquiry->findings, finding);
     return &lag_last(inquiry->findings);
-}
-
-void lag_cite_span(struct lag_finding *finding, const struct lag_run *run, uint32_t span)
-{
-    lag_push(&finding->evidence,
-             (struct lag_evidence){run->spans.closing[span], lag_describe_span(run, span)});
 }
 
 void lag_diagnose_requests(const struct lag_run *run, lag_findings *findings)

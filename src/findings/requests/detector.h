@@ -25,6 +25,7 @@ struct lag_finding *lag_add_request_finding(struct lag_request_inquiry *inquiry,
                                             const struct lag_request_type *type, lag_time lost,
                                             char *title);
 
+/* Cites the span, and then the most telling log lines that it has. */
 void lag_cite_span(struct lag_finding *finding, const struct lag_run *run, uint32_t span);
 
 void lag_diagnose_requests(const struct lag_run *run, lag_findings *findings);

@@ -4,11 +4,9 @@
 #include "base/units.h"
 
 enum {
-    HEX_BITS = 4,
     BASE64_BITS = 6,
     BYTE_BITS = 8,
     HALF_BITS = 64,
-    MOST_HEX_DIGITS = 32,
     DECIMAL = 10,
     MOST_EXACT_DIGITS = 19,
     LONGEST_NUMBER = 40,
@@ -41,26 +39,13 @@ static struct lag_trace_id parse_base64(struct lag_text text)
     return id;
 }
 
-/* Without a branch, since digits and letters come at random. */
-static unsigned hex_value(char c)
-{
-    return (c & 0xf) + (c >> 6 & 1) * 9;
-}
-
 struct lag_trace_id lag_parse_trace_id(struct lag_text text)
 {
-    struct lag_trace_id id = {0};
-    bool is_hex = text.size <= MOST_HEX_DIGITS;
+    struct lag_trace_id id;
 
     if (lag_text_ends_with(text, "="))
         return parse_base64(text);
-    for (size_t i = 0; i < text.size; i++) {
-        uint8_t c = (uint8_t)text.data[i];
-
-        is_hex &= ((uint8_t)(c - '0') <= '9' - '0') | ((uint8_t)((c | ' ') - 'a') <= 'f' - 'a');
-        shift_in(&id, HEX_BITS, hex_value(text.data[i]));
-    }
-    return is_hex ? id : (struct lag_trace_id){0, lag_hash(text)};
+    return lag_parse_hex_id(text, &id) ? id : (struct lag_trace_id){0, lag_hash(text)};
 }
 
 lag_time lag_trace_time(uint64_t nanoseconds)

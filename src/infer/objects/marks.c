@@ -4,9 +4,12 @@
 static void add_mark(const struct lag_inference *inference, struct lag_run *run, uint32_t span,
                      uint32_t row)
 {
+    const struct lag_templates *templates = inference->vocabulary->templates;
+    struct lag_mark mark = {span, templates->of_shape[inference->rows.items[row].shape],
+                            lag_row_time(inference, row), lag_place_of(inference, row)};
+
     if (span != LAG_NONE)
-        lag_push(&run->marks, (struct lag_mark){span, lag_row_time(inference, row),
-                                                lag_place_of(inference, row)});
+        lag_push(&run->marks, mark);
 }
 
 static void mark_row(const struct lag_inference *inference, struct lag_run *run, uint32_t index,
@@ -28,15 +31,6 @@ static void mark_row(const struct lag_inference *inference, struct lag_run *run,
     }
 }
 
-static int compare_marks(const void *a, const void *b, void *context)
-{
-    const struct lag_mark *left = a;
-    const struct lag_mark *right = b;
-    int order = LAG_COMPARE(left->span, right->span) ?: LAG_COMPARE(left->time, right->time);
-
-    return order ?: lag_place_compare(left->place, right->place);
-}
-
 void lag_emit_marks(const struct lag_inference *inference, struct lag_run *run)
 {
     for (size_t log = 0; log < inference->logs.count; log++) {
@@ -44,5 +38,6 @@ void lag_emit_marks(const struct lag_inference *inference, struct lag_run *run)
              row++)
             mark_row(inference, run, row, run->logs.items[log].owner);
     }
-    lag_sort(&run->marks, compare_marks, NULL);
+    run->templates = inference->vocabulary->templates;
+    lag_sort_marks(run);
 }

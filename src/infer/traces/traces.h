@@ -3,6 +3,7 @@
 
 #include "model/reported.h"
 #include "model/run.h"
+#include "summary/summary.h"
 
 enum lag_repair_kind {
     LAG_REPAIR_DUPLICATE,
@@ -32,3 +33,7 @@ void lag_assemble_traces(struct lag_reported *reported, struct lag_repairs *repa
 
 /* Moves each server's span that lies outside its caller's, with all below it. */
 void lag_repair_skew(struct lag_run *run, struct lag_repairs *repairs);
+
+/* Gives the spans their marks: the records that print their trace's id, and perhaps their own. */
+void lag_join_log_lines(const struct lag_summary *summary, const struct lag_templates *templates,
+                        struct lag_run *run);

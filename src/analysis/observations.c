@@ -1,0 +1,102 @@
+#include "analysis/observations.h"
+
+#include <math.h>
+
+enum {
+    MOST_ANCESTORS = 64,
+};
+
+struct lag_observed_key *lag_observe(struct lag_observations *table, const char *name,
+                                     struct lag_observation observation)
+{
+    uint32_t index = lag_intern(&table->names, lag_text_of(name));
+
+    lag_reserve(&table->keys, 1);
+    if (index == table->keys.count)
+        lag_push(&table->keys, (struct lag_observed_key){0});
+
+    struct lag_observed_key *key = &table->keys.items[index];
+    if (!key->seen.count || lag_last(&key->seen).sample != observation.sample) {
+        observation.value = lag_intern(&table->values, lag_buffer_text(&table->text));
+        lag_push(&key->seen, observation);
+    }
+    table->text.count = 0;
+    return key;
+}
+
+static void observe_tags(struct lag_observations *table, struct lag_tag_range range,
+                         uint32_t sample, uint32_t holder)
+{
+    const struct lag_tagging *tagging = &table->run->tagging;
+
+    for (uint32_t i = 0; i < range.count; i++) {
+        struct lag_tag tag = tagging->tags.items[range.first + i];
+        struct lag_observation observation = {sample, holder};
+
+        if (!lag_tag_number(tagging, tag, &observation.number))
+            observation.number = NAN;
+        lag_append_tag_value(&table->text, tagging, tag);
+        lag_observe(table, lag_string(&tagging->words, tag.key), observation);
+    }
+}
+
+static void observe_lineage(struct lag_observations *table, uint32_t sample, uint32_t span)
+{
+    const struct lag_run *run = table->run;
+
+    for (int depth = 0; span < run->traced.count && depth < MOST_ANCESTORS; depth++) {
+        const struct lag_traced *traced = &run->traced.items[span];
+
+        observe_tags(table, traced->tags, sample, span);
+        if (!depth)
+            observe_tags(table, run->tagging.emitters.items[traced->emitter].tags, sample, span);
+        span = run->spans.parent[span];
+    }
+}
+
+static void observe_side_tables(struct lag_observations *table)
+{
+    const lag_indexes *spans = table->spans;
+    const struct lag_run *run = table->run;
+    LAG_AUTO_MAP struct lag_map sample_of = {0};
+
+    for (uint32_t sample = 0; sample < spans->count; sample++)
+        lag_map_at(&sample_of, spans->items[sample], sample);
+
+    lag_for_each (link, &run->links) {
+        uint32_t sample = lag_map_get(&sample_of, link->from);
+
+        if (link->kind != LAG_LINK_RUNS_ON || sample == LAG_NONE)
+            continue;
+        lag_append_string(&table->text, run->spans.name[link->to]);
+        lag_observe(table, lag_span_type_name(run, link->to),
+                    (struct lag_observation){sample, link->from, .number = NAN});
+    }
+    lag_for_each (attribute, &run->attributes) {
+        const struct lag_attribute_key *key = &run->attribute_keys.items[attribute->key];
+        uint32_t sample = lag_map_get(&sample_of, attribute->span);
+
+        if (sample == LAG_NONE)
+            continue;
+        lag_append_format(&table->text, "%g", attribute->value);
+        lag_observe(table, key->meaning == LAG_MEANING_BYTES ? "bytes" : key->label,
+                    (struct lag_observation){sample, attribute->span, .number = attribute->value});
+    }
+}
+
+void lag_observe_attributes(struct lag_observations *table)
+{
+    for (uint32_t sample = 0; sample < table->spans->count; sample++)
+        observe_lineage(table, sample, table->spans->items[sample]);
+    observe_side_tables(table);
+}
+
+void lag_observations_deinit(struct lag_observations *table)
+{
+    lag_for_each (key, &table->keys)
+        free(key->seen.items);
+    free(table->keys.items);
+    lag_strings_deinit(&table->names);
+    lag_strings_deinit(&table->values);
+    free(table->text.items);
+}

@@ -1,0 +1,41 @@
+/* What is known of each of some spans, key by key, for testing against their outcomes. */
+#pragma once
+
+#include "base/statistics.h"
+#include "model/run.h"
+
+struct lag_observation {
+    uint32_t sample;
+    uint32_t holder; /* the span that has the key */
+    uint32_t value;  /* among the table's values */
+    double number;   /* or NAN */
+};
+
+struct lag_observed_key {
+    LAG_VECTOR(struct lag_observation) seen;
+    bool is_counter;
+    double chance; /* for a counter, by the test for series in time */
+};
+
+struct lag_observations {
+    const struct lag_run *run;
+    const lag_indexes *spans;
+    const lag_samples *outcomes;
+    struct lag_strings names;
+    struct lag_strings values;
+    LAG_VECTOR(struct lag_observed_key) keys; /* by name */
+    lag_buffer text;
+    size_t tests;
+};
+
+/* The value is the table's text, which is then emptied. A sample keeps its first for a key. */
+struct lag_observed_key *lag_observe(struct lag_observations *table, const char *name,
+                                     struct lag_observation observation);
+
+/* Of each span, its ancestors and where it ran. */
+void lag_observe_attributes(struct lag_observations *table);
+
+/* Tests every counter, and keeps those whose chance is no greater than this. */
+void lag_observe_counters(struct lag_observations *table, double greatest_chance);
+
+void lag_observations_deinit(struct lag_observations *table);

@@ -1,0 +1,123 @@
+#include "formats/cells.h"
+
+#include <math.h>
+
+#include "base/units.h"
+
+enum {
+    LONGEST_NUMBER = 48,
+    LONGEST_STAMP = 64,
+    DIGITS_IN_A_GROUP = 3,
+};
+
+bool lag_cell_is_missing(struct lag_text cell)
+{
+    return !cell.size || lag_text_listed(cell, "- -- ? na n/a #n/a nan null none nil undefined inf "
+                                               "+inf -inf #value! #div/0! \\n");
+}
+
+/* Of a point and a comma the later is the decimal sign. A lone comma mostly is too. */
+static char decimal_sign(struct lag_text cell, char separator)
+{
+    const char *point = memrchr(cell.data, '.', cell.size);
+    const char *comma = memrchr(cell.data, ',', cell.size);
+
+    if (point && !comma)
+        return memchr(cell.data, '.', cell.size) == point ? '.' : ',';
+    if (!comma || point > comma || memchr(cell.data, ',', cell.size) != comma)
+        return '.';
+
+    const char *end = lag_skip_while(comma + 1, lag_text_end(cell), lag_is_digit);
+    return !point && separator == ',' && end - comma == DIGITS_IN_A_GROUP + 1 ? '.' : ',';
+}
+
+static bool apply_unit(const char *suffix, double *value)
+{
+    const struct lag_unit *unit = lag_unit_find(lag_text_of(suffix));
+
+    if (unit && unit->dimension == LAG_DIMENSION_DURATION)
+        *value *= unit->scale / LAG_MILLISECOND;
+    else if (unit)
+        *value *= unit->scale;
+    return unit || !*suffix || strcmp(suffix, "%") == 0;
+}
+
+bool lag_read_cell_number(struct lag_text cell, char separator, double *ret)
+{
+    char plain[LONGEST_NUMBER + 1] = {0};
+    size_t size = 0;
+    char *end;
+
+    if (!cell.size || cell.size > LONGEST_NUMBER)
+        return false;
+
+    char sign = decimal_sign(cell, separator);
+    for (size_t i = 0; i < cell.size; i++) {
+        if (cell.data[i] == sign)
+            plain[size++] = '.';
+        else if (!lag_is_one_of(cell.data[i], "., '"))
+            plain[size++] = cell.data[i];
+    }
+
+    *ret = strtod(plain, &end);
+    return end > plain && apply_unit(end, ret) && isfinite(*ret);
+}
+
+struct lag_cell_clock lag_cell_clock_of(struct lag_clock clock, enum lag_date_order order,
+                                        lag_time near)
+{
+    struct lag_cell_clock result = {.order = order};
+
+    lag_stamp_reader_init(&result.reader, NULL, clock, near);
+    return result;
+}
+
+static lag_time read_in_order(struct lag_cell_clock *clock, enum lag_date_order order)
+{
+    struct lag_text text = lag_buffer_padded(&clock->text);
+    struct lag_stamp_reader trial = clock->reader;
+    lag_time time;
+
+    if (lag_stamp_read_any(&trial, order, true, text.data, &time) != lag_text_end(text))
+        return LAG_NO_TIME;
+    if (trial.form && !trial.form->order)
+        clock->reader = trial;
+    return time;
+}
+
+static lag_time read_nearest(struct lag_cell_clock *clock)
+{
+    lag_time near = clock->reader.latest;
+    lag_time best = read_in_order(clock, clock->order);
+
+    if (clock->order || clock->reader.form || best == LAG_NO_TIME)
+        return best;
+    for (enum lag_date_order order = LAG_DATE_ORDER_YMD; order <= LAG_DATE_ORDER_MDY; order++) {
+        lag_time time = read_in_order(clock, order);
+
+        if (time != LAG_NO_TIME && llabs(time - near) < llabs(best - near))
+            best = time;
+    }
+    return best;
+}
+
+lag_time lag_read_cell_time(struct lag_cell_clock *clock, struct lag_text date,
+                            struct lag_text time)
+{
+    if (!time.size || date.size + time.size > LONGEST_STAMP)
+        return LAG_NO_TIME;
+
+    clock->text.count = 0;
+    lag_append(&clock->text, date);
+    if (date.size)
+        lag_append_char(&clock->text, ' ');
+    lag_append(&clock->text, time);
+
+    lag_time found = read_nearest(clock);
+    if (found != LAG_NO_TIME)
+        return found;
+
+    /* Spreadsheets leave the seconds out. */
+    lag_append_string(&clock->text, ":00");
+    return read_nearest(clock);
+}
