@@ -9,13 +9,22 @@ enum {
     LEAST_SAMPLES = 20,
     /* A key with fewer samples for each of its values is an id. */
     LEAST_FOR_A_VALUE = 5,
+    MOST_VALUES_NAMED = 3,
 };
 
 #define GREATEST_CHANCE 0.001
 #define LEAST_EXPLAINED 0.1
 
-/* Numbers as groups always fit better than as a line, so they must fit clearly better. */
-#define ADVANTAGE_OF_A_LINE 1.25
+/*
+ * Many keys often say the same: a host, its port, its process id. These factors favour the
+ * plainest account.
+ */
+#define WORTH_OF_ANOTHER_VALUE 0.9
+#define WORTH_OF_A_HOST 1.05
+#define WORTH_OF_A_WORD 1.02
+
+/* Of the best. The data cannot tell such a key from it. */
+#define WORTH_OF_A_RIVAL 0.99
 
 /* The samples that have a key, parted into a slow side and the rest. */
 struct split {
@@ -23,10 +32,24 @@ struct split {
     double counts[2];
 };
 
-static void add_to_side(struct split *split, bool is_slow, double outcome)
+struct candidate {
+    struct lag_correlate correlate; /* without a value if the key cannot be tested this way */
+    double worth;
+};
+
+struct trial {
+    struct lag_observations *table;
+    const lag_samples *outcomes;
+    double squares; /* of all the outcomes' departures from their mean */
+    LAG_VECTOR(struct candidate) candidates;
+};
+
+static void move_to_slow_side(struct split *split, double sum, double count)
 {
-    split->sums[is_slow] += outcome;
-    split->counts[is_slow]++;
+    split->sums[true] += sum;
+    split->counts[true] += count;
+    split->sums[false] -= sum;
+    split->counts[false] -= count;
 }
 
 static double mean_on(const struct split *split, bool is_slow)
@@ -34,24 +57,20 @@ static double mean_on(const struct split *split, bool is_slow)
     return split->counts[is_slow] ? split->sums[is_slow] / split->counts[is_slow] : 0;
 }
 
-/* The sum of squares between the sides; 0 if the slow side is not the slower. */
-static double worth_of(const struct split *split)
+/* The share of the variance that lies between the sides; 0 if the slow side is not the slower. */
+static double explained_by(const struct trial *trial, const struct split *split)
 {
     double gap = mean_on(split, true) - mean_on(split, false);
+    double pairs = split->counts[false] * split->counts[true];
 
-    return gap > 0 ? gap * gap * split->counts[0] * split->counts[1] : 0;
+    if (gap <= 0 || pairs <= 0)
+        return 0;
+    return gap * gap * pairs / (split->counts[false] + split->counts[true]) / trial->squares;
 }
 
-static struct lag_correlate correlate_of(struct lag_association association,
-                                         const struct split *split, uint32_t holder, char *value)
+static double outcome_of(const struct trial *trial, const struct lag_observation *observation)
 {
-    return (struct lag_correlate){NULL,
-                                  value,
-                                  holder,
-                                  association.explained,
-                                  association.chance,
-                                  (lag_time)mean_on(split, true),
-                                  (lag_time)mean_on(split, false)};
+    return trial->outcomes->items[observation->sample];
 }
 
 static int compare_by_number(const void *a, const void *b, void *context)
@@ -64,95 +83,138 @@ static int compare_by_number(const void *a, const void *b, void *context)
 }
 
 /* Finds the threshold that best parts the slow from the rest. */
-static struct lag_correlate describe_numbers(const struct lag_observations *table,
-                                             struct lag_observed_key *key,
-                                             struct lag_association association)
+static struct candidate describe_numbers(const struct trial *trial, struct lag_observed_key *key,
+                                         struct lag_association association)
 {
-    struct split split = {0};
+    struct split split = {.counts = {(double)key->seen.count}};
     struct split best = {0};
     const struct lag_observation *edge = key->seen.items;
+    const struct lag_observation *slowest = key->seen.items;
 
     lag_sort(&key->seen, compare_by_number, &association.rises);
     lag_for_each (observation, &key->seen)
-        add_to_side(&split, false, table->outcomes->items[observation->sample]);
+        split.sums[false] += outcome_of(trial, observation);
 
     lag_for_each (observation, &key->seen) {
-        double outcome = table->outcomes->items[observation->sample];
-
-        add_to_side(&split, true, outcome);
-        split.sums[false] -= outcome;
-        split.counts[false]--;
+        move_to_slow_side(&split, outcome_of(trial, observation), 1);
         if (observation < &lag_last(&key->seen) && observation[1].number != observation->number &&
-            worth_of(&split) > worth_of(&best)) {
+            explained_by(trial, &split) > explained_by(trial, &best)) {
             best = split;
             edge = observation;
         }
     }
-    return correlate_of(association, &best, edge->holder,
-                        lag_format("at %s %s", association.rises ? "least" : "most",
-                                   lag_string(&table->values, edge->value)));
+    for (const struct lag_observation *at = key->seen.items; at <= edge; at++)
+        slowest = outcome_of(trial, at) > outcome_of(trial, slowest) ? at : slowest;
+
+    struct lag_correlate correlate = {
+        .value = lag_format("at %s %s", association.rises ? "least" : "most",
+                            lag_string(&trial->table->values, edge->value)),
+        .holder = edge->holder,
+        .example = trial->table->sampling->examples.items[slowest->sample],
+        .explained = LAG_MAX(association.explained, explained_by(trial, &best)),
+        .chance = LAG_MAX(association.chance, key->chance),
+        .mean_with = (lag_time)mean_on(&best, true),
+        .mean_without = (lag_time)mean_on(&best, false),
+    };
+    return (struct candidate){correlate, correlate.explained};
 }
 
-static struct lag_correlate try_numbers(struct lag_observations *table,
-                                        struct lag_observed_key *key)
+static struct candidate try_numbers(struct trial *trial, struct lag_observed_key *key)
 {
     LAG_AUTO_VECTOR lag_samples numbers = {0};
     LAG_AUTO_VECTOR lag_samples outcomes = {0};
 
     lag_for_each (observation, &key->seen) {
         if (isnan(observation->number))
-            return (struct lag_correlate){.chance = 1};
+            return (struct candidate){0};
         lag_push(&numbers, observation->number);
-        lag_push(&outcomes, table->outcomes->items[observation->sample]);
+        lag_push(&outcomes, outcome_of(trial, observation));
     }
     if (numbers.count < LEAST_SAMPLES || lag_variance(&numbers) == 0)
-        return (struct lag_correlate){.chance = 1};
+        return (struct candidate){0};
 
     struct lag_association association = lag_associate_numbers(&numbers, &outcomes);
-    double whole = lag_variance(table->outcomes) * (double)table->outcomes->count;
 
     /* A key that few have can explain only their part of the variance. */
-    association.explained *=
-        whole > 0 ? lag_variance(&outcomes) * (double)outcomes.count / whole : 0;
-    table->tests++;
-    return describe_numbers(table, key, association);
+    association.explained *= lag_variance(&outcomes) * (double)outcomes.count / trial->squares;
+    trial->table->tests++;
+    return describe_numbers(trial, key, association);
 }
 
 struct group {
-    const struct lag_observation *example; /* NULL for the samples without the key */
+    const struct lag_observation *seen; /* NULL for the samples without the key */
+    uint32_t slowest;                   /* a sample */
     double sum;
     double count;
 };
 
 typedef LAG_VECTOR(struct group) group_list;
 
-static struct lag_correlate describe_groups(const struct lag_observations *table,
-                                            const struct lag_observed_key *key,
-                                            const group_list *groups,
-                                            struct lag_association association)
+static int compare_by_mean(const void *a, const void *b, void *context)
 {
-    double count = (double)table->outcomes->count;
-    double sum = lag_mean(table->outcomes) * count;
-    const struct lag_observation *example = NULL;
-    struct split best = {0};
+    const struct group *left = a;
+    const struct group *right = b;
 
-    lag_for_each (group, groups) {
-        struct split split = {{sum - group->sum, group->sum}, {count - group->count, group->count}};
-
-        if (worth_of(&split) > worth_of(&best)) {
-            best = split;
-            example = group->example;
-        }
-    }
-    return correlate_of(
-        association, &best, (example ?: key->seen.items)->holder,
-        lag_duplicate(example ? lag_string(&table->values, example->value) : "absent"));
+    return LAG_COMPARE(right->sum / right->count, left->sum / left->count)
+               ?: LAG_COMPARE(left->slowest, right->slowest);
 }
 
-static struct lag_correlate try_groups(struct lag_observations *table,
-                                       const struct lag_observed_key *key)
+static char *name_values(const struct trial *trial, const struct group *groups, size_t count)
 {
-    size_t count = table->outcomes->count;
+    size_t named = count > MOST_VALUES_NAMED ? 1 : count;
+    lag_buffer text = {0};
+
+    for (size_t i = 0; i < named; i++) {
+        if (i)
+            lag_append_string(&text, i + 1 < named ? ", " : " or ");
+        lag_append_string(&text, groups[i].seen
+                                     ? lag_string(&trial->table->values, groups[i].seen->value)
+                                     : "absent");
+    }
+    if (named < count)
+        lag_append_format(&text, " or one of %zu others", count - named);
+    return lag_buffer_take(&text);
+}
+
+/* Finds the slowest values that best part their samples from the rest. */
+static struct candidate describe_groups(const struct trial *trial,
+                                        const struct lag_observed_key *key, group_list *groups,
+                                        struct lag_association association)
+{
+    double count = (double)trial->outcomes->count;
+    struct split split = {{lag_mean(trial->outcomes) * count}, {count}};
+    struct candidate best = {0};
+    size_t slow_values = 0;
+
+    lag_sort(groups, compare_by_mean, NULL);
+    for (size_t i = 0; i + 1 < groups->count; i++) {
+        move_to_slow_side(&split, groups->items[i].sum, groups->items[i].count);
+
+        double explained = LAG_MIN(explained_by(trial, &split), association.explained);
+        double worth =
+            explained * pow(WORTH_OF_ANOTHER_VALUE, LAG_MIN((double)i, MOST_VALUES_NAMED));
+        if (worth > best.worth) {
+            best = (struct candidate){{.explained = explained,
+                                       .mean_with = (lag_time)mean_on(&split, true),
+                                       .mean_without = (lag_time)mean_on(&split, false)},
+                                      worth};
+            slow_values = i + 1;
+        }
+    }
+    if (!slow_values)
+        return best;
+
+    best.correlate.value = name_values(trial, groups->items, slow_values);
+    best.correlate.holder = (groups->items[0].seen ?: key->seen.items)->holder;
+    best.correlate.example = trial->table->sampling->examples.items[groups->items[0].slowest];
+    best.correlate.chance = association.chance;
+    return best;
+}
+
+static struct candidate try_groups(struct trial *trial, const struct lag_observed_key *key)
+{
+    const double *outcomes = trial->outcomes->items;
+    size_t count = trial->outcomes->count;
     LAG_AUTO_FREE uint32_t *group_of = lag_new_array(uint32_t, count);
     LAG_AUTO_FREE uint32_t *observed = lag_new_indexes(count);
     LAG_AUTO_MAP struct lag_map group_of_value = {0};
@@ -162,82 +224,119 @@ static struct lag_correlate try_groups(struct lag_observations *table,
         observed[key->seen.items[i].sample] = i;
 
     lag_reserve(&groups, 1);
-    for (size_t sample = 0; sample < count; sample++) {
+    for (uint32_t sample = 0; sample < count; sample++) {
         const struct lag_observation *own =
             observed[sample] == LAG_NONE ? NULL : &key->seen.items[observed[sample]];
-        uint32_t group =
-            *lag_map_at(&group_of_value, own ? own->value : LAG_NONE, (uint32_t)groups.count);
 
-        if (group == groups.count)
-            lag_push(&groups, (struct group){own});
-        groups.items[group].sum += table->outcomes->items[sample];
-        groups.items[group].count++;
-        group_of[sample] = group;
+        group_of[sample] =
+            *lag_map_at(&group_of_value, own ? own->value : LAG_NONE, (uint32_t)groups.count);
+        if (group_of[sample] == groups.count)
+            lag_push(&groups, (struct group){own, sample});
+
+        struct group *group = &groups.items[group_of[sample]];
+        group->slowest = outcomes[sample] > outcomes[group->slowest] ? sample : group->slowest;
+        group->sum += outcomes[sample];
+        group->count++;
     }
     if (groups.count < 2 || (groups.count - 1) * LEAST_FOR_A_VALUE > key->seen.count)
-        return (struct lag_correlate){.chance = 1};
+        return (struct candidate){0};
 
-    table->tests++;
-    return describe_groups(table, key, &groups,
-                           lag_associate_groups(group_of, groups.count, table->outcomes));
+    trial->table->tests++;
+    return describe_groups(trial, key, &groups,
+                           lag_associate_groups(group_of, groups.count, trial->outcomes));
 }
 
-typedef LAG_VECTOR(struct lag_correlate) correlates;
-
-static void try_key(struct lag_observations *table, uint32_t index, correlates *found)
+static void nominate(struct trial *trial, uint32_t index, struct candidate candidate)
 {
-    struct lag_observed_key *key = &table->keys.items[index];
+    const struct lag_observed_key *key = &trial->table->keys.items[index];
+    const char *name = lag_string(&trial->table->names, index);
+
+    if (!candidate.correlate.value)
+        return;
+    if (lag_is_host_key(name))
+        candidate.worth *= WORTH_OF_A_HOST;
+    else if (isnan(key->seen.items[0].number))
+        candidate.worth *= WORTH_OF_A_WORD;
+
+    candidate.correlate.key = lag_duplicate(name);
+    candidate.correlate.is_counter = key->is_counter;
+    lag_push(&trial->candidates, candidate);
+}
+
+static void try_key(struct trial *trial, uint32_t index)
+{
+    struct lag_observed_key *key = &trial->table->keys.items[index];
 
     if (key->seen.count < LEAST_FOR_A_VALUE)
         return;
-
-    struct lag_correlate as_groups =
-        key->is_counter ? (struct lag_correlate){.chance = 1} : try_groups(table, key);
-    struct lag_correlate as_numbers = try_numbers(table, key);
-    bool is_line =
-        as_numbers.value && as_numbers.explained * ADVANTAGE_OF_A_LINE >= as_groups.explained;
-    struct lag_correlate better = is_line ? as_numbers : as_groups;
-
-    free(is_line ? as_groups.value : as_numbers.value);
-    better.key = lag_duplicate(lag_string(&table->names, index));
-    better.is_counter = key->is_counter;
-    better.chance = LAG_MAX(better.chance, key->chance);
-    lag_push(found, better);
+    if (!key->is_counter)
+        nominate(trial, index, try_groups(trial, key));
+    nominate(trial, index, try_numbers(trial, key));
 }
 
-/* Consumes the others. Bonferroni's correction allows for the number of tests. */
-static struct lag_correlate choose(correlates *found, size_t tests)
+/* Bonferroni's correction allows for the number of tests. */
+static bool is_credible(const struct trial *trial, const struct lag_correlate *correlate)
 {
-    struct lag_correlate best = {0};
+    return correlate->chance * (double)trial->table->tests <= GREATEST_CHANCE &&
+           correlate->explained >= LEAST_EXPLAINED &&
+           correlate->mean_with > correlate->mean_without;
+}
 
-    lag_for_each (candidate, found) {
-        struct lag_correlate loser = *candidate;
+/* Passes over the candidates with that key, which may be NULL. */
+static struct candidate *best_but(struct trial *trial, const char *key)
+{
+    struct candidate *best = NULL;
 
-        candidate->chance *= (double)tests;
-        if (candidate->value && candidate->chance <= GREATEST_CHANCE &&
-            candidate->explained >= LEAST_EXPLAINED && candidate->explained > best.explained &&
-            candidate->mean_with > candidate->mean_without) {
-            loser = best;
-            best = *candidate;
-        }
-        free(loser.key);
-        free(loser.value);
+    lag_for_each (candidate, &trial->candidates) {
+        if (is_credible(trial, &candidate->correlate) &&
+            (!best || candidate->worth > best->worth) &&
+            (!key || strcmp(candidate->correlate.key, key) != 0))
+            best = candidate;
     }
     return best;
 }
 
-struct lag_correlate lag_find_correlate(const struct lag_run *run, const lag_indexes *spans,
-                                        const lag_samples *outcomes)
+/* Consumes the candidates. */
+static struct lag_correlate choose(struct trial *trial)
 {
-    LAG_CLEANUP(lag_observations_deinit) struct lag_observations table = {run, spans, outcomes};
-    LAG_AUTO_VECTOR correlates found = {0};
+    struct candidate *best = best_but(trial, NULL);
+    struct candidate *rival = best ? best_but(trial, best->correlate.key) : NULL;
+    struct lag_correlate chosen = {0};
 
-    if (spans->count < LEAST_SAMPLES)
+    if (best) {
+        chosen = best->correlate;
+        chosen.chance *= (double)trial->table->tests;
+        if (rival && rival->worth >= best->worth * WORTH_OF_A_RIVAL)
+            chosen.rival = lag_format("%s is %s", rival->correlate.key, rival->correlate.value);
+        best->correlate = (struct lag_correlate){0};
+    }
+    lag_for_each (candidate, &trial->candidates)
+        lag_correlate_deinit(&candidate->correlate);
+    free(trial->candidates.items);
+    return chosen;
+}
+
+struct lag_correlate lag_find_correlate(const struct lag_run *run,
+                                        const struct lag_sampling *sampling)
+{
+    LAG_CLEANUP(lag_observations_deinit) struct lag_observations table = {run, sampling};
+    struct trial trial = {&table, &sampling->outcomes,
+                          lag_variance(&sampling->outcomes) * (double)sampling->outcomes.count};
+
+    if (sampling->spans.count < LEAST_SAMPLES || trial.squares <= 0)
         return (struct lag_correlate){0};
 
     lag_observe_attributes(&table);
     lag_observe_counters(&table, GREATEST_CHANCE);
     for (uint32_t key = 0; key < table.keys.count; key++)
-        try_key(&table, key, &found);
-    return choose(&found, table.tests);
+        try_key(&trial, key);
+    return choose(&trial);
+}
+
+void lag_sampling_deinit(struct lag_sampling *sampling)
+{
+    free(sampling->spans.items);
+    free(sampling->outcomes.items);
+    free(sampling->examples.items);
+    free(sampling->bystanders.items);
 }

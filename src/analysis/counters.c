@@ -50,7 +50,7 @@ struct tester {
 static size_t reading_for(const struct tester *tester, const struct lag_counter *counter,
                           uint32_t sample, enum alignment alignment)
 {
-    lag_time time = tester->table->run->spans.start[tester->table->spans->items[sample]];
+    lag_time time = tester->table->run->spans.start[tester->table->sampling->spans.items[sample]];
     size_t index = lag_first_reading_from(counter, time + 1) - (alignment == READING_BEFORE);
 
     if (index >= counter->readings.count ||
@@ -73,7 +73,7 @@ static void add_series(const struct tester *tester, const struct pairing *pairin
         size_t index = reading_for(tester, counter, *sample, alignment);
 
         if (index != SIZE_MAX) {
-            sums[index] += tester->table->outcomes->items[*sample];
+            sums[index] += tester->table->sampling->outcomes.items[*sample];
             counts[index]++;
         }
     }
@@ -96,7 +96,8 @@ static void keep(struct tester *tester, const char *name, const struct pairing *
         if (index == SIZE_MAX)
             continue;
 
-        struct lag_observation observation = {*sample, tester->table->spans->items[*sample], 0,
+        struct lag_observation observation = {*sample,
+                                              tester->table->sampling->spans.items[*sample], 0,
                                               pairing->counter->readings.items[index].value};
         lag_append_format(&tester->table->text, "%.6g", observation.number);
 
@@ -180,7 +181,7 @@ static void add_worker(struct tester *tester, uint32_t sample, uint32_t worker)
 static void find_sites(struct tester *tester)
 {
     const struct lag_run *run = tester->table->run;
-    const lag_indexes *spans = tester->table->spans;
+    const lag_indexes *spans = &tester->table->sampling->spans;
     LAG_AUTO_MAP struct lag_map sample_of = {0};
 
     for (uint32_t sample = 0; sample < spans->count; sample++) {
@@ -273,7 +274,7 @@ void lag_observe_counters(struct lag_observations *table, double greatest_chance
     if (!counters || !counters->list.count)
         return;
 
-    for (uint32_t sample = 0; sample < table->spans->count; sample++)
+    for (uint32_t sample = 0; sample < table->sampling->spans.count; sample++)
         lag_push(&all, sample);
     lag_for_each (counter, &counters->list)
         test(&tester, counter->name, &(struct pairing){counter, &all}, 1);

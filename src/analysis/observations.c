@@ -56,7 +56,7 @@ static void observe_lineage(struct lag_observations *table, uint32_t sample, uin
 
 static void observe_side_tables(struct lag_observations *table)
 {
-    const lag_indexes *spans = table->spans;
+    const lag_indexes *spans = &table->sampling->spans;
     const struct lag_run *run = table->run;
     LAG_AUTO_MAP struct lag_map sample_of = {0};
 
@@ -86,8 +86,19 @@ static void observe_side_tables(struct lag_observations *table)
 
 void lag_observe_attributes(struct lag_observations *table)
 {
-    for (uint32_t sample = 0; sample < table->spans->count; sample++)
-        observe_lineage(table, sample, table->spans->items[sample]);
+    const struct lag_sampling *sampling = table->sampling;
+    size_t next = 0;
+
+    for (uint32_t sample = 0; sample < sampling->spans.count; sample++) {
+        observe_lineage(table, sample, sampling->spans.items[sample]);
+        for (;
+             next < sampling->bystanders.count && sampling->bystanders.items[next].sample == sample;
+             next++) {
+            uint32_t span = sampling->bystanders.items[next].span;
+
+            observe_tags(table, table->run->traced.items[span].tags, sample, span);
+        }
+    }
     observe_side_tables(table);
 }
 

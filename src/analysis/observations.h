@@ -1,8 +1,7 @@
 /* What is known of each of some spans, key by key, for testing against their outcomes. */
 #pragma once
 
-#include "base/statistics.h"
-#include "model/run.h"
+#include "analysis/correlates.h"
 
 struct lag_observation {
     uint32_t sample;
@@ -19,8 +18,7 @@ struct lag_observed_key {
 
 struct lag_observations {
     const struct lag_run *run;
-    const lag_indexes *spans;
-    const lag_samples *outcomes;
+    const struct lag_sampling *sampling;
     struct lag_strings names;
     struct lag_strings values;
     LAG_VECTOR(struct lag_observed_key) keys; /* by name */
@@ -32,7 +30,7 @@ struct lag_observations {
 struct lag_observed_key *lag_observe(struct lag_observations *table, const char *name,
                                      struct lag_observation observation);
 
-/* Of each span, its ancestors and where it ran. */
+/* Of each span, its ancestors, its bystanders and where it ran. */
 void lag_observe_attributes(struct lag_observations *table);
 
 /* Tests every counter, and keeps those whose chance is no greater than this. */

@@ -28,23 +28,14 @@ static bool is_consistently_slow(const struct lag_path_group *group)
            gap >= LEAST_ERRORS * own->deviation / sqrt(size_of(group));
 }
 
-static lag_time mean_in_type(const struct lag_run *run, const struct lag_request_type *type,
-                             const struct lag_operation_share *wanted)
-{
-    lag_for_each (share, &type->shares) {
-        if (lag_operation_key(run, share->example) == lag_operation_key(run, wanted->example))
-            return share->mean;
-    }
-    return 0;
-}
-
 static void find_culprit(const struct lag_paths *paths, struct lag_path_group *group)
 {
     double most = -INFINITY;
 
     lag_for_each (share, &group->own.shares) {
         double weight = group->is_slow
-                            ? (double)(share->mean - mean_in_type(paths->run, group->type, share))
+                            ? (double)(share->mean -
+                                       lag_share_of(paths->run, group->type, share->example)->mean)
                             : share->of_variance;
 
         if (weight > most) {

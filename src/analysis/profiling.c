@@ -30,6 +30,34 @@ static void add_time(struct profiler *profiler, uint32_t index, size_t stretch, 
     entry->example = lag_evidence_of_span(run, span);
 }
 
+/* Runs of one program mostly number their phases alike. The innermost say most. */
+static void add_container(struct profiler *profiler, const struct lag_step *step, size_t stretch)
+{
+    const struct lag_spans *spans = &profiler->paths->run->spans;
+    uint32_t index = lag_profile_add(profiler->profile, profiler->request, spans->name[step->span]);
+
+    profiler->profile->entries.items[index].is_container = true;
+    add_time(profiler, index, stretch, step->span, step->length);
+}
+
+static bool is_innermost_container(const struct lag_paths *paths, const struct lag_path *path,
+                                   uint32_t at)
+{
+    const struct lag_spans *spans = &paths->run->spans;
+    const struct lag_step *step = &paths->steps.items[path->first_step + at];
+
+    return at && at + 1 < path->step_count && spans->kind[step->span] == LAG_SPAN_GROUP &&
+           spans->parent[step[1].span] == step->span && spans->kind[step[1].span] != LAG_SPAN_GROUP;
+}
+
+/* What is an attempt in a run with retries is the work itself in a run without. */
+static uint32_t namesake_of(const struct lag_run *run, uint32_t span)
+{
+    uint32_t parent = run->spans.parent[span];
+
+    return parent != LAG_NONE && run->spans.kind[parent] == LAG_SPAN_UNIT ? parent : span;
+}
+
 static void add_steps(struct profiler *profiler, const struct lag_path *path, size_t stretch)
 {
     const struct lag_run *run = profiler->paths->run;
@@ -40,11 +68,13 @@ static void add_steps(struct profiler *profiler, const struct lag_path *path, si
             lag_map_at(&profiler->entry_of_operation, lag_operation_key(run, step->span), LAG_NONE);
 
         if (*index == LAG_NONE) {
-            LAG_AUTO_FREE char *label = lag_operation_label(run, step->span);
+            LAG_AUTO_FREE char *label = lag_operation_label(run, namesake_of(run, step->span));
 
             *index = lag_profile_add(profiler->profile, profiler->request, label);
         }
         add_time(profiler, *index, stretch, step->span, step->self);
+        if (is_innermost_container(profiler->paths, path, i))
+            add_container(profiler, step, stretch);
     }
 }
 

@@ -15,11 +15,13 @@ enum {
 #define LEAST_SHARE_OF_VARIANCE 0.1
 #define LEAST_SHARE_OF_TIME 0.3
 
-/* The operation's time on each path that has it, and the span that holds most of that. */
-struct sightings {
-    lag_indexes spans;
-    lag_samples times;
-    double largest_products[FEW]; /* with the request's departure from its mean; least first */
+/* An operation on fewer of the paths is a detour, and what leads to it is looked for too. */
+#define LEAST_USUAL_PRESENCE 0.9
+
+/* The operation's time on one path, and the span that holds most of that or LAG_NONE. */
+struct sighting {
+    lag_time total;
+    uint32_t span;
 };
 
 static void keep_if_large(double *largest, double product)
@@ -31,33 +33,85 @@ static void keep_if_large(double *largest, double product)
     }
 }
 
-static void sight(const struct lag_paths *paths, const struct lag_hypothesis *hypothesis,
-                  struct sightings *ret)
+static struct sighting sight(const struct lag_paths *paths, const struct lag_path *path,
+                             uint64_t key)
+{
+    const struct lag_step *steps = &paths->steps.items[path->first_step];
+    const struct lag_step *most = NULL;
+    lag_time total = 0;
+
+    for (const struct lag_step *step = steps; step < steps + path->step_count; step++) {
+        if (lag_operation_key(paths->run, step->span) != key)
+            continue;
+        total += step->self;
+        most = !most || step->self > most->self ? step : most;
+    }
+    return (struct sighting){total, most ? most->span : LAG_NONE};
+}
+
+static void add_sample(struct lag_sampling *sampling, uint32_t span, struct sighting sighting)
+{
+    lag_push(&sampling->spans, span);
+    lag_push(&sampling->outcomes, (double)sighting.total);
+    lag_push(&sampling->examples, sighting.span);
+}
+
+static double presence_of(const struct lag_request_type *type,
+                          const struct lag_operation_share *share)
+{
+    return (double)share->paths / (double)type->paths.count;
+}
+
+/* Returns the sum of the few largest products with the requests' departures from their mean. */
+static double sample_spans(const struct lag_paths *paths, const struct lag_hypothesis *hypothesis,
+                           struct lag_sampling *ret)
 {
     const struct lag_request_type *type = hypothesis->type;
     uint64_t key = lag_operation_key(paths->run, hypothesis->share->example);
     size_t one_in = hypothesis->share->paths / MOST_SAMPLES + 1;
+    double largest[FEW] = {0};
 
     lag_for_each (index, &type->paths) {
         const struct lag_path *path = &paths->paths.items[*index];
-        const struct lag_step *steps = &paths->steps.items[path->first_step];
-        const struct lag_step *most = NULL;
-        lag_time total = 0;
+        struct sighting sighting = sight(paths, path, key);
 
-        for (const struct lag_step *step = steps; step < steps + path->step_count; step++) {
-            if (lag_operation_key(paths->run, step->span) != key)
-                continue;
-            total += step->self;
-            most = !most || step->self > most->self ? step : most;
-        }
-
-        keep_if_large(ret->largest_products,
-                      (double)(total - hypothesis->share->mean) *
+        keep_if_large(largest,
+                      (double)(sighting.total - hypothesis->share->mean) *
                           (double)(lag_span_duration(paths->run, path->root) - type->mean));
-        if (most && lag_mix(*index) % one_in == 0) {
-            lag_push(&ret->spans, most->span);
-            lag_push(&ret->times, (double)total);
+        if (sighting.span != LAG_NONE && lag_mix(*index) % one_in == 0)
+            add_sample(ret, sighting.span, sighting);
+    }
+    return lag_mean(&(lag_samples){largest, FEW}) * FEW;
+}
+
+/* Only what nearly all requests pass can tell which of them will take a detour. */
+static void sample_requests(const struct lag_paths *paths, const struct lag_hypothesis *hypothesis,
+                            struct lag_sampling *ret)
+{
+    const struct lag_run *run = paths->run;
+    const struct lag_request_type *type = hypothesis->type;
+    size_t one_in = type->paths.count / MOST_SAMPLES + 1;
+    LAG_AUTO_MAP struct lag_map usual = {0};
+
+    lag_for_each (share, &type->shares) {
+        if (presence_of(type, share) >= LEAST_USUAL_PRESENCE)
+            lag_map_tally(&usual, lag_operation_key(run, share->example));
+    }
+
+    lag_for_each (index, &type->paths) {
+        const struct lag_path *path = &paths->paths.items[*index];
+
+        if (lag_mix(*index) % one_in)
+            continue;
+        for (uint32_t i = 1; i < path->step_count && run->traced.count; i++) {
+            uint32_t span = paths->steps.items[path->first_step + i].span;
+
+            if (lag_map_tally_of(&usual, lag_operation_key(run, span)))
+                lag_push(&ret->bystanders,
+                         (struct lag_bystander){(uint32_t)ret->spans.count, span});
         }
+        add_sample(ret, path->root,
+                   sight(paths, path, lag_operation_key(run, hypothesis->share->example)));
     }
 }
 
@@ -70,7 +124,7 @@ static double variance_caused(const struct lag_hypothesis *hypothesis)
 /* Reorders the times. What most requests do without is all excess. */
 static lag_time excess_of(const struct lag_hypothesis *hypothesis, lag_samples *times)
 {
-    double presence = (double)hypothesis->share->paths / (double)hypothesis->type->paths.count;
+    double presence = presence_of(hypothesis->type, hypothesis->share);
     double usual = presence < 0.5 ? 0 : lag_median(times);
 
     if (hypothesis->correlate.key)
@@ -83,21 +137,38 @@ bool lag_has_high_variance(const struct lag_request_type *type)
     return type->deviation > (double)type->mean * LEAST_VARIATION;
 }
 
+/* `within` is the variance, over all requests, that the correlate found so far explains. */
+static void explain_detour(const struct lag_paths *paths, struct lag_hypothesis *hypothesis,
+                           double within)
+{
+    LAG_CLEANUP(lag_sampling_deinit) struct lag_sampling sampling = {0};
+
+    sample_requests(paths, hypothesis, &sampling);
+
+    struct lag_correlate correlate = lag_find_correlate(paths->run, &sampling);
+    if (correlate.explained * lag_variance(&sampling.outcomes) <= within) {
+        lag_correlate_deinit(&correlate);
+        return;
+    }
+    lag_correlate_deinit(&hypothesis->correlate);
+    hypothesis->correlate = correlate;
+    hypothesis->excess = LAG_MAX(hypothesis->share->mean - correlate.mean_without, 0);
+}
+
 void lag_investigate(const struct lag_paths *paths, struct lag_hypothesis *hypothesis)
 {
-    struct sightings sightings = {0};
-    double from_few = 0;
-
-    sight(paths, hypothesis, &sightings);
-    for (int i = 0; i < FEW; i++)
-        from_few += sightings.largest_products[i];
+    LAG_CLEANUP(lag_sampling_deinit) struct lag_sampling sampling = {0};
+    double from_few = sample_spans(paths, hypothesis, &sampling);
+    double presence = presence_of(hypothesis->type, hypothesis->share);
 
     hypothesis->rests_on_few =
         from_few * 2 > variance_caused(hypothesis) * (double)hypothesis->type->paths.count;
-    hypothesis->correlate = lag_find_correlate(paths->run, &sightings.spans, &sightings.times);
-    hypothesis->excess = excess_of(hypothesis, &sightings.times);
-    free(sightings.spans.items);
-    free(sightings.times.items);
+    hypothesis->correlate = lag_find_correlate(paths->run, &sampling);
+    hypothesis->excess = excess_of(hypothesis, &sampling.outcomes);
+    if (presence < LEAST_USUAL_PRESENCE)
+        explain_detour(paths, hypothesis,
+                       hypothesis->correlate.explained * lag_variance(&sampling.outcomes) *
+                           presence);
 }
 
 static void group_by_path(const struct lag_paths *paths, struct lag_hypothesis *hypothesis)

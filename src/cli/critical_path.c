@@ -55,7 +55,7 @@ static enum exit_status run(struct session *session)
         return explain_no_records(session);
 
     struct printer printer = {session, &study.summary.sources, most};
-    lag_study_each_run(&study, (struct lag_extras){0}, print_run, &printer);
+    lag_study_each_distinct_run(&study, (struct lag_extras){0}, print_run, &printer);
 
     if (!printer.found)
         tell(NOTHING_TIMED);

@@ -32,17 +32,20 @@ static void list_arguments(const struct session *session, lag_patterns *argument
     }
 }
 
-static bool read_baseline(const struct settings *settings, struct lag_profile *ret)
+static bool read_baseline(const struct settings *settings, struct lag_baseline *ret)
 {
     LAG_CLEANUP(lag_intake_deinit) struct lag_intake intake;
     LAG_CLEANUP(lag_study_deinit) struct lag_study study;
+    struct lag_reading_options reading = settings->reading;
 
-    lag_intake_init(&intake, &settings->reading, &settings->baseline, 1);
+    /* The counters are those of the later input. */
+    reading.metrics.count = 0;
+    lag_intake_init(&intake, &reading, &settings->baseline, 1);
     lag_study_init(&study, &intake);
-    lag_study_profile(&study, ret);
+    lag_study_as_baseline(&study, ret);
     end_progress();
 
-    if (!ret->entries.count && !intake.account.errors.count)
+    if (!ret->profile.entries.count && !intake.account.errors.count)
         lag_push(&intake.account.errors,
                  lag_error_create("%s: it cannot be a baseline, since " NOTHING_TIMED,
                                   settings->baseline));
@@ -85,7 +88,7 @@ static void print(struct session *session, const struct lag_study *study,
 static enum exit_status run(struct session *session)
 {
     const struct settings *settings = &session->settings;
-    LAG_CLEANUP(lag_profile_deinit) struct lag_profile baseline = {0};
+    LAG_CLEANUP(lag_baseline_deinit) struct lag_baseline baseline = {0};
 
     if (settings->baseline && !read_baseline(settings, &baseline))
         return EXIT_BAD_INPUT;

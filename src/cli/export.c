@@ -59,7 +59,7 @@ static enum exit_status run(struct session *session)
     if (lag_study_is_empty(&study))
         return explain_no_records(session);
 
-    lag_study_each_run(&study, (struct lag_extras){0}, export_run, &exporter);
+    lag_study_each_distinct_run(&study, (struct lag_extras){0}, export_run, &exporter);
     if (exporter.form->finish)
         exporter.form->finish(&exporter.export);
     if (!exporter.export.spans)

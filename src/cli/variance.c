@@ -93,7 +93,7 @@ static enum exit_status run(struct session *session)
 
     struct printer printer = {session, &study.summary.sources,
                               most_items(&session->settings, HYPOTHESES_FOR_PEOPLE)};
-    lag_study_each_run(&study, (struct lag_extras){0}, print_run, &printer);
+    lag_study_each_distinct_run(&study, (struct lag_extras){0}, print_run, &printer);
 
     if (!printer.requests)
         tell(NOTHING_TIMED);

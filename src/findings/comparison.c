@@ -133,7 +133,9 @@ static void list_changes(const struct comparison *comparison, const char *reques
 
             struct change change =
                 change_of(comparison, request, lag_string(names, entry->operation));
-            if ((!side || !change.entry) && matters(&change, whole))
+            bool is_comparable = !entry->is_container || (change.entry && !change.is_new);
+
+            if ((!side || !change.entry) && is_comparable && matters(&change, whole))
                 lag_push(ret, change);
         }
     }
@@ -142,7 +144,10 @@ static void list_changes(const struct comparison *comparison, const char *reques
 
 static void explain_change(struct lag_finding *finding, const struct change *change)
 {
-    if (change->is_new)
+    if (change->entry && change->entry->is_container)
+        lag_explain(finding, "%s, with all in it, went from %s to %s.", change->operation,
+                    say(change->before.mean).text, say(change->after.mean).text);
+    else if (change->is_new)
         lag_explain(finding, "%s is new, and takes %s.", change->operation,
                     say(change->after.mean).text);
     else if (!change->entry)
@@ -215,11 +220,49 @@ static void report_unmatched(struct comparison *comparison, const char *request,
     cite(finding, is_new ? whole : NULL);
 }
 
-void lag_compare_profiles(const struct lag_profile *before, const struct lag_profile *after,
-                          lag_findings *ret)
+static bool is_known(const struct lag_baseline *baseline, const struct lag_finding *finding)
 {
-    struct comparison comparison = {before, after, ret};
+    lag_for_each (earlier, &baseline->diagnosis.findings) {
+        if (strcmp(earlier->kind, finding->kind) == 0 &&
+            strcmp(earlier->cause ?: "", finding->cause ?: "") == 0 &&
+            (earlier->severity != LAG_SEVERITY_NOTE || earlier->lost * 2 >= finding->lost))
+            return true;
+    }
+    return false;
+}
 
+/* The means show what costs each request time, but neither a failure nor one slow worker. */
+static void keep_new_alarms(const struct lag_baseline *baseline, lag_findings *findings)
+{
+    size_t kept = 0;
+
+    lag_for_each (finding, findings) {
+        bool is_apart = finding->severity == LAG_SEVERITY_FAILURE ||
+                        (finding->severity == LAG_SEVERITY_PROBLEM && !finding->requests);
+
+        if (is_apart && !is_known(baseline, finding)) {
+            lag_explain(finding, "The baseline has nothing like it.");
+            findings->items[kept++] = *finding;
+        } else {
+            lag_finding_deinit(finding);
+        }
+    }
+    findings->count = kept;
+}
+
+void lag_baseline_deinit(struct lag_baseline *baseline)
+{
+    lag_profile_deinit(&baseline->profile);
+    lag_diagnosis_deinit(&baseline->diagnosis);
+}
+
+void lag_compare_with_baseline(const struct lag_baseline *baseline, const struct lag_profile *after,
+                               lag_findings *findings)
+{
+    const struct lag_profile *before = &baseline->profile;
+    struct comparison comparison = {before, after, findings};
+
+    keep_new_alarms(baseline, findings);
     lag_for_each (entry, &after->entries) {
         const char *request = lag_string(&after->names, entry->request);
 
@@ -234,5 +277,5 @@ void lag_compare_profiles(const struct lag_profile *before, const struct lag_pro
         if (entry->operation == LAG_NONE && !lag_profile_find(after, request, NULL))
             report_unmatched(&comparison, request, entry, false);
     }
-    lag_rank_findings(ret);
+    lag_rank_findings(findings);
 }

@@ -149,6 +149,7 @@ void lag_diagnose_run(const struct lag_run *run, struct lag_diagnosis *ret)
     lag_work_init(&work, run);
     *ret = (struct lag_diagnosis){
         .run_count = 1,
+        .has_traces = run->traced.count,
         .run_name = run->name ? lag_duplicate(run->name) : NULL,
         .start = run->start,
         .end = run->end,

@@ -56,6 +56,7 @@ static void add_part(struct lag_diagnosis *total, struct lag_diagnosis *part)
         total->start = part->start;
     total->end = LAG_MAX(total->end, part->end);
     total->run_count += part->run_count;
+    total->has_traces |= part->has_traces;
     add_types(total, part);
     add_breakdown(&total->breakdown, &part->breakdown);
 

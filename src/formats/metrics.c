@@ -10,6 +10,10 @@
 /* These tell series apart even where they are numbers. */
 #define LABEL_HEADINGS "host hostname instance pod node container server worker ip id pid port"
 
+enum {
+    ROWS_AHEAD = 20,
+};
+
 enum column_role {
     UNDECIDED,
     STAMP,
@@ -111,6 +115,27 @@ static bool find_time_column(struct reader *reader)
     return true;
 }
 
+/* By the majority of the rows in view, so that one stray word does not make a label of a counter.
+ */
+static bool holds_mostly_numbers(const struct reader *reader, size_t column)
+{
+    struct lag_window in_view = *reader->table.window;
+    LAG_CLEANUP(lag_table_deinit)
+    struct lag_table ahead = {&in_view, reader->table.at, reader->table.row_limit,
+                              reader->table.separator};
+    int balance = 0;
+    double number;
+
+    in_view.ended = true;
+    for (int rows = 0; rows < ROWS_AHEAD && lag_table_next(&ahead); rows++) {
+        struct lag_text cell = lag_table_cell(&ahead, column);
+
+        if (!lag_cell_is_missing(cell))
+            balance += lag_read_cell_number(cell, ahead.separator, &number) ? 1 : -1;
+    }
+    return balance > 0;
+}
+
 static void decide_roles(struct reader *reader)
 {
     double number;
@@ -127,7 +152,8 @@ static void decide_roles(struct reader *reader)
             column->role = STAMP;
         if (column->role != UNDECIDED || lag_cell_is_missing(cell))
             continue;
-        if (lag_read_cell_number(cell, reader->table.separator, &number))
+        if (lag_read_cell_number(cell, reader->table.separator, &number) ||
+            holds_mostly_numbers(reader, i))
             column->role = *column->heading ? NUMBER : STAMP;
         else
             column->role = time_at(reader, SIZE_MAX, i) == LAG_NO_TIME ? LABEL : STAMP;

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/statistics.h"
+#include "input/cursor.h"
 
 #define UTF8_MARK "\xef\xbb\xbf"
 #define UTF16LE_MARK "\xff\xfe"
@@ -17,6 +18,9 @@ enum {
     LONGEST_CHARACTER = 4,
     BINARY_CONTROL_PERCENT = 3,
     UTF16_ZERO_PERCENT = 80,
+    FRAME_SIZE = 4,
+    FIRST_FIELD_TAG = 0x0a,
+    LEAST_NESTED_FIELDS = 3,
 };
 
 enum escape_state {
@@ -63,6 +67,26 @@ static bool is_binary(struct lag_text sample)
     return controls > 1 && lag_at_least(controls, sample.size - repeats, BINARY_CONTROL_PERCENT);
 }
 
+/*
+ * Protobuf may hold so much text that it passes for it, but opens with fields nested in each
+ * other: three times the tag of field 1 and a length, perhaps after a length of four bytes.
+ */
+static bool opens_as_protobuf(struct lag_text head)
+{
+    struct lag_cursor cursor = {head, head.size > FRAME_SIZE && !head.data[0] ? FRAME_SIZE : 0};
+    uint64_t room = UINT64_MAX;
+
+    for (int depth = 0; depth < LEAST_NESTED_FIELDS; depth++) {
+        bool is_first_field = lag_cursor_varint(&cursor) == FIRST_FIELD_TAG;
+        uint64_t size = lag_cursor_varint(&cursor);
+
+        if (!is_first_field || cursor.failed || size >= room || (!depth && size <= INT8_MAX))
+            return false;
+        room = size;
+    }
+    return true;
+}
+
 static bool has_only_returns(struct lag_text head)
 {
     return !lag_text_has(head, '\n') && lag_text_has(head, '\r');
@@ -73,7 +97,7 @@ enum lag_encoding lag_encoding_detect(struct lag_text head)
     const char *content = lag_skip_while(head.data, lag_text_end(head), is_nul);
     struct lag_text sample = lag_text_head(head, SAMPLE_SIZE);
 
-    if (lag_text_starts_with(head, LAG_BINARY_MARK))
+    if (lag_text_starts_with(head, LAG_BINARY_MARK) || opens_as_protobuf(head))
         return LAG_ENCODING_BINARY;
     if (lag_text_starts_with(head, UTF16LE_MARK) || is_unmarked_utf16(sample, 1))
         return LAG_ENCODING_UTF16LE;

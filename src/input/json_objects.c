@@ -79,9 +79,35 @@ static inline const char *end_of_string(const char *at, const char *end)
     return at;
 }
 
-/* In JSON Lines, a line that was cut short must not swallow the next. */
-static enum extent measure_object(struct lag_text text, size_t *ret)
+static bool is_space(char c)
 {
+    return lag_is_blank(c) || c == '\n' || c == '\r';
+}
+
+static bool is_wrapper(const struct lag_json_objects *objects, struct lag_text object)
+{
+    const char *key = lag_skip_while(object.data + 1, lag_text_end(object), is_space);
+
+    if (*key != '"')
+        return false;
+    object = lag_text_between(key + 1, lag_text_end(object));
+    return lag_text_listed(lag_text_split(&object, '"'), objects->wrapper_keys);
+}
+
+/* For an object at the start of a line. A document may also give each element of an array a line.
+ */
+static bool starts_afresh(const struct lag_json_objects *objects, const char *at)
+{
+    char before = at[at[-2] == '\r' ? -3 : -2];
+
+    return !lag_is_one_of(before, ",[:") ||
+           is_wrapper(objects, lag_text_between(at, lag_text_end(rest_of(objects))));
+}
+
+/* In JSON Lines, a line that was cut short must not swallow the next. */
+static enum extent measure_object(const struct lag_json_objects *objects, size_t *ret)
+{
+    struct lag_text text = rest_of(objects);
     const char *end = lag_text_end(text);
     bool is_compact = text.data[1] == '"';
     size_t depth = 1;
@@ -95,7 +121,7 @@ static enum extent measure_object(struct lag_text text, size_t *ret)
             continue;
         if (*at == '"')
             at = end_of_string(at + 1, end);
-        else if (*at == '{' && is_compact && at[-1] == '\n')
+        else if (*at == '{' && is_compact && at[-1] == '\n' && starts_afresh(objects, at))
             return BROKEN;
         else
             depth += *at == '{' ? 1 : SIZE_MAX;
@@ -109,22 +135,6 @@ static enum extent measure_object(struct lag_text text, size_t *ret)
     return UNFINISHED;
 }
 
-static bool is_space(char c)
-{
-    return lag_is_blank(c) || c == '\n' || c == '\r';
-}
-
-static bool is_wrapper(const struct lag_json_objects *objects)
-{
-    struct lag_text rest = rest_of(objects);
-    const char *key = lag_skip_while(rest.data + 1, lag_text_end(rest), is_space);
-
-    if (*key != '"')
-        return false;
-    rest = lag_text_between(key + 1, lag_text_end(rest));
-    return lag_text_listed(lag_text_split(&rest, '"'), objects->wrapper_keys);
-}
-
 static bool find_object(struct lag_json_objects *objects)
 {
     for (;;) {
@@ -136,7 +146,7 @@ static bool find_object(struct lag_json_objects *objects)
 
         if (!rest.size)
             return false;
-        if (rest.data[0] == '{' && !is_wrapper(objects))
+        if (rest.data[0] == '{' && !is_wrapper(objects, rest))
             return true;
         if (rest.data[0] == '"')
             next = end_of_string(next, lag_text_end(rest)) + 1;
@@ -186,7 +196,7 @@ enum lag_json_step lag_json_next_object(struct lag_json_objects *objects)
     objects->offset = objects->window->offset + objects->at;
     objects->first_line = objects->line;
 
-    while ((extent = measure_object(rest_of(objects), &size)) == UNFINISHED) {
+    while ((extent = measure_object(objects, &size)) == UNFINISHED) {
         if (rest_of(objects).size > objects->size_limit)
             return LAG_JSON_TOO_LARGE;
         if (!read_more(objects))

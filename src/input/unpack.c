@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "input/encoding.h"
+#include "input/frames.h"
 #include "input/gzip.h"
 #include "input/scratch.h"
 
@@ -211,6 +212,13 @@ static void open_gzip(struct walk *walk, struct lag_content content, unsigned de
     open_stream(walk, &gzip.stream, content, depth);
 }
 
+static void open_frames(struct walk *walk, struct lag_content content, unsigned depth)
+{
+    struct lag_frame_stream frames = lag_frame_stream_of(content.window, content.name);
+
+    open_stream(walk, &frames.stream, content, depth);
+}
+
 /* A file can be made that unpacks to itself. */
 static void open_layer(struct walk *walk, struct lag_content content, unsigned depth)
 {
@@ -224,6 +232,8 @@ static void open_layer(struct walk *walk, struct lag_content content, unsigned d
     walk->layers++;
     if (lag_is_gzip(lag_window_text(content.window)))
         open_gzip(walk, content, depth);
+    else if (lag_has_packed_frames(lag_window_text(content.window)))
+        open_frames(walk, content, depth);
     else
         open_packed(walk, content, depth);
     walk->layers--;
@@ -258,7 +268,7 @@ static void open_stream(struct walk *walk, struct lag_stream *stream, struct lag
     enum lag_encoding encoding = lag_encoding_detect(head);
 
     content.binary = encoding == LAG_ENCODING_BINARY;
-    if (lag_is_gzip(head) || is_packed(head))
+    if (lag_is_gzip(head) || is_packed(head) || lag_has_packed_frames(head))
         open_layer(walk, content, depth);
     else if (encoding != LAG_ENCODING_PLAIN && !content.binary)
         open_encoded(walk, content, encoding);

@@ -72,6 +72,7 @@ struct lag_breakdown {
 
 struct lag_diagnosis {
     size_t run_count;
+    bool has_traces;
     char *run_name; /* when there is one run, and it has a name */
     lag_time start;
     lag_time end;

@@ -40,6 +40,8 @@ static void append_correlate(lag_buffer *text, const struct lag_run *run,
     lag_append_format(text, " is %s, and %s otherwise; that %s explains %.0f%% of its variance.",
                       correlate->value, lag_say_duration(correlate->mean_without).text,
                       correlate->is_counter ? "counter" : "attribute", correlate->explained * 100);
+    if (correlate->rival)
+        lag_append_format(text, " It is as slow when %s.", correlate->rival);
 }
 
 char *lag_hypothesis_detail(const struct lag_paths *paths, const struct lag_hypothesis *hypothesis)

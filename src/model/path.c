@@ -18,6 +18,31 @@ char *lag_request_label(const struct lag_paths *paths, const struct lag_request_
     return lag_operation_label(run, root);
 }
 
+const struct lag_operation_share *lag_share_of(const struct lag_run *run,
+                                               const struct lag_request_type *type, uint32_t span)
+{
+    lag_for_each (share, &type->shares) {
+        if (lag_operation_key(run, share->example) == lag_operation_key(run, span))
+            return share;
+    }
+    return NULL;
+}
+
+uint32_t lag_hypothesis_example(const struct lag_hypothesis *hypothesis)
+{
+    const struct lag_correlate *correlate = &hypothesis->correlate;
+
+    return correlate->key && correlate->example != LAG_NONE ? correlate->example
+                                                            : hypothesis->share->example;
+}
+
+void lag_correlate_deinit(struct lag_correlate *correlate)
+{
+    free(correlate->key);
+    free(correlate->value);
+    free(correlate->rival);
+}
+
 void lag_request_types_deinit(lag_request_types *types)
 {
     lag_for_each (type, types) {
@@ -32,8 +57,7 @@ void lag_path_groups_deinit(lag_path_groups *groups)
     lag_for_each (group, groups) {
         free(group->own.paths.items);
         free(group->own.shares.items);
-        free(group->correlate.key);
-        free(group->correlate.value);
+        lag_correlate_deinit(&group->correlate);
     }
     free(groups->items);
 }
@@ -47,9 +71,7 @@ void lag_paths_deinit(struct lag_paths *paths)
 
 void lag_hypotheses_deinit(lag_hypotheses *hypotheses)
 {
-    lag_for_each (hypothesis, hypotheses) {
-        free(hypothesis->correlate.key);
-        free(hypothesis->correlate.value);
-    }
+    lag_for_each (hypothesis, hypotheses)
+        lag_correlate_deinit(&hypothesis->correlate);
     free(hypotheses->items);
 }

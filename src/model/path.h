@@ -50,7 +50,9 @@ struct lag_paths {
 struct lag_correlate {
     char *key;        /* NULL if there is none */
     char *value;      /* under which it is slow: "eu-west", or "at least 5" */
+    char *rival;      /* another condition that fits as well, or NULL */
     uint32_t holder;  /* a span that has it */
+    uint32_t example; /* a slow span of the operation under it, or LAG_NONE */
     double explained; /* the share of the operation's variance */
     double chance;    /* of so clear a link among the keys tried, if none had one */
     lag_time mean_with;
@@ -109,6 +111,14 @@ char *lag_operation_label(const struct lag_run *run, uint32_t span);
 /* The label of its root. To be freed. */
 char *lag_request_label(const struct lag_paths *paths, const struct lag_request_type *type);
 
+/* What the operation of that span holds of the type. NULL if it is on none of its paths. */
+const struct lag_operation_share *lag_share_of(const struct lag_run *run,
+                                               const struct lag_request_type *type, uint32_t span);
+
+/* The span that best shows it. It must have a share. */
+uint32_t lag_hypothesis_example(const struct lag_hypothesis *hypothesis);
+
+void lag_correlate_deinit(struct lag_correlate *correlate);
 void lag_request_types_deinit(lag_request_types *types);
 void lag_path_groups_deinit(lag_path_groups *groups);
 void lag_paths_deinit(struct lag_paths *paths);

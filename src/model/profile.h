@@ -14,6 +14,7 @@ struct lag_profile_entry {
     uint32_t operation; /* likewise; LAG_NONE for the whole request */
     double sums[LAG_PROFILE_STRETCHES];
     uint64_t counts[LAG_PROFILE_STRETCHES]; /* only for a whole request */
+    bool is_container; /* one inferred span by its name, with the time of all below it */
     lag_time most;
     struct lag_evidence example; /* that held the most */
 };

@@ -100,6 +100,12 @@ struct lag_traced {
     bool is_async; /* its container did not wait for it */
 };
 
+/* A span whose parent was not among the inputs. */
+struct lag_orphan {
+    uint32_t span;
+    uint64_t parent_id;
+};
+
 struct lag_type {
     const char *name;
     const char *aliases; /* or NULL */
@@ -236,6 +242,7 @@ struct lag_run {
     LAG_VECTOR(struct lag_mark) marks;     /* by span and then time; for logs only on request */
     LAG_VECTOR(struct lag_reason) reasons; /* only on request */
     LAG_VECTOR(struct lag_traced) traced;  /* by span; empty if the spans were inferred */
+    LAG_VECTOR(struct lag_orphan) orphans;
     struct lag_tagging tagging;
     struct lag_arena arena;
 

@@ -79,6 +79,15 @@ const struct lag_tag *lag_find_tag(const struct lag_tagging *tagging, struct lag
     return NULL;
 }
 
+bool lag_is_host_key(const char *key)
+{
+    for (size_t i = 0; i < LAG_COUNT_OF(host_keys); i++) {
+        if (strcmp(key, host_keys[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
 static uint32_t host_in(const struct lag_tagging *tagging, struct lag_tag_range range)
 {
     for (size_t i = 0; i < LAG_COUNT_OF(host_keys); i++) {

@@ -87,6 +87,9 @@ static inline struct lag_tag_range lag_tags_from(const struct lag_tagging *taggi
 /* The emitter with that service and the tags from `first_tag` on. Equal ones are one. */
 uint32_t lag_add_emitter(struct lag_tagging *tagging, struct lag_text service, uint32_t first_tag);
 
+/* Whether processes give their host under that key. */
+bool lag_is_host_key(const char *key);
+
 /* NULL if the range has no such key. */
 const struct lag_tag *lag_find_tag(const struct lag_tagging *tagging, struct lag_tag_range range,
                                    struct lag_text key);

@@ -103,6 +103,10 @@ static const struct {
     [LAG_REMARK_NO_SPANS] = {"found no spans in ", "file", "",
                              "; if it is a log, give --format text"},
     [LAG_REMARK_NAMELESS_SPAN] = {"skipped ", "span", " without a trace id or a span id", ""},
+    [LAG_REMARK_OUTDATED_SPAN] = {"skipped ", "span", " of Zipkin's first format",
+                                  "; fetch them from /api/v2"},
+    [LAG_REMARK_OTHER_SIGNAL] = {"skipped ", "batch", " of OTLP logs or metrics among the spans",
+                                 ""},
     [LAG_REMARK_DUPLICATE_SPAN] = {"dropped ", "repeated span", "", ""},
     [LAG_REMARK_ORPHAN] = {"found no parent for ", "span", "",
                            "; such spans stay off the critical path unless the trace has no other "

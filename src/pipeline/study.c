@@ -2,7 +2,6 @@
 
 #include "analysis/profiling.h"
 #include "base/parallel.h"
-#include "findings/comparison.h"
 #include "findings/diagnose.h"
 #include "infer/objects/objects.h"
 #include "infer/templates/templates.h"
@@ -21,6 +20,7 @@ struct runs {
     lag_indexes order; /* the scopes that have records, by name */
 
     /* For the jobs. */
+    const struct lag_traced_logs *traced_logs;
     struct lag_extras extras;
     size_t first;
     struct lag_run *inferred;
@@ -38,6 +38,7 @@ void lag_study_init(struct lag_study *study, struct lag_intake *intake)
 
     if (study->summary.records && study->traces.spans.count) {
         lag_join_log_lines(&study->summary, &study->templates, &study->traces);
+        lag_find_traced_logs(&study->traces, &study->traced_logs);
         if (!study->traces.marks.count)
             lag_remark(&intake->account, LAG_REMARK_UNJOINED, study->summary.records, "", 0);
     }
@@ -54,6 +55,7 @@ void lag_study_deinit(struct lag_study *study)
 {
     lag_run_deinit(&study->traces);
     lag_counters_deinit(&study->counters);
+    lag_traced_logs_deinit(&study->traced_logs);
     lag_templates_deinit(&study->templates);
     lag_summary_deinit(&study->summary);
 }
@@ -82,7 +84,7 @@ static void remark_on_idle_rules(const struct lag_study *study,
 
 static void runs_init(struct runs *runs, const struct lag_study *study)
 {
-    *runs = (struct runs){0};
+    *runs = (struct runs){.traced_logs = &study->traced_logs};
     if (!study->summary.records)
         return;
     lag_vocabulary_init(&runs->vocabulary, &study->summary, &study->templates,
@@ -137,6 +139,26 @@ void lag_study_each_run(const struct lag_study *study, struct lag_extras extras,
     }
 }
 
+struct relay {
+    const struct lag_study *study;
+    lag_run_visitor *visit;
+    void *context;
+};
+
+static bool relay_unless_traced(void *context, const struct lag_run *run)
+{
+    const struct relay *relay = context;
+
+    return lag_is_told_by_traces(&relay->study->traced_logs, run) ||
+           relay->visit(relay->context, run);
+}
+
+void lag_study_each_distinct_run(const struct lag_study *study, struct lag_extras extras,
+                                 lag_run_visitor *visit, void *context)
+{
+    lag_study_each_run(study, extras, relay_unless_traced, &(struct relay){study, visit, context});
+}
+
 static void diagnose_one(void *context, size_t index)
 {
     struct runs *runs = context;
@@ -145,6 +167,8 @@ static void diagnose_one(void *context, size_t index)
     lag_infer_run(&runs->vocabulary, &runs->scopes, runs->order.items[index],
                   (struct lag_extras){0}, &run);
     lag_diagnose_run(&run, &runs->diagnoses[index]);
+    if (lag_is_told_by_traces(runs->traced_logs, &run))
+        lag_yield_to_traces(runs->traced_logs, &runs->diagnoses[index]);
 }
 
 static void keep_quote(void *context, size_t index, const struct lag_record *record)
@@ -209,23 +233,28 @@ static bool add_to_profile(void *context, const struct lag_run *run)
     return true;
 }
 
-void lag_study_profile(const struct lag_study *study, struct lag_profile *ret)
+static void profile(const struct lag_study *study, struct lag_profile *ret)
 {
-    lag_study_each_run(study, (struct lag_extras){0}, add_to_profile, ret);
+    lag_study_each_distinct_run(study, (struct lag_extras){0}, add_to_profile, ret);
 }
 
-static void compare_with(const struct lag_study *study, const struct lag_profile *baseline,
+void lag_study_as_baseline(const struct lag_study *study, struct lag_baseline *ret)
+{
+    profile(study, &ret->profile);
+    if (ret->profile.entries.count)
+        lag_study_diagnose(study, NULL, &ret->diagnosis);
+}
+
+static void compare_with(const struct lag_study *study, const struct lag_baseline *baseline,
                          lag_findings *findings)
 {
-    LAG_CLEANUP(lag_profile_deinit) struct lag_profile profile = {0};
+    LAG_CLEANUP(lag_profile_deinit) struct lag_profile after = {0};
 
-    while (findings->count)
-        lag_finding_deinit(&findings->items[--findings->count]);
-    lag_study_profile(study, &profile);
-    lag_compare_profiles(baseline, &profile, findings);
+    profile(study, &after);
+    lag_compare_with_baseline(baseline, &after, findings);
 }
 
-void lag_study_diagnose(const struct lag_study *study, const struct lag_profile *baseline,
+void lag_study_diagnose(const struct lag_study *study, const struct lag_baseline *baseline,
                         struct lag_diagnosis *ret)
 {
     LAG_CLEANUP(runs_deinit) struct runs runs;

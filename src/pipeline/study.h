@@ -1,8 +1,9 @@
 /* From inputs to models to findings: the one place that joins the layers. */
 #pragma once
 
+#include "findings/comparison.h"
+#include "findings/traced_logs.h"
 #include "infer/objects/objects.h"
-#include "model/profile.h"
 #include "pipeline/intake.h"
 
 /* The scanned inputs and their templates. It must not be moved once it is set up. */
@@ -11,6 +12,7 @@ struct lag_study {
     struct lag_summary summary;
     struct lag_templates templates;
     struct lag_run traces; /* without spans if there are none */
+    struct lag_traced_logs traced_logs;
     struct lag_counters counters;
 };
 
@@ -30,14 +32,18 @@ typedef bool lag_run_visitor(void *context, const struct lag_run *run);
 void lag_study_each_run(const struct lag_study *study, struct lag_extras extras,
                         lag_run_visitor *visit, void *context);
 
+/* Likewise, but for the runs whose logs only tell of the traced requests again. */
+void lag_study_each_distinct_run(const struct lag_study *study, struct lag_extras extras,
+                                 lag_run_visitor *visit, void *context);
+
 /* With a baseline, which may be NULL, the findings are the differences from it. */
-void lag_study_diagnose(const struct lag_study *study, const struct lag_profile *baseline,
+void lag_study_diagnose(const struct lag_study *study, const struct lag_baseline *baseline,
                         struct lag_diagnosis *ret);
 
 /* Keeps the `most` best findings, and rereads their evidence. */
 void lag_study_quote(const struct lag_study *study, size_t most, struct lag_diagnosis *diagnosis);
 
-void lag_study_profile(const struct lag_study *study, struct lag_profile *ret);
+void lag_study_as_baseline(const struct lag_study *study, struct lag_baseline *ret);
 
 /* For each reason, the first line of its example or NULL. The array and the lines are to be freed.
  */

@@ -34,6 +34,10 @@ void lag_read_trace_batch(struct lag_intake *intake, const struct lag_content *c
                reading.damaged.first_line);
     lag_remark(account, LAG_REMARK_NAMELESS_SPAN, reading.nameless.count, content->name,
                reading.nameless.first_line);
+    lag_remark(account, LAG_REMARK_OUTDATED_SPAN, reading.outdated.count, content->name,
+               reading.outdated.first_line);
+    lag_remark(account, LAG_REMARK_OTHER_SIGNAL, reading.foreign.count, content->name,
+               reading.foreign.first_line);
     lag_remark(account, LAG_REMARK_NO_SPANS, !error && !batch.reported.spans.count, content->name,
                0);
     lag_push(batches, batch);

@@ -266,7 +266,7 @@ static void write_all_clear(struct writer *writer)
     if (diagnosis->start == LAG_NO_TIME)
         verdict = "No record has a time stamp, so nothing can be timed. `lagstitch templates` and "
                   "`lagstitch objects` still work.";
-    else if (!diagnosis->breakdown.total && writer->view->records)
+    else if (!diagnosis->breakdown.total && !diagnosis->has_traces)
         verdict =
             "Nothing stands out, but little could be checked: no id in these logs is both started "
             "and finished, so only errors and "

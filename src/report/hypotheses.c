@@ -24,7 +24,7 @@ void lag_write_hypothesis(struct lag_output *output, const struct lag_paths *pat
     lag_put_wrapped(output, lag_text_of(detail), INDENT, INDENT);
 
     if (hypothesis->share) {
-        uint32_t span = hypothesis->share->example;
+        uint32_t span = lag_hypothesis_example(hypothesis);
         LAG_AUTO_FREE char *place = lag_place_label(places, lag_span_place(paths->run, span));
         LAG_AUTO_FREE char *example = lag_evidence_of_span(paths->run, span).text;
         LAG_AUTO_FREE char *line = lag_format("%s: %s", place, example);
@@ -39,6 +39,7 @@ void lag_json_correlate(struct lag_output *output, const struct lag_correlate *c
 {
     lag_json_string(output, "attribute", correlate->key);
     lag_json_string(output, "value", correlate->value);
+    lag_json_string(output, "rival", correlate->rival);
     lag_json_flag(output, "is_counter", correlate->is_counter);
     lag_json_number(output, "explained", correlate->key ? correlate->explained : NAN);
     lag_json_number(output, "p", correlate->key ? correlate->chance : NAN);
@@ -72,7 +73,7 @@ void lag_write_hypothesis_json(struct lag_output *output, const struct lag_paths
     lag_json_open(output, "evidence", '[');
     if (share) {
         lag_json_open(output, NULL, '{');
-        lag_json_span_place(output, paths->run, sources, share->example);
+        lag_json_span_place(output, paths->run, sources, lag_hypothesis_example(hypothesis));
         lag_json_close(output, '}');
     }
     lag_json_close(output, ']');

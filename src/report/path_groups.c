@@ -39,11 +39,9 @@ static void append_culprit(lag_buffer *text, const struct lag_run *run,
 static bool is_on_every_path(const struct lag_run *run, const struct lag_request_type *type,
                              const struct lag_operation_share *own)
 {
-    lag_for_each (share, &type->shares) {
-        if (lag_operation_key(run, share->example) == lag_operation_key(run, own->example))
-            return share->paths == type->paths.count && share->steps == share->paths;
-    }
-    return false;
+    const struct lag_operation_share *share = lag_share_of(run, type, own->example);
+
+    return share->paths == type->paths.count && share->steps == share->paths;
 }
 
 static void append_route(lag_buffer *text, const struct lag_paths *paths,

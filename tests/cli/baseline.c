@@ -91,9 +91,11 @@ static void logs_are_compared_too(void **state)
 {
     shell_ok("tar xf $ROOT/tests/data/recordings.tar.xz");
 
-    json_t *finding = first_finding("--baseline spark-healthy spark-slow-executor");
-    assert_string_equal(string_field(finding, "title"), "app got slower by 7.0 s");
-    assert_contains(string_field(finding, "inferred"), "noise is unknown");
+    const char *found = shell_ok("lagstitch --json --baseline spark-healthy spark-slow-executor");
+    assert_contains(found, "app got slower by 7.0 s");
+    assert_contains(found, "noise is unknown");
+    assert_contains(found, "with all in it, went from");
+    assert_contains(found, "The baseline has nothing like it");
     assert_string_equal(string_field(first_finding("--baseline spark-skew spark-skew"), "kind"),
                         "unchanged");
 }
@@ -107,12 +109,30 @@ static void a_baseline_without_times_is_refused(void **state)
     assert_int_equal(shell("lagstitch --baseline absent after").status, 1);
 }
 
+static void a_new_failure_is_an_alarm(void **state)
+{
+    lag_buffer file = {0};
+
+    record("before.json", (struct version){"get", 5000, 0, 100, 1});
+    for (unsigned trace = 1; trace <= REQUESTS; trace++)
+        add_span(&file, AS_OTLP,
+                 (struct written_span){trace, 1, 0, "get", (long)trace * SPACING, 6000,
+                                       .failed = trace % 10 == 0});
+    save_traces(&file);
+
+    assert_string_equal(
+        string_field(first_finding("--baseline before.json traces.json"), "severity"), "failure");
+    assert_string_equal(string_field(first_finding("--baseline traces.json traces.json"), "kind"),
+                        "unchanged");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(what_grew_is_named),           IN_SCRATCH(noise_is_no_change),
         IN_SCRATCH(types_of_request_come_and_go), IN_SCRATCH(a_threshold_sets_the_exit_status),
         IN_SCRATCH(logs_are_compared_too),        IN_SCRATCH(a_baseline_without_times_is_refused),
+        IN_SCRATCH(a_new_failure_is_an_alarm),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -269,6 +269,64 @@ static void objects_from_logs_have_paths_too(void **state)
     assert_contains(first_path("$ROOT/examples/spark-skew"), "TID 170=12993000");
 }
 
+static void a_server_that_ends_late_is_no_skew_where_the_clocks_agree(void **state)
+{
+    expect_path(
+        SPANS(
+            {1, 1, 0, "call", 0, 100, "a", "CLIENT"}, {1, 2, 1, "serve", 20, 90, "b", "SERVER"},
+            {2, 1, 0, "call", 500, 100, "a", "CLIENT"}, {2, 2, 1, "serve", 520, 60, "b", "SERVER"},
+            {3, 1, 0, "call", 900, 100, "a", "CLIENT"}, {3, 2, 1, "serve", 920, 60, "b", "SERVER"}),
+        "call=20 serve=80", NULL);
+}
+
+static void messages_may_be_compressed_one_by_one(void **state)
+{
+    write_spans(AS_OTLP, SPANS({1, 1, 0, "root", 0, 100}, {1, 2, 1, "child", 10, 70}));
+    shell_ok("while read -r line; do zstd -c <<<$line >piece; python3 -c 'import sys; "
+             "piece = open(\"piece\", \"rb\").read(); "
+             "sys.stdout.buffer.write(len(piece).to_bytes(4, \"big\") + piece)'; "
+             "done <traces.json >packed; head -c -9 packed >cut");
+
+    assert_string_equal(first_path("packed"), "root=30 child=70");
+    assert_contains(shell("lagstitch critical-path cut").err, "cut short");
+}
+
+static void protobuf_full_of_text_is_still_protobuf(void **state)
+{
+    write_file(
+        "write.py",
+        lag_text_of(
+            "def field(number, body):\n"
+            "    size = bytes([len(body) % 128 + 128, len(body) // 128])\n"
+            "    return bytes([number * 8 + 2]) + size + body\n"
+            "resource = field(1, field(1, b\"command\") + field(2, field(1, b\"word \" * 900)))\n"
+            "span = b\"\\x0a\\x10\" + b\"A\" * 16 + b\"\\x12\\x08\" + b\"B\" * 8 + field(5, "
+            "b\"root\")\n"
+            "span += b\"9\" + (1000).to_bytes(8, \"little\") + b\"A\" + (8000).to_bytes(8, "
+            "\"little\")\n"
+            "open(\"t.pb\", \"wb\").write(field(1, field(1, resource) + field(2, field(2, "
+            "span))))\n"));
+    shell_ok("python3 write.py");
+
+    assert_string_equal(first_path("t.pb"), "root=7");
+}
+
+static void what_is_no_span_of_today_is_named(void **state)
+{
+    write_spans(AS_OTLP, SPANS({1, 1, 0, "root", 0, 100}));
+    write_file(
+        "logs.json",
+        lag_text_of(
+            "{\"resourceLogs\":[{\"scopeLogs\":[{\"logRecords\":[{\"traceId\":\"01\"}]}]}]}\n"));
+    write_file(
+        "v1.json",
+        lag_text_of("[{\"traceId\":\"1\",\"id\":\"1\",\"duration\":5,\"binaryAnnotations\":[]}]"));
+
+    assert_contains(shell("cat logs.json traces.json | lagstitch -").err,
+                    "1 batch of OTLP logs or metrics");
+    assert_contains(shell("lagstitch v1.json").err, "Zipkin's first format");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -292,6 +350,10 @@ int main(void)
         IN_SCRATCH(depth_costs_no_stack),
         IN_SCRATCH(any_tangle_of_spans_adds_up),
         IN_SCRATCH(objects_from_logs_have_paths_too),
+        IN_SCRATCH(a_server_that_ends_late_is_no_skew_where_the_clocks_agree),
+        IN_SCRATCH(messages_may_be_compressed_one_by_one),
+        IN_SCRATCH(protobuf_full_of_text_is_still_protobuf),
+        IN_SCRATCH(what_is_no_span_of_today_is_named),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

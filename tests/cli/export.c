@@ -73,6 +73,23 @@ static void the_form_must_be_named(void **state)
     assert_contains(shell("lagstitch export --to svg " SHOP).err, "otlp, chrome or folded");
 }
 
+static void an_export_changes_no_parent_status_or_number(void **state)
+{
+    write_file("in.json",
+               lag_text_of("{\"resourceSpans\":[{\"scopeSpans\":[{\"spans\":[{\"traceId\":\"01\","
+                           "\"spanId\":\"01\",\"startTimeUnixNano\":1,\"endTimeUnixNano\":9},\n"
+                           "{\"traceId\":\"01\",\"spanId\":\"02\",\"parentSpanId\":\"07\",\"kind\":"
+                           "3,\"startTimeUnixNano\":2,\"endTimeUnixNano\":3,\n"
+                           "\"status\":{\"code\":2,\"message\":\"refused\"},\n"
+                           "\"attributes\":[{\"key\":\"big\",\"value\":{\"doubleValue\":"
+                           "\"100000000000000000000\"}}]}]}]}]}"));
+
+    const char *out = shell_ok("lagstitch export --to otlp in.json");
+    assert_contains(out, "\"parentSpanId\":\"0000000000000007\",\"name\":\"\",\"kind\":3");
+    assert_contains(out, "\"status\":{\"code\":2,\"message\":\"refused\"}");
+    assert_contains(out, "\"doubleValue\":\"100000000000000000000\"");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -81,6 +98,7 @@ int main(void)
         IN_SCRATCH(chrome_events_nest_on_their_tracks),
         IN_SCRATCH(folded_stacks_add_up_to_the_run),
         IN_SCRATCH(the_form_must_be_named),
+        IN_SCRATCH(an_export_changes_no_parent_status_or_number),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -188,6 +188,26 @@ static void requests_from_logs_have_variance_too(void **state)
     assert_string_equal(string_field(first_hypothesis("a.log"), "value"), "worker 1");
 }
 
+static void what_a_survived_failure_delays_is_charged_to_it_once(void **state)
+{
+    lag_buffer file = {0};
+
+    for (unsigned trace = 1; trace <= REQUESTS; trace++) {
+        bool retries = trace % 10 == 0;
+        long start = (long)trace * SPACING;
+
+        add_span(&file, AS_OTLP,
+                 (struct written_span){trace, 1, 0, "get", start, retries ? USUAL + SLOW : USUAL});
+        add_span(&file, AS_OTLP,
+                 (struct written_span){trace, 2, 1, "query", start, NOISE, .failed = retries});
+    }
+    save_traces(&file);
+
+    assert_string_equal(string_field(first_finding("traces.json"), "kind"), "error");
+    assert_float_equal(number_field(first_finding("traces.json"), "lost_s"), 0.009, 1e-4);
+    assert_lacks(shell_ok("lagstitch traces.json"), "erratic");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -202,6 +222,7 @@ int main(void)
         IN_SCRATCH(calls_in_a_row_are_told_from_calls_side_by_side),
         IN_SCRATCH(a_failure_is_traced_to_where_it_began),
         IN_SCRATCH(requests_from_logs_have_variance_too),
+        IN_SCRATCH(what_a_survived_failure_delays_is_charged_to_it_once),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -36,6 +36,28 @@ struct lag_finding *lag_add_request_finding(struct lag_request_inquiry *inquiry,
     return &lag_last(inquiry->findings);
 }
 
+static uint64_t claim_key(const struct lag_request_inquiry *inquiry,
+                          const struct lag_request_type *type, uint32_t span)
+{
+    return lag_pair((uint32_t)(type - inquiry->paths->types.items),
+                    inquiry->paths->run->spans.operation[span]);
+}
+
+void lag_claim_operation(struct lag_request_inquiry *inquiry, const struct lag_request_type *type,
+                         uint32_t span)
+{
+    lag_map_at(&inquiry->claims, claim_key(inquiry, type, span),
+               (uint32_t)inquiry->findings->count - 1);
+}
+
+struct lag_finding *lag_claimant_of(const struct lag_request_inquiry *inquiry,
+                                    const struct lag_request_type *type, uint32_t span)
+{
+    uint32_t index = lag_map_get(&inquiry->claims, claim_key(inquiry, type, span));
+
+    return index == LAG_NONE ? NULL : &inquiry->findings->items[index];
+}
+
 void lag_diagnose_requests(const struct lag_run *run, lag_findings *findings)
 {
     LAG_CLEANUP(lag_paths_deinit) struct lag_paths paths;
@@ -45,4 +67,5 @@ void lag_diagnose_requests(const struct lag_run *run, lag_findings *findings)
     lag_find_request_types(&paths);
     for (size_t i = 0; i < LAG_COUNT_OF(detectors); i++)
         detectors[i](&inquiry);
+    lag_map_deinit(&inquiry.claims);
 }

@@ -10,6 +10,7 @@
 struct lag_request_inquiry {
     const struct lag_paths *paths;
     lag_findings *findings;
+    struct lag_map claims; /* from a type and an operation to the finding that counts its time */
 };
 
 void lag_detect_erratic_spans(struct lag_request_inquiry *inquiry);
@@ -24,6 +25,14 @@ void lag_note_request_breakdown(struct lag_request_inquiry *inquiry);
 struct lag_finding *lag_add_request_finding(struct lag_request_inquiry *inquiry, const char *kind,
                                             const struct lag_request_type *type, lag_time lost,
                                             char *title);
+
+/* Gives the time of that span's operation, within the type, to the last finding. */
+void lag_claim_operation(struct lag_request_inquiry *inquiry, const struct lag_request_type *type,
+                         uint32_t span);
+
+/* NULL if no finding has it. */
+struct lag_finding *lag_claimant_of(const struct lag_request_inquiry *inquiry,
+                                    const struct lag_request_type *type, uint32_t span);
 
 /* Cites the span, and then the most telling log lines that it has. */
 void lag_cite_span(struct lag_finding *finding, const struct lag_run *run, uint32_t span);

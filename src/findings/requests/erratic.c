@@ -14,8 +14,18 @@ static bool blames_instance(const struct lag_run *run, const struct lag_correlat
 {
     uint32_t emitter = run->traced.items[correlate->holder].emitter;
 
-    return correlate->key && lag_find_tag(&run->tagging, run->tagging.emitters.items[emitter].tags,
-                                          lag_text_of(correlate->key));
+    if (!correlate->key || correlate->is_counter)
+        return false;
+    return lag_is_host_key(correlate->key) ||
+           lag_find_tag(&run->tagging, run->tagging.emitters.items[emitter].tags,
+                        lag_text_of(correlate->key));
+}
+
+static bool is_worth_telling(const struct lag_hypothesis *hypothesis)
+{
+    return hypothesis->correlate.key ||
+           (!hypothesis->rests_on_few &&
+            hypothesis->type->p99 / LEAST_TAIL_RATIO >= hypothesis->type->median);
 }
 
 static void report_erratic(struct lag_request_inquiry *inquiry,
@@ -27,8 +37,12 @@ static void report_erratic(struct lag_request_inquiry *inquiry,
     LAG_AUTO_FREE char *title = lag_hypothesis_title(paths, hypothesis);
     LAG_AUTO_FREE char *detail = lag_hypothesis_detail(paths, hypothesis);
 
-    if (!correlate->key &&
-        (hypothesis->rests_on_few || type->p99 / LEAST_TAIL_RATIO < type->median))
+    struct lag_finding *claimant = lag_claimant_of(inquiry, type, hypothesis->share->example);
+
+    /* What goes with a failure is mostly its own status. */
+    if (claimant && correlate->key && !claimant->cause)
+        lag_explain(claimant, "It costs most when %s is %s.", correlate->key, correlate->value);
+    if (claimant || !is_worth_telling(hypothesis))
         return;
 
     struct lag_finding *finding = lag_add_request_finding(
@@ -39,7 +53,7 @@ static void report_erratic(struct lag_request_inquiry *inquiry,
 
     lag_explain(finding, "%s That costs each request %s on average.", detail,
                 lag_say_duration(finding->lost).text);
-    lag_cite_span(finding, paths->run, hypothesis->share->example);
+    lag_cite_span(finding, paths->run, lag_hypothesis_example(hypothesis));
     finding->command = "variance";
 }
 
@@ -47,6 +61,9 @@ static void report_erratic(struct lag_request_inquiry *inquiry,
 static void report_steady(struct lag_request_inquiry *inquiry,
                           const struct lag_hypothesis *hypothesis)
 {
+    if (lag_claimant_of(inquiry, hypothesis->type, hypothesis->share->example))
+        return;
+
     struct lag_finding *finding =
         lag_add_request_finding(inquiry, "steady", hypothesis->type, hypothesis->share->mean,
                                 lag_hypothesis_title(inquiry->paths, hypothesis));

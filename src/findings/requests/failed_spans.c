@@ -1,4 +1,6 @@
 /* Spans that failed, traced to where the failure began. */
+#include <math.h>
+
 #include "base/statistics.h"
 #include "findings/detector.h"
 #include "findings/requests/detector.h"
@@ -6,6 +8,8 @@
 enum {
     LEAST_FAILED_PERCENT = 1,
     LONGEST_QUOTE = 120,
+    LEAST_REQUESTS_COMPARED = 5,
+    LEAST_ERRORS = 4,
 };
 
 /* The failures that began in one operation, within one type of request. */
@@ -14,7 +18,9 @@ struct origin {
     uint32_t type;
     size_t spans;
     size_t failed_requests;
+    size_t requests;
     uint32_t last_root;
+    double request_time;
     double waited; /* on the critical path */
 };
 
@@ -77,7 +83,11 @@ static void count_failures(struct survey *survey)
         if (!origin)
             continue;
         origin->spans++;
-        origin->failed_requests += root != origin->last_root && has_failed(run, root);
+        if (root == origin->last_root)
+            continue;
+        origin->requests++;
+        origin->request_time += (double)lag_span_duration(run, root);
+        origin->failed_requests += has_failed(run, root);
         origin->last_root = root;
     }
     lag_for_each (step, &survey->paths->steps) {
@@ -99,7 +109,48 @@ static void explain_message(struct lag_finding *finding, const struct lag_run *r
 
     struct lag_text quote = lag_text_head(lag_buffer_text(&message), LONGEST_QUOTE);
     if (quote.size)
-        lag_explain(finding, "One says: %.*s", LAG_TEXT_ARGS(quote));
+        lag_explain(finding, "One says \"%.*s\".", LAG_TEXT_ARGS(quote));
+}
+
+static lag_time mean_time_in(const struct lag_paths *paths, const struct lag_request_type *type,
+                             uint32_t span)
+{
+    const struct lag_operation_share *share = lag_share_of(paths->run, type, span);
+
+    return share ? share->mean : 0;
+}
+
+/* By how much the requests with the failure are slower than the rest, if they surely are. */
+static double delay_of(const struct origin *origin, const struct lag_request_type *type)
+{
+    double hit = (double)origin->requests;
+    double spared = (double)type->paths.count - hit;
+
+    if (origin->requests < LEAST_REQUESTS_COMPARED || spared < LEAST_REQUESTS_COMPARED)
+        return 0;
+
+    double delay = (origin->request_time / hit - (double)type->mean) * (hit + spared) / spared;
+    return delay > LEAST_ERRORS * type->deviation * sqrt(1 / hit + 1 / spared) ? delay : 0;
+}
+
+/* Tries and the pauses between them lie in the spans above the one that failed. */
+static void explain_delay(struct lag_request_inquiry *inquiry, const struct lag_request_type *type,
+                          const struct origin *origin)
+{
+    double delay = delay_of(origin, type);
+    double share = (double)origin->requests / (double)type->paths.count;
+
+    if (delay <= 0)
+        return;
+    lag_explain(
+        &lag_last(inquiry->findings), "The %s with such a span took %s longer than the rest.",
+        lag_say_amount(origin->requests, "request").text, lag_say_duration((lag_time)delay).text);
+
+    if (delay * delay * share * (1 - share) * 2 < type->deviation * type->deviation)
+        return;
+    for (uint32_t span = origin->example; span != LAG_NONE;
+         span = inquiry->paths->run->spans.parent[span])
+        lag_claim_operation(inquiry, type, span);
 }
 
 static void report(struct lag_request_inquiry *inquiry, const struct origin *origin)
@@ -108,9 +159,10 @@ static void report(struct lag_request_inquiry *inquiry, const struct origin *ori
     const struct lag_request_type *type = &inquiry->paths->types.items[origin->type];
     LAG_AUTO_FREE char *request = lag_request_label(inquiry->paths, type);
     LAG_AUTO_FREE char *span = lag_operation_label(run, origin->example);
+    double lost = fmax(origin->waited, delay_of(origin, type) * (double)origin->requests);
     struct lag_finding *finding = lag_add_request_finding(
         inquiry, origin->failed_requests ? "failure" : "error", type,
-        (lag_time)(origin->waited / (double)type->paths.count),
+        (lag_time)(lost / (double)type->paths.count),
         lag_format("%s of %s failed in %s", lag_say_amount(origin->spans, "span").text, span,
                    request));
 
@@ -121,8 +173,15 @@ static void report(struct lag_request_inquiry *inquiry, const struct origin *ori
                     lag_say_amount(type->paths.count, "request").text);
     else
         lag_explain(finding, "No request failed for it.");
+    explain_delay(inquiry, type, origin);
     explain_message(finding, run, origin->example);
     lag_cite_span(finding, run, origin->example);
+    finding->cause = lag_format("%s in %s", span, request);
+
+    /* A rare failure must not hide what else is wrong with the operation. */
+    if (origin->waited * 2 >=
+        (double)mean_time_in(inquiry->paths, type, origin->example) * (double)type->paths.count)
+        lag_claim_operation(inquiry, type, origin->example);
 }
 
 void lag_detect_failed_spans(struct lag_request_inquiry *inquiry)

@@ -65,6 +65,22 @@ static void add_series(struct survey *survey, const struct series *series)
     habit->excess += (double)(series->total - series->longest);
 }
 
+/* The time of a call mostly lies in the spans below it. */
+static void claim_calls(struct lag_request_inquiry *inquiry, const struct lag_request_type *type,
+                        const struct habit *habit)
+{
+    const struct lag_run *run = inquiry->paths->run;
+    LAG_AUTO_MAP struct lag_map within = {0};
+    uint32_t end = lag_trace_end(run, habit->worst.first);
+
+    for (uint32_t span = habit->worst.first; span < end; span++) {
+        if (span == habit->worst.first || lag_map_tally_of(&within, run->spans.parent[span])) {
+            lag_map_tally(&within, span);
+            lag_claim_operation(inquiry, type, span);
+        }
+    }
+}
+
 static void report(struct lag_request_inquiry *inquiry, const struct lag_request_type *type,
                    const struct habit *habit)
 {
@@ -85,6 +101,8 @@ static void report(struct lag_request_inquiry *inquiry, const struct lag_request
                 lag_say_duration(finding->lost).text);
     lag_cite_span(finding, run, habit->worst.first);
     lag_cite_span(finding, run, caller);
+    if (finding->severity != LAG_SEVERITY_NOTE)
+        claim_calls(inquiry, type, habit);
 }
 
 static void examine(struct lag_request_inquiry *inquiry, const struct lag_request_type *type)

@@ -30,9 +30,7 @@ static void read_tags(struct lag_tagging *tagging, const struct lag_json_node *t
             continue;
         if (lag_text_is(key, "span.kind"))
             span->role = lag_parse_call_role(value->text);
-        else if (lag_text_is(key, "error") || lag_text_is(key, "otel.status_code"))
-            span->failed |= lag_text_listed(value->text, "error true");
-        else
+        else if (!lag_take_status_tag(tagging, span, key, value->text))
             lag_add_tag(tagging, key, value->text, lag_json_is_number(value));
     }
 }

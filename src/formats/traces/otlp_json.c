@@ -5,7 +5,7 @@ static void read_attributes(struct lag_tagging *tagging, const struct lag_json_n
 {
     lag_json_each (attribute, lag_json_get(owner, "attributes")) {
         lag_json_each (value, lag_json_get(attribute, "value")) {
-            if (lag_json_is_scalar(value))
+            if (lag_json_is_scalar(value) && !lag_text_is(value->key, "bytesValue"))
                 lag_add_tag(tagging, lag_json_get_text(attribute, "key"), value->text,
                             lag_text_is(value->key, "intValue") ||
                                 lag_text_is(value->key, "doubleValue"));

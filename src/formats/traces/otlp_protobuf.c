@@ -1,4 +1,6 @@
 /* OTLP as protobuf: one export request, or many that each follow their length in four bytes. */
+#include <float.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "formats/traces/reader.h"
@@ -63,6 +65,21 @@ static bool next(struct decoder *decoder, struct lag_cursor *cursor, struct lag_
     return found;
 }
 
+/* With the fewest digits that give it back, and the names of protobuf's JSON for the rest. */
+static void write_real(char *into, double real)
+{
+    if (!isfinite(real)) {
+        (void)snprintf(into, LONGEST_NUMBER, "%s%s", real < 0 ? "-" : "",
+                       isnan(real) ? "NaN" : "Infinity");
+        return;
+    }
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        (void)snprintf(into, LONGEST_NUMBER, "%.*g", digits, real);
+        if (strtod(into, NULL) == real)
+            return;
+    }
+}
+
 static void add_value(struct decoder *decoder, struct lag_text key, struct lag_wire_field value)
 {
     char digits[LONGEST_NUMBER];
@@ -72,7 +89,7 @@ static void add_value(struct decoder *decoder, struct lag_text key, struct lag_w
     if (value.id == VALUE_INTEGER)
         (void)snprintf(digits, sizeof(digits), "%lld", (long long)value.number);
     else if (value.id == VALUE_DOUBLE)
-        (void)snprintf(digits, sizeof(digits), "%.15g", real);
+        write_real(digits, real);
 
     if (value.id == VALUE_INTEGER || value.id == VALUE_DOUBLE)
         lag_add_tag(decoder->tagging, key, lag_text_of(digits), true);

@@ -97,10 +97,26 @@ void lag_set_microseconds(struct lag_reported_span *span, struct lag_text start,
 {
     lag_time length = lag_parse_trace_time(duration, LAG_MICROSECOND);
 
-    span->start = lag_parse_trace_time(start, LAG_MICROSECOND);
+    span->start = lag_parse_trace_time(start, LAG_MICROSECOND) ?: LAG_NO_TIME;
     span->end = span->start == LAG_NO_TIME || length == LAG_NO_TIME
                     ? LAG_NO_TIME
                     : LAG_MIN(span->start + length, LATEST_TIME);
+}
+
+bool lag_take_status_tag(struct lag_tagging *tagging, struct lag_reported_span *span,
+                         struct lag_text key, struct lag_text value)
+{
+    if (lag_text_is(key, "otel.status_code")) {
+        span->failed |= lag_text_listed(value, "error");
+        return true;
+    }
+    if (!lag_text_is(key, "error"))
+        return false;
+
+    span->failed |= !lag_text_listed(value, "false 0");
+    if (value.size && !lag_text_listed(value, "false 0 true 1"))
+        lag_add_tag(tagging, lag_text_of(LAG_STATUS_MESSAGE_KEY), value, false);
+    return true;
 }
 
 void lag_note_fault(struct lag_trace_fault *fault, uint32_t line)

@@ -35,6 +35,10 @@ static inline struct lag_place lag_place_in_json(struct lag_json_objects *object
                               lag_json_offset_of(objects, object)};
 }
 
+/* Jaeger and Zipkin tell of failure in tags. Returns whether this is one of those. */
+bool lag_take_status_tag(struct lag_tagging *tagging, struct lag_reported_span *span,
+                         struct lag_text key, struct lag_text value);
+
 /* Gives it the tags from `span->tags.first` on, and adds it if it has its ids. */
 void lag_report_span(struct lag_trace_reading *reading, struct lag_reported_span *span,
                      struct lag_text name);

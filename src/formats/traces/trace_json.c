@@ -8,10 +8,22 @@ enum {
 /* Of exports, and of the query APIs of Jaeger and Tempo. */
 #define WRAPPER_KEYS "batches data resourcespans result trace"
 
+/* The Collector can write all its signals to one file, and log records have trace ids too. */
+static bool pass_other_signal(struct lag_trace_reading *reading, struct lag_json_objects *objects,
+                              const struct lag_json_node *object)
+{
+    bool is_other = lag_json_get(object, "scopeLogs") || lag_json_get(object, "scopeMetrics");
+
+    if (is_other)
+        lag_note_fault(&reading->foreign, lag_json_line_of(objects, object));
+    return is_other;
+}
+
 static lag_json_trace_reader *const readers[] = {
     lag_read_otlp_resource,
     lag_read_jaeger_trace,
     lag_read_zipkin_span,
+    pass_other_signal,
 };
 
 double lag_score_trace_json(const struct lag_content *content)
@@ -26,6 +38,9 @@ double lag_score_trace_json(const struct lag_content *content)
     bool is_array = lag_text_starts_with(head, "[");
     if (content->origins || (!is_array && !lag_text_starts_with(head, "{")))
         return 0;
+    if (lag_text_contains(head, "\"resourceLogs\"") ||
+        lag_text_contains(head, "\"resourceMetrics\""))
+        return lag_text_contains(lag_window_text(content->window), "\"resourceSpans\"");
     if (lag_text_contains(head, "\"operationName\"") && lag_text_contains(head, "\"spans\""))
         return 1;
     if (lag_text_contains(head, "\"resourceSpans\"") || lag_text_contains(head, "\"scopeSpans\"") ||

@@ -18,6 +18,8 @@ struct lag_trace_reading {
     struct lag_reported *into;
     struct lag_trace_fault damaged;
     struct lag_trace_fault nameless; /* spans without ids */
+    struct lag_trace_fault outdated; /* spans of Zipkin's first format */
+    struct lag_trace_fault foreign;  /* batches of logs or metrics */
 };
 
 double lag_score_trace_json(const struct lag_content *content);

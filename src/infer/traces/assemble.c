@@ -117,6 +117,9 @@ static void add_tree(struct assembler *assembler, uint32_t top, uint32_t adopter
     lag_push(&assembler->queue, top);
     nodes[top].span =
         add_span(assembler, assembler->members.items[top], adopter, adopter != LAG_NONE);
+    if (nodes[top].is_orphan)
+        lag_push(&assembler->run->orphans,
+                 (struct lag_orphan){nodes[top].span, assembler->members.items[top]->parent});
 
     for (size_t at = 0; at < assembler->queue.count; at++) {
         const struct node *node = &nodes[assembler->queue.items[at]];

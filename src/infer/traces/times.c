@@ -4,6 +4,7 @@
 enum {
     /* A server may seem longer than its caller by this part of it, as clocks also drift. */
     PARTS_OF_A_CALL = 100,
+    EVEN_BALANCE = INT32_MAX,
 };
 
 /* What the starts of one service's spans show of its clock. */
@@ -125,11 +126,50 @@ static lag_time shift_into_call(const struct lag_run *run, uint32_t span)
     return to_start > lag_span_tick(run, span) ? to_start : 0;
 }
 
+static bool is_remote_server(const struct lag_run *run, uint32_t span)
+{
+    uint32_t parent = run->spans.parent[span];
+
+    return parent != LAG_NONE && run->spans.start[span] != LAG_NO_TIME &&
+           run->spans.start[parent] != LAG_NO_TIME && !lag_span_is_async(run, span) &&
+           run->traced.items[span].role == LAG_CALL_SERVER && may_have_own_clock(run, span);
+}
+
+static uint64_t ends_of_call(const struct lag_run *run, uint32_t span)
+{
+    return lag_pair(run->traced.items[run->spans.parent[span]].emitter,
+                    run->traced.items[span].emitter);
+}
+
+/* For each two processes, how many more of their calls fit than do not. */
+static void compare_clocks(const struct lag_run *run, struct lag_map *balances)
+{
+    for (uint32_t span = 0; span < run->spans.count; span++) {
+        if (is_remote_server(run, span))
+            *lag_map_at(balances, ends_of_call(run, span), EVEN_BALANCE) +=
+                fits(run, span, 0) ? 1 : -1;
+    }
+}
+
+/* Where the clocks mostly agree, a server that starts in time has only ended its span late. */
+static bool is_skewed(const struct lag_run *run, const struct lag_map *balances, uint32_t span)
+{
+    uint32_t parent = run->spans.parent[span];
+    bool starts_in_time =
+        run->spans.start[span] + lag_span_tick(run, span) >= run->spans.start[parent] &&
+        run->spans.start[span] <= run->spans.end[parent];
+
+    return !fits(run, span, 0) &&
+           !(starts_in_time && lag_map_get(balances, ends_of_call(run, span)) > EVEN_BALANCE);
+}
+
 void lag_repair_skew(struct lag_run *run, struct lag_repairs *repairs)
 {
     struct lag_spans *spans = &run->spans;
     LAG_AUTO_FREE lag_time *shifts = lag_new_array(lag_time, spans->count);
+    LAG_AUTO_MAP struct lag_map balances = {0};
 
+    compare_clocks(run, &balances);
     for (uint32_t span = 0; span < spans->count; span++) {
         uint32_t parent = spans->parent[span];
 
@@ -140,9 +180,8 @@ void lag_repair_skew(struct lag_run *run, struct lag_repairs *repairs)
         bool is_remote = may_have_own_clock(run, span);
         lag_time shift = is_remote && lag_span_is_async(run, span) ? 0 : shifts[parent];
 
-        if (is_remote && run->traced.items[span].role == LAG_CALL_SERVER &&
-            !lag_span_is_async(run, span)) {
-            shift = fits(run, span, 0) ? 0 : shift_into_call(run, span);
+        if (is_remote_server(run, span)) {
+            shift = is_skewed(run, &balances, span) ? shift_into_call(run, span) : 0;
             if (shift)
                 lag_note_repair(repairs, LAG_REPAIR_SKEW, spans->opening[span]);
         }

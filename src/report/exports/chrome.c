@@ -15,11 +15,13 @@ struct layout {
     size_t next_tried; /* when there are too many tracks to try them all */
 };
 
+/* A span of no length still holds its instant, or readers could not tell which of two is inside. */
 static uint32_t open_span_at(struct layout *layout, uint32_t track, lag_time time)
 {
     uint32_t *top = &layout->tops.items[track];
 
-    while (*top != LAG_NONE && layout->run->spans.end[*top] <= time)
+    while (*top != LAG_NONE && layout->run->spans.end[*top] <= time &&
+           layout->run->spans.start[*top] < time)
         *top = layout->below[*top];
     return *top;
 }

@@ -12,6 +12,7 @@ struct writer {
     struct lag_output *output;
     const struct lag_run *run;
     uint32_t *root_of;
+    struct lag_map orphan_of;
     lag_buffer text;
 };
 
@@ -35,6 +36,14 @@ static void write_attribute(struct writer *writer, const char *key, const char *
     close_attribute(writer);
 }
 
+static bool is_integer(struct lag_text digits)
+{
+    const struct lag_text greatest = lag_text_of("9223372036854775807");
+
+    return lag_text_all(digits, lag_is_digit) &&
+           (LAG_COMPARE(digits.size, greatest.size) ?: lag_text_compare(digits, greatest)) <= 0;
+}
+
 /* Protobuf's JSON takes any number as a string, which keeps all its digits. */
 static void write_tags(struct writer *writer, struct lag_tag_range range)
 {
@@ -43,13 +52,14 @@ static void write_tags(struct writer *writer, struct lag_tag_range range)
     for (uint32_t i = 0; i < range.count; i++) {
         struct lag_tag tag = tagging->tags.items[range.first + i];
 
+        if (strcmp(lag_string(&tagging->words, tag.key), LAG_STATUS_MESSAGE_KEY) == 0)
+            continue;
         writer->text.count = 0;
         lag_append_tag_value(&writer->text, tagging, tag);
 
         struct lag_text value = lag_buffer_text(&writer->text);
-        bool is_integer =
-            lag_text_all(lag_text_skip(value, lag_text_starts_with(value, "-")), lag_is_digit);
-        const char *number_key = is_integer ? "intValue" : "doubleValue";
+        struct lag_text digits = lag_text_skip(value, lag_text_starts_with(value, "-"));
+        const char *number_key = is_integer(digits) ? "intValue" : "doubleValue";
 
         open_attribute(writer, lag_string(&tagging->words, tag.key));
         lag_json_text(writer->output, tag.form == LAG_TAG_TEXT ? "stringValue" : number_key, value);
@@ -98,10 +108,9 @@ static uint64_t id_of(const struct lag_run *run, uint32_t span)
     return run->traced.items[span].id;
 }
 
-static void write_id(struct writer *writer, const char *key, uint32_t span)
+static void write_id(struct writer *writer, const char *key, uint64_t id)
 {
-    lag_json_string(writer->output, key,
-                    lag_say_trace_id((struct lag_trace_id){0, id_of(writer->run, span)}).text);
+    lag_json_string(writer->output, key, lag_say_trace_id((struct lag_trace_id){0, id}).text);
 }
 
 /* An inferred trace gets an id from its root's name and start, so that exports do not collide. */
@@ -127,6 +136,23 @@ static void write_time(struct writer *writer, const char *key, lag_time time)
     lag_json_text(writer->output, key, lag_buffer_text(&writer->text));
 }
 
+static void write_status(struct writer *writer, uint32_t span, struct lag_tag_range tags)
+{
+    const struct lag_tagging *tagging = &writer->run->tagging;
+    const struct lag_tag *message =
+        lag_find_tag(tagging, tags, lag_text_of(LAG_STATUS_MESSAGE_KEY));
+
+    lag_json_open(writer->output, "status", '{');
+    if (writer->run->spans.outcome[span] == LAG_OUTCOME_FAILED)
+        lag_json_count(writer->output, "code", STATUS_ERROR);
+    if (message) {
+        writer->text.count = 0;
+        lag_append_tag_value(&writer->text, tagging, *message);
+        lag_json_text(writer->output, "message", lag_buffer_text(&writer->text));
+    }
+    lag_json_close(writer->output, '}');
+}
+
 static void write_span(struct writer *writer, uint32_t span)
 {
     const struct lag_run *run = writer->run;
@@ -134,26 +160,26 @@ static void write_span(struct writer *writer, uint32_t span)
     struct lag_traced traced = span < run->traced.count
                                    ? run->traced.items[span]
                                    : (struct lag_traced){.role = LAG_CALL_INTERNAL};
+    uint32_t orphan = lag_map_get(&writer->orphan_of, span);
 
     lag_json_open(output, NULL, '{');
     write_trace_id(writer, span);
-    write_id(writer, "spanId", span);
-    if (writer->root_of[span] != span)
-        write_id(writer, "parentSpanId", run->spans.parent[span]);
+    write_id(writer, "spanId", id_of(run, span));
+    if (orphan != LAG_NONE)
+        write_id(writer, "parentSpanId", run->orphans.items[orphan].parent_id);
+    else if (writer->root_of[span] != span)
+        write_id(writer, "parentSpanId", id_of(run, run->spans.parent[span]));
     lag_json_text(output, "name", lag_text_of(run->spans.name[span]));
 
     /* OTLP has no other way to say that the parent did not wait. */
-    lag_json_count(output, "kind", traced.is_async ? LAG_CALL_CONSUMER : traced.role);
+    lag_json_count(output, "kind",
+                   traced.is_async && orphan == LAG_NONE ? LAG_CALL_CONSUMER : traced.role);
     write_time(writer, "startTimeUnixNano", run->spans.start[span]);
     write_time(writer, "endTimeUnixNano", run->spans.end[span]);
     lag_json_open(output, "attributes", '[');
     write_tags(writer, traced.tags);
     lag_json_close(output, ']');
-    if (run->spans.outcome[span] == LAG_OUTCOME_FAILED) {
-        lag_json_open(output, "status", '{');
-        lag_json_count(output, "code", STATUS_ERROR);
-        lag_json_close(output, '}');
-    }
+    write_status(writer, span, traced.tags);
     lag_json_close(output, '}');
 }
 
@@ -185,6 +211,8 @@ void lag_export_otlp(struct lag_export *export, const struct lag_run *run)
             lag_push(&order, span);
     }
     lag_sort(&order, compare_by_sender, run);
+    for (uint32_t i = 0; i < run->orphans.count; i++)
+        lag_map_at(&writer.orphan_of, run->orphans.items[i].span, i);
 
     for (size_t first = 0, at = 0; first < order.count && !export->output->error; first = at) {
         open_resource(&writer, order.items[first]);
@@ -195,4 +223,5 @@ void lag_export_otlp(struct lag_export *export, const struct lag_run *run)
     }
     export->spans += order.count;
     free(writer.text.items);
+    lag_map_deinit(&writer.orphan_of);
 }

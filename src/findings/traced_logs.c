@@ -1,0 +1,50 @@
+#include "findings/traced_logs.h"
+
+void lag_find_traced_logs(const struct lag_run *traces, struct lag_traced_logs *ret)
+{
+    lag_for_each (mark, &traces->marks) {
+        lag_map_tally(&ret->sources, mark->place.source);
+        lag_map_tally(&ret->lines, lag_pair(mark->place.source, mark->place.line));
+    }
+}
+
+void lag_traced_logs_deinit(struct lag_traced_logs *logs)
+{
+    lag_map_deinit(&logs->sources);
+    lag_map_deinit(&logs->lines);
+}
+
+bool lag_is_told_by_traces(const struct lag_traced_logs *logs, const struct lag_run *run)
+{
+    size_t joined = 0;
+
+    lag_for_each (log, &run->logs)
+        joined += lag_map_tally_of(&logs->sources, log->ending.source) > 0;
+    return joined * 2 > run->logs.count;
+}
+
+/* Spans say nothing of a complaint that they survived, or of what happened outside them. */
+static bool adds_to_traces(const struct lag_traced_logs *logs, const struct lag_finding *finding)
+{
+    if (finding->ordinary || !finding->evidence.count)
+        return false;
+
+    struct lag_place place = finding->evidence.items[0].place;
+    return lag_text_listed(lag_text_of(finding->kind), "error restart") ||
+           !lag_map_tally_of(&logs->lines, lag_pair(place.source, place.line));
+}
+
+void lag_yield_to_traces(const struct lag_traced_logs *logs, struct lag_diagnosis *diagnosis)
+{
+    struct lag_diagnosis kept = {.start = diagnosis->start, .end = diagnosis->end};
+
+    lag_for_each (finding, &diagnosis->findings) {
+        if (adds_to_traces(logs, finding))
+            lag_push(&kept.findings, *finding);
+        else
+            lag_finding_deinit(finding);
+    }
+    diagnosis->findings.count = 0;
+    lag_diagnosis_deinit(diagnosis);
+    *diagnosis = kept;
+}
