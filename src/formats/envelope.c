@@ -281,6 +281,10 @@ void lag_envelope_reader_init(struct lag_envelope_reader *reader, struct lag_tex
     lag_stamp_reader_init(&reader->epoch, &lag_stamp_forms[lag_stamp_form_count - 1],
                           (struct lag_clock){0}, 0);
 
+    /* An indented document has none, and thousands of small ones would each pay for the trials. */
+    if (lag_text_starts_with(head, "{\n "))
+        return;
+
     for (size_t i = 0; i < LAG_COUNT_OF(kinds); i++) {
         reader->kind = &kinds[i];
         reader->is_chosen = fits_head(reader, head);

@@ -107,7 +107,7 @@ enum lag_encoding lag_encoding_detect(struct lag_text head)
         return LAG_ENCODING_BINARY;
     if (lag_text_starts_with(head, UTF8_MARK) || lag_text_has(head, ESCAPE) ||
         lag_text_has(head, '\0') || has_only_returns(head) ||
-        lag_text_contains(sample, NO_BREAK_SPACE))
+        (lag_text_has(sample, NO_BREAK_SPACE[0]) && lag_text_contains(sample, NO_BREAK_SPACE)))
         return LAG_ENCODING_LITTERED;
     return LAG_ENCODING_PLAIN;
 }

@@ -186,11 +186,31 @@ static struct lag_text repair(lag_buffer *repaired, struct lag_text text)
     return lag_buffer_padded(repaired);
 }
 
+/* A small file is mostly one document, whose end need not be looked for. */
+static bool take_whole_file(struct lag_json_objects *objects)
+{
+    struct lag_text text = lag_window_text(objects->window);
+
+    if (objects->at || objects->window->offset || !objects->window->ended ||
+        !lag_text_starts_with(text, "{") || text.size > objects->size_limit)
+        return false;
+
+    objects->tree = lag_json_parse(objects->parser, text);
+    if (objects->tree) {
+        objects->first_line = 1;
+        objects->line = UINT32_MAX; /* not counted, and not needed after the end */
+        objects->at = text.size;
+    }
+    return objects->tree;
+}
+
 enum lag_json_step lag_json_next_object(struct lag_json_objects *objects)
 {
     enum extent extent;
     size_t size = 0;
 
+    if (take_whole_file(objects))
+        return LAG_JSON_OBJECT;
     if (!find_object(objects))
         return LAG_JSON_END;
     objects->offset = objects->window->offset + objects->at;

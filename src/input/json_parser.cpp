@@ -2,6 +2,8 @@
 
 #include <simdjson.h>
 
+#include "base/bytes.h"
+
 extern "C" [[noreturn]] void lag_out_of_memory(void);
 
 static_assert(LAG_TEXT_PADDING >= simdjson::SIMDJSON_PADDING);
@@ -118,6 +120,26 @@ try {
 
 static bool add_value(lag_json_parser &state, lag_text key, ondemand::value value, unsigned depth);
 
+/* From inside a string, whose end the parser has seen. */
+static const char *next_quote_or_escape(const char *at)
+{
+    for (;; at += LAG_STRIDE) {
+        lag_bytes bytes = lag_load_bytes(at);
+        unsigned found = lag_match_bits((bytes == '"') | (bytes == '\\'));
+
+        if (found)
+            return at + __builtin_ctz(found);
+    }
+}
+
+static const char *closing_quote(const char *at)
+{
+    at = next_quote_or_escape(at);
+    while (*at != '"')
+        at = next_quote_or_escape(at + 2);
+    return at;
+}
+
 static bool add_members(lag_json_parser &state, ondemand::object object, unsigned depth)
 {
     for (auto member : object) {
@@ -128,10 +150,7 @@ static bool add_members(lag_json_parser &state, ondemand::object object, unsigne
             return false;
 
         /* Keys are left as written, since those that matter have no escapes. */
-        const char *end = key.raw();
-        while (*end != '"')
-            end += *end == '\\' ? 2 : 1;
-        if (!add_value(state, lag_text_between(key.raw(), end), value, depth))
+        if (!add_value(state, lag_text_between(key.raw(), closing_quote(key.raw())), value, depth))
             return false;
     }
     return true;
@@ -152,13 +171,20 @@ static std::string_view scalar_text(ondemand::value value, std::string_view toke
 {
     std::string_view decoded;
 
-    while (!token.empty() && token.back() >= 0 && token.back() <= ' ')
-        token.remove_suffix(1);
-    if (token.size() < 2 || token.front() != '"')
-        return token;
-    if (token.find('\\') != std::string_view::npos && !value.get_string().get(decoded))
+    if (token.empty() || token.front() != '"') {
+        size_t size = 0;
+
+        while (size < token.size() && static_cast<uint8_t>(token[size]) > ' ')
+            size++;
+        return token.substr(0, size);
+    }
+
+    const char *start = token.data() + 1;
+    const char *end = next_quote_or_escape(start);
+
+    if (*end != '"' && !value.get_string().get(decoded))
         return decoded;
-    return token.substr(1, token.size() - 2);
+    return {start, static_cast<size_t>(closing_quote(end) - start)};
 }
 
 static bool add_value(lag_json_parser &state, lag_text key, ondemand::value value, unsigned depth)
@@ -194,7 +220,8 @@ try {
 
     parser->node_count = 0;
     if (parser->parser.iterate(text.data, text.size, text.size + LAG_TEXT_PADDING).get(document) ||
-        document.get_value().get(value) || !add_value(*parser, {"", 0}, value, 0))
+        document.get_value().get(value) || !add_value(*parser, {"", 0}, value, 0) ||
+        !document.current_location().error())
         return nullptr;
     return parser->nodes.data();
 } catch (const std::bad_alloc &) {

@@ -4,9 +4,9 @@ enum {
     FIRST_SPAN_CAPACITY = 64,
 };
 
-static void grow_columns(struct lag_spans *spans)
+void lag_reserve_spans(struct lag_spans *spans, size_t count)
 {
-    spans->capacity = spans->capacity ? spans->capacity * 2 : FIRST_SPAN_CAPACITY;
+    spans->capacity = LAG_MAX(count, (size_t)FIRST_SPAN_CAPACITY);
 
 #define GROW(type, name) spans->name = lag_reallocate(spans->name, spans->capacity, sizeof(type));
     LAG_SPAN_COLUMNS(GROW)
@@ -18,7 +18,7 @@ uint32_t lag_run_add_span(struct lag_run *run, const struct lag_span *span)
     struct lag_spans *spans = &run->spans;
 
     if (spans->count == spans->capacity)
-        grow_columns(spans);
+        lag_reserve_spans(spans, spans->capacity * 2);
 
 #define STORE(type, name) spans->name[spans->count] = span->name;
     LAG_SPAN_COLUMNS(STORE)

@@ -251,6 +251,9 @@ struct lag_run {
     const struct lag_counters *counters;
 };
 
+/* For no fewer than there are. */
+void lag_reserve_spans(struct lag_spans *spans, size_t count);
+
 uint32_t lag_run_add_span(struct lag_run *run, const struct lag_span *span);
 
 /* The index of the first event at or after that time. */

@@ -77,11 +77,15 @@ void lag_join_traces(struct lag_intake *intake, lag_trace_batches *batches, lag_
 {
     struct lag_reported reported = {0};
     struct lag_repairs repairs = {0};
+    size_t spans = 0;
 
+    lag_for_each (batch, batches)
+        spans += batch->reported.spans.count;
     lag_sort(batches, compare_batches, NULL);
     lag_for_each (batch, batches) {
         batch->source.log = (uint32_t)sources->count;
         lag_reported_absorb(&reported, &batch->reported, (uint32_t)sources->count);
+        lag_reserve(&reported.spans, spans);
         lag_push(sources, batch->source);
     }
     lag_vector_deinit(batches);

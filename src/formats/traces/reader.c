@@ -97,7 +97,7 @@ void lag_set_microseconds(struct lag_reported_span *span, struct lag_text start,
 {
     lag_time length = lag_parse_trace_time(duration, LAG_MICROSECOND);
 
-    span->start = lag_parse_trace_time(start, LAG_MICROSECOND) ?: LAG_NO_TIME;
+    span->start = lag_parse_trace_time(start, LAG_MICROSECOND);
     span->end = span->start == LAG_NO_TIME || length == LAG_NO_TIME
                     ? LAG_NO_TIME
                     : LAG_MIN(span->start + length, LATEST_TIME);

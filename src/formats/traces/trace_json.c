@@ -38,14 +38,14 @@ double lag_score_trace_json(const struct lag_content *content)
     bool is_array = lag_text_starts_with(head, "[");
     if (content->origins || (!is_array && !lag_text_starts_with(head, "{")))
         return 0;
-    if (lag_text_contains(head, "\"resourceLogs\"") ||
-        lag_text_contains(head, "\"resourceMetrics\""))
-        return lag_text_contains(lag_window_text(content->window), "\"resourceSpans\"");
     if (lag_text_contains(head, "\"operationName\"") && lag_text_contains(head, "\"spans\""))
         return 1;
     if (lag_text_contains(head, "\"resourceSpans\"") || lag_text_contains(head, "\"scopeSpans\"") ||
         lag_text_contains(head, "\"instrumentationLibrarySpans\""))
         return 1;
+    if (lag_text_contains(head, "\"resourceLogs\"") ||
+        lag_text_contains(head, "\"resourceMetrics\""))
+        return lag_text_contains(lag_window_text(content->window), "\"resourceSpans\"");
 
     /* Logs carry trace ids too. */
     return lag_text_contains(head, "\"traceId\"") && lag_text_contains(head, "\"id\"") &&

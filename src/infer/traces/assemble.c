@@ -239,6 +239,8 @@ void lag_assemble_traces(struct lag_reported *reported, struct lag_repairs *repa
 
     *ret = (struct lag_run){.tagging = reported->tagging};
     reported->tagging = (struct lag_tagging){0};
+    lag_reserve_spans(&ret->spans, reported->spans.count);
+    lag_reserve(&ret->traced, reported->spans.count);
     lag_push(&ret->types, (struct lag_type){.name = "request", .kind = LAG_SPAN_WORK});
     lag_push(&ret->types, (struct lag_type){.name = "inner span", .kind = LAG_SPAN_STEP});
 
