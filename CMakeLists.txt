@@ -30,7 +30,9 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM library_sources ${program_sources})
 
-add_library(lag STATIC ${library_sources})
+include(cmake/page.cmake)
+
+add_library(lag STATIC ${library_sources} viewer.c)
 target_include_directories(lag PUBLIC src ${xxhash_INCLUDE_DIRS})
 target_link_libraries(lag PUBLIC PkgConfig::libraries Threads::Threads m PRIVATE simdjson::simdjson)
 

@@ -35,6 +35,10 @@ struct split {
 struct candidate {
     struct lag_correlate correlate; /* without a value if the key cannot be tested this way */
     double worth;
+    uint32_t key;
+    bool is_number;
+    double threshold;
+    bool rises;
 };
 
 struct trial {
@@ -116,7 +120,8 @@ static struct candidate describe_numbers(const struct trial *trial, struct lag_o
         .mean_with = (lag_time)mean_on(&best, true),
         .mean_without = (lag_time)mean_on(&best, false),
     };
-    return (struct candidate){correlate, correlate.explained};
+    return (struct candidate){correlate, correlate.explained, 0,
+                              true,      edge->number,        association.rises};
 }
 
 static struct candidate try_numbers(struct trial *trial, struct lag_observed_key *key)
@@ -258,6 +263,7 @@ static void nominate(struct trial *trial, uint32_t index, struct candidate candi
     else if (isnan(key->seen.items[0].number))
         candidate.worth *= WORTH_OF_A_WORD;
 
+    candidate.key = index;
     candidate.correlate.key = lag_duplicate(name);
     candidate.correlate.is_counter = key->is_counter;
     lag_push(&trial->candidates, candidate);
@@ -308,6 +314,13 @@ static struct lag_correlate choose(struct trial *trial)
         chosen.chance *= (double)trial->table->tests;
         if (rival && rival->worth >= best->worth * WORTH_OF_A_RIVAL)
             chosen.rival = lag_format("%s is %s", rival->correlate.key, rival->correlate.value);
+        if (best->is_number)
+            lag_draw_against_number(trial->table, best->key, best->threshold, best->rises,
+                                    &chosen.picture);
+        else
+            lag_draw_by_value(trial->table, best->key,
+                              (double)(chosen.mean_with + chosen.mean_without) / 2,
+                              &chosen.picture);
         best->correlate = (struct lag_correlate){0};
     }
     lag_for_each (candidate, &trial->candidates)

@@ -18,6 +18,10 @@ struct lag_sampling {
     LAG_VECTOR(struct lag_bystander) bystanders; /* by sample */
 };
 
+/* The outcomes in time, for when nothing explains them. Those over twice the median stand out. */
+void lag_draw_sampling(const struct lag_run *run, const struct lag_sampling *sampling,
+                       struct lag_picture *ret);
+
 void lag_sampling_deinit(struct lag_sampling *sampling);
 
 /*

@@ -12,3 +12,6 @@ void lag_find_request_types(struct lag_paths *paths);
 /* The groups of a type's requests that have the same path, each measured as a type is. */
 void lag_split_by_path(const struct lag_paths *paths, const struct lag_request_type *type,
                        lag_request_types *ret);
+
+/* Lays all the paths over each other, as a flame graph does. */
+void lag_fold_paths(const struct lag_paths *paths, lag_frames *ret);

@@ -36,4 +36,12 @@ void lag_observe_attributes(struct lag_observations *table);
 /* Tests every counter, and keeps those whose chance is no greater than this. */
 void lag_observe_counters(struct lag_observations *table, double greatest_chance);
 
+/* The outcomes against one key. Those from the threshold on, or up to it, stand out. */
+void lag_draw_against_number(const struct lag_observations *table, uint32_t key, double threshold,
+                             bool rises, struct lag_picture *ret);
+
+/* A row for each of the slowest values. Those with a mean above `bar` stand out. */
+void lag_draw_by_value(const struct lag_observations *table, uint32_t key, double bar,
+                       struct lag_picture *ret);
+
 void lag_observations_deinit(struct lag_observations *table);

@@ -164,6 +164,8 @@ void lag_investigate(const struct lag_paths *paths, struct lag_hypothesis *hypot
     hypothesis->rests_on_few =
         from_few * 2 > variance_caused(hypothesis) * (double)hypothesis->type->paths.count;
     hypothesis->correlate = lag_find_correlate(paths->run, &sampling);
+    if (!hypothesis->correlate.key)
+        lag_draw_sampling(paths->run, &sampling, &hypothesis->correlate.picture);
     hypothesis->excess = excess_of(hypothesis, &sampling.outcomes);
     if (presence < LEAST_USUAL_PRESENCE)
         explain_detour(paths, hypothesis,

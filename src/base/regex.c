@@ -20,6 +20,7 @@ struct lag_match {
     const struct lag_regex *regex;
     pcre2_match_data *data;
     const char *subject;
+    bool gave_up;
 };
 
 /* An entry of the table is the number of a group, high byte first, and then its name. */
@@ -117,7 +118,13 @@ bool lag_match_find(struct lag_match *match, struct lag_text text, size_t from)
     if (status == PCRE2_ERROR_JIT_STACKLIMIT)
         status = search(match, text, from, PCRE2_NO_JIT);
     match->subject = text.data;
+    match->gave_up = status < 0 && status != PCRE2_ERROR_NOMATCH;
     return status > 0;
+}
+
+bool lag_match_gave_up(const struct lag_match *match)
+{
+    return match->gave_up;
 }
 
 struct lag_text lag_match_group(const struct lag_match *match, unsigned group)

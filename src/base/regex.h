@@ -3,9 +3,12 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/vector.h"
 
 struct lag_regex;
 struct lag_match;
+
+typedef LAG_VECTOR(struct lag_regex *) lag_regexes;
 
 /* The error says what is wrong and at which column. */
 struct lag_error *lag_regex_create(const char *pattern, struct lag_regex **ret);
@@ -22,6 +25,9 @@ void lag_match_destroy(struct lag_match *match);
 
 /* Searches from the byte `from` on. A search that backtracks without end finds nothing. */
 bool lag_match_find(struct lag_match *match, struct lag_text text, size_t from);
+
+/* Whether the last search ended that way. */
+bool lag_match_gave_up(const struct lag_match *match);
 
 /* Group 0 is all that was found. The data is NULL for a group that took no part. */
 struct lag_text lag_match_group(const struct lag_match *match, unsigned group);

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "pipeline/intake.h"
-#include "report/output.h"
+#include "pipeline/page/page.h"
 
 #define PROGRAM_DESCRIPTION                                                                       \
     "Says where a distributed system's time went and why, from the logs or traces it already "    \
@@ -38,6 +37,8 @@ struct settings {
     bool has_threshold;
     lag_time threshold;
     const char *baseline;
+    const char *page_path;
+    struct lag_page_options page;
     const char *export_form;
     const char *output_path;
     const char *run;
@@ -94,6 +95,9 @@ extern const struct command manual_command;
 
 /* Ends in NULL. */
 extern const struct command *const commands[];
+
+/* The result lives until the next mistake. */
+const char *compile_pattern(struct settings *settings, const char *pattern, struct lag_regex **ret);
 
 const char *parse_metrics(struct settings *settings, const char *value);
 

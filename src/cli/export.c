@@ -17,9 +17,11 @@ struct exporter {
 static void export_folded(struct lag_export *export, const struct lag_run *run)
 {
     LAG_CLEANUP(lag_paths_deinit) struct lag_paths paths;
+    LAG_AUTO_VECTOR lag_frames frames = {0};
 
     lag_find_critical_paths(run, &paths);
-    lag_export_folded(export, &paths);
+    lag_fold_paths(&paths, &frames);
+    lag_export_folded(export, run, &frames);
 }
 
 static const struct form forms[] = {

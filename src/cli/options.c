@@ -110,8 +110,7 @@ static const char *parse_clock_offset(struct settings *settings, const char *val
     return NULL;
 }
 
-/* The result lives until the next mistake. */
-static const char *compile(struct settings *settings, const char *pattern, struct lag_regex **ret)
+const char *compile_pattern(struct settings *settings, const char *pattern, struct lag_regex **ret)
 {
     struct lag_error *error = lag_regex_create(pattern, ret);
 
@@ -126,7 +125,7 @@ static const char *compile(struct settings *settings, const char *pattern, struc
 static const char *parse_pattern(struct settings *settings, const char *value)
 {
     struct lag_regex *pattern;
-    const char *expected = compile(settings, value, &pattern);
+    const char *expected = compile_pattern(settings, value, &pattern);
 
     if (expected)
         return expected;
@@ -187,7 +186,7 @@ static const char *parse_id(struct settings *settings, const char *value)
         lag_text_has(rule.name, ' '))
         return "NAME=REGEX, such as 'order=#(\\d+)'";
 
-    const char *expected = compile(settings, pattern.data, &rule.regex);
+    const char *expected = compile_pattern(settings, pattern.data, &rule.regex);
     if (!expected)
         lag_push(&settings->reading.id_rules.declared, rule);
     return expected;
@@ -427,6 +426,9 @@ bool parse_arguments(const struct command *command, char **arguments, struct set
 void settings_deinit(struct settings *settings)
 {
     lag_reading_options_deinit(&settings->reading);
+    lag_for_each (pattern, &settings->page.redactions)
+        lag_regex_destroy(*pattern);
+    free(settings->page.redactions.items);
     free(settings->expectation);
     free(settings->operands.items);
     free(settings->reading_arguments.items);

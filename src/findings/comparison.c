@@ -142,6 +142,16 @@ static void list_changes(const struct comparison *comparison, const char *reques
     lag_sort(ret, compare_by_size, NULL);
 }
 
+static void draw_change(struct lag_picture *picture, const char *label, const struct change *change)
+{
+    double row = lag_add_label(picture, lag_duplicate(label));
+
+    picture->kind = LAG_PICTURE_CHANGES;
+    picture->caption = picture->caption ?: lag_duplicate("Mean time, before and after");
+    lag_push(&picture->dots, (struct lag_dot){row, change->before.mean, LAG_NONE, false});
+    lag_push(&picture->dots, (struct lag_dot){row, change->after.mean, LAG_NONE, true});
+}
+
 static void explain_change(struct lag_finding *finding, const struct change *change)
 {
     if (change->entry && change->entry->is_container)
@@ -158,6 +168,7 @@ static void explain_change(struct lag_finding *finding, const struct change *cha
                     growth_of(change) > 0 ? "grew" : "shrank", say(growth_of(change)).text,
                     say(change->after.mean).text);
     cite(finding, change->entry);
+    draw_change(&finding->picture, change->operation, change);
 }
 
 static struct lag_finding *add_verdict(struct comparison *comparison, const char *request,
@@ -197,6 +208,7 @@ static void compare_request(struct comparison *comparison, const char *request)
     else
         lag_explain(finding, "Noise could make %s.", say(noise_of(&whole)).text);
 
+    draw_change(&finding->picture, "in all", &whole);
     list_changes(comparison, request, &whole, &parts);
     for (size_t i = 0; i < parts.count && i < MOST_OPERATIONS_NAMED; i++)
         explain_change(finding, &parts.items[i]);
@@ -218,6 +230,9 @@ static void report_unmatched(struct comparison *comparison, const char *request,
     lag_explain(finding, "Its mean %s %s (of %s).", is_new ? "is" : "was", say(estimate.mean).text,
                 lag_say_count(estimate.requests).text);
     cite(finding, is_new ? whole : NULL);
+    draw_change(&finding->picture, "in all",
+                is_new ? &(struct change){.after = estimate}
+                       : &(struct change){.before = estimate});
 }
 
 static bool is_known(const struct lag_baseline *baseline, const struct lag_finding *finding)

@@ -41,6 +41,7 @@ void lag_finding_deinit(struct lag_finding *finding)
     lag_for_each (loss, &finding->runs)
         free(loss->run);
     free(finding->runs.items);
+    lag_picture_deinit(&finding->picture);
 }
 
 void lag_long_span_deinit(struct lag_long_span *span)

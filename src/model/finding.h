@@ -1,6 +1,7 @@
 /* What `diagnose` concludes. These own their strings, and outlive the runs they were drawn from. */
 #pragma once
 
+#include "model/picture.h"
 #include "model/run.h"
 
 enum lag_severity {
@@ -42,6 +43,7 @@ struct lag_finding {
     lag_time end;
     LAG_VECTOR(struct lag_evidence) evidence; /* best first */
     LAG_VECTOR(struct lag_run_loss) runs;     /* the one described comes first */
+    struct lag_picture picture;               /* for wall time, drawn only on request */
 };
 
 typedef LAG_VECTOR(struct lag_finding) lag_findings;

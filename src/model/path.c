@@ -7,15 +7,17 @@ char *lag_operation_label(const struct lag_run *run, uint32_t span)
     return lag_format("%s:%s", lag_span_service(run, span), run->spans.name[span]);
 }
 
+char *lag_kind_label(const struct lag_run *run, uint32_t span, bool has_other_kinds)
+{
+    if (span >= run->traced.count && has_other_kinds)
+        return lag_format("%s like %s", lag_span_type_name(run, span), run->spans.name[span]);
+    return lag_operation_label(run, span);
+}
+
 char *lag_request_label(const struct lag_paths *paths, const struct lag_request_type *type)
 {
-    const struct lag_run *run = paths->run;
-    uint32_t root = paths->paths.items[type->paths.items[0]].root;
-
-    /* Inferred kinds of request have no names, so an example tells them apart. */
-    if (root >= run->traced.count && paths->types.count > 1)
-        return lag_format("%s like %s", lag_span_type_name(run, root), run->spans.name[root]);
-    return lag_operation_label(run, root);
+    return lag_kind_label(paths->run, paths->paths.items[type->paths.items[0]].root,
+                          paths->types.count > 1);
 }
 
 const struct lag_operation_share *lag_share_of(const struct lag_run *run,
@@ -41,6 +43,7 @@ void lag_correlate_deinit(struct lag_correlate *correlate)
     free(correlate->key);
     free(correlate->value);
     free(correlate->rival);
+    lag_picture_deinit(&correlate->picture);
 }
 
 void lag_request_types_deinit(lag_request_types *types)

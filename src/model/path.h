@@ -1,6 +1,7 @@
 /* Critical paths, and what is concluded from many of them. These borrow from their run. */
 #pragma once
 
+#include "model/picture.h"
 #include "model/run.h"
 
 /* A span on a path, and the time for which the root waited for it and for nothing below it. */
@@ -46,6 +47,22 @@ struct lag_paths {
     lag_request_types types; /* by total time, most first */
 };
 
+/* A chain of operations from a root. Its caller comes before it. */
+struct lag_frame {
+    uint32_t caller; /* or LAG_NONE */
+    uint32_t depth;  /* from 1 */
+    uint32_t example;
+    double self; /* on all critical paths together */
+    double total;
+};
+
+typedef LAG_VECTOR(struct lag_frame) lag_frames;
+
+enum {
+    /* What lies deeper counts for the frame at this depth. */
+    LAG_MOST_FRAMES = 256,
+};
+
 /* An attribute that goes with the time in an operation. */
 struct lag_correlate {
     char *key;        /* NULL if there is none */
@@ -57,7 +74,8 @@ struct lag_correlate {
     double chance;    /* of so clear a link among the keys tried, if none had one */
     lag_time mean_with;
     lag_time mean_without;
-    bool is_counter; /* and no attribute */
+    struct lag_picture picture; /* of the outcomes: against the key, or in time if there is none */
+    bool is_counter;            /* and no attribute */
 };
 
 enum lag_hypothesis_kind {
@@ -107,6 +125,9 @@ static inline uint64_t lag_operation_key(const struct lag_run *run, uint32_t spa
 
 /* "service:name", or for an inferred span its type. To be freed. */
 char *lag_operation_label(const struct lag_run *run, uint32_t span);
+
+/* Likewise. Inferred kinds of work have no names, so the span tells its own from the others. */
+char *lag_kind_label(const struct lag_run *run, uint32_t span, bool has_other_kinds);
 
 /* The label of its root. To be freed. */
 char *lag_request_label(const struct lag_paths *paths, const struct lag_request_type *type);

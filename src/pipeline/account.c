@@ -68,6 +68,7 @@ static const struct {
 } sentences[LAG_REMARK_KIND_COUNT] = {
     [LAG_REMARK_BINARY] = {"skipped ", "binary file", "", ""},
     [LAG_REMARK_EMPTY] = {"skipped ", "empty file", "", ""},
+    [LAG_REMARK_PAGE] = {"skipped ", "earlier report", "", ""},
     [LAG_REMARK_UNTERMINATED] = {"kept the unfinished last line of ", "file", "",
                                  "; if it was cut short in copying, copy it again"},
     [LAG_REMARK_LONG_RECORD] = {"cut ", "record", " at the size limit", "; --max-record raises it"},

@@ -28,6 +28,8 @@ void lag_read_trace_batch(struct lag_intake *intake, const struct lag_content *c
     struct lag_error *error = format->read_traces(&reading);
 
     correct_times(lag_intake_clock(intake, content), &batch.reported);
+    batch.source.records = batch.reported.spans.count;
+    batch.source.size = content->window->offset + content->window->size;
     if (error)
         lag_push(&account->errors, error);
     lag_remark(account, LAG_REMARK_DAMAGED_TRACES, reading.damaged.count, content->name,

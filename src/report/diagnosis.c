@@ -121,28 +121,26 @@ static void write_evidence(struct writer *writer, const struct lag_evidence *evi
     }
 }
 
-static void write_command(struct writer *writer, const struct lag_finding *finding)
+bool lag_put_next_command(struct lag_output *output, const struct lag_diagnosis_view *view,
+                          const struct lag_finding *finding)
 {
-    const struct lag_diagnosis_view *view = writer->view;
-    struct lag_output *output = writer->output;
     const char *run = finding->runs.items[0].run;
 
-    lag_put_blanks(output, INDENT);
-    lag_set_style(output, LAG_STYLE_DIM);
     if (finding->subject) {
-        lag_put(output, "See: lagstitch show ");
-        if (run && writer->diagnosis->run_count > 1) {
+        lag_put(output, "lagstitch show ");
+        if (run && view->diagnosis->run_count > 1) {
             lag_put(output, "--run ");
             lag_put_shell_word(output, run);
             lag_put(output, " ");
         }
-
         lag_put_shell_word(output, finding->subject);
     } else if (finding->command) {
-        lag_put(output, "See: lagstitch %s", finding->command);
-    } else {
-        lag_put(output, "See: lagstitch records --since ");
+        lag_put(output, "lagstitch %s", finding->command);
+    } else if (finding->start != LAG_NO_TIME) {
+        lag_put(output, "lagstitch records --since ");
         lag_append_instant(&output->pending, finding->start - LAG_SECOND);
+    } else {
+        return false;
     }
 
     for (size_t i = 0; i < view->argument_count && view->argument_count <= MOST_ARGUMENTS_SHOWN;
@@ -151,6 +149,19 @@ static void write_command(struct writer *writer, const struct lag_finding *findi
         lag_put_shell_word(output, view->arguments[i]);
     }
     lag_put(output, "%s", view->argument_count > MOST_ARGUMENTS_SHOWN ? " PATH..." : "");
+    return true;
+}
+
+static void write_command(struct writer *writer, const struct lag_finding *finding)
+{
+    LAG_CLEANUP(lag_output_deinit) struct lag_output command = {0};
+    struct lag_output *output = writer->output;
+
+    if (!lag_put_next_command(&command, writer->view, finding))
+        return;
+    lag_put_blanks(output, INDENT);
+    lag_set_style(output, LAG_STYLE_DIM);
+    lag_put(output, "See: %s", lag_buffer_string(&command.pending));
     lag_set_style(output, LAG_STYLE_PLAIN);
     lag_end_line(output);
 }
@@ -192,8 +203,7 @@ static void write_alarm(struct writer *writer, const struct lag_finding *finding
     put_text(writer, INDENT, INDENT);
     write_evidence(writer, finding->evidence.items, LAG_MIN(finding->evidence.count, shown),
                    EVIDENCE_INDENT);
-    if (finding->subject || finding->command || finding->start != LAG_NO_TIME)
-        write_command(writer, finding);
+    write_command(writer, finding);
 }
 
 static void write_note(struct writer *writer, const struct lag_finding *finding)

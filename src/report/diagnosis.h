@@ -17,3 +17,7 @@ struct lag_diagnosis_view {
 
 void lag_write_diagnosis(struct lag_output *output, const struct lag_diagnosis_view *view);
 void lag_write_diagnosis_json(struct lag_output *output, const struct lag_diagnosis_view *view);
+
+/* The command that shows more of a finding. False if there is none. */
+bool lag_put_next_command(struct lag_output *output, const struct lag_diagnosis_view *view,
+                          const struct lag_finding *finding);

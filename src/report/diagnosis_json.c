@@ -31,7 +31,7 @@ static void write_types(struct lag_output *output, const struct lag_diagnosis *d
     lag_for_each (type, &diagnosis->types) {
         lag_json_open(output, NULL, '{');
         lag_json_string(output, "type", type->name);
-        lag_json_string(output, "kind", lag_span_kind_name(type->kind));
+        lag_json_word(output, "kind", lag_span_kind_name(type->kind));
         lag_json_count(output, "count", type->count);
         lag_json_close(output, '}');
     }
@@ -43,7 +43,7 @@ static void write_summary(struct lag_output *output, const struct lag_diagnosis_
     const struct lag_diagnosis *diagnosis = view->diagnosis;
 
     lag_json_open(output, NULL, '{');
-    lag_json_string(output, "kind", "summary");
+    lag_json_word(output, "kind", "summary");
     lag_json_count(output, "files", view->sources->count);
     lag_json_count(output, "records", view->records);
     lag_json_count(output, "runs", diagnosis->run_count);
@@ -87,8 +87,8 @@ static void write_finding(struct lag_output *output, const lag_sources *sources,
 {
     lag_json_open(output, NULL, '{');
     lag_json_count(output, "rank", rank);
-    lag_json_string(output, "kind", finding->kind);
-    lag_json_string(output, "severity", lag_severity_name(finding->severity));
+    lag_json_word(output, "kind", finding->kind);
+    lag_json_word(output, "severity", lag_severity_name(finding->severity));
     lag_json_string(output, "title", finding->title);
     lag_json_text(output, "detail", lag_buffer_text(&finding->detail));
     lag_json_string(output, "inferred", finding->inferred);

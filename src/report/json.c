@@ -74,6 +74,31 @@ static void append_quoted(lag_buffer *into, struct lag_text text)
     lag_append_char(into, '"');
 }
 
+static bool is_continuation(char c)
+{
+    return ((uint8_t)c & 0xc0) == 0x80;
+}
+
+static void append_for_page(struct lag_output *output, struct lag_text text)
+{
+    LAG_AUTO_VECTOR lag_buffer quoted = {0};
+    struct lag_text whole = lag_mask(output->masker, text);
+    struct lag_text kept = lag_text_head(whole, output->longest_string);
+
+    while (kept.size && kept.size < whole.size && is_continuation(whole.data[kept.size]))
+        kept.size--;
+    append_quoted(&quoted, kept);
+    quoted.count--;
+    lag_append_string(&quoted, kept.size < whole.size ? " ...\"" : "\"");
+
+    lag_for_each (c, &quoted) {
+        if (*c == '<')
+            lag_append_string(&output->pending, "\\u003c");
+        else
+            lag_append_char(&output->pending, *c);
+    }
+}
+
 static void put_null(struct lag_output *output, const char *key)
 {
     begin_value(output, key);
@@ -83,7 +108,20 @@ static void put_null(struct lag_output *output, const char *key)
 void lag_json_text(struct lag_output *output, const char *key, struct lag_text text)
 {
     begin_value(output, key);
-    append_quoted(&output->pending, text);
+    if (output->masker)
+        append_for_page(output, text);
+    else
+        append_quoted(&output->pending, text);
+}
+
+void lag_json_word(struct lag_output *output, const char *key, const char *word)
+{
+    if (!word) {
+        put_null(output, key);
+        return;
+    }
+    begin_value(output, key);
+    append_quoted(&output->pending, lag_text_of(word));
 }
 
 void lag_json_member(struct lag_output *output, struct lag_text key, struct lag_text value,
@@ -151,6 +189,14 @@ void lag_json_count(struct lag_output *output, const char *key, uint64_t count)
 {
     begin_value(output, key);
     lag_append_number(&output->pending, count);
+}
+
+void lag_json_integer(struct lag_output *output, const char *key, int64_t number)
+{
+    begin_value(output, key);
+    if (number < 0)
+        lag_append_char(&output->pending, '-');
+    lag_append_number(&output->pending, number < 0 ? -(uint64_t)number : (uint64_t)number);
 }
 
 void lag_json_list(struct lag_output *output, const char *key, const char *list)

@@ -16,6 +16,9 @@ bool lag_json_end_item(struct lag_output *output);
 /* Bytes that are not UTF-8 are taken for Latin-1. */
 void lag_json_text(struct lag_output *output, const char *key, struct lag_text text);
 
+/* For one of the program's own words, which is never masked. NULL gives null. */
+void lag_json_word(struct lag_output *output, const char *key, const char *word);
+
 /* For a key that comes from the input too. A number is written as it stands. */
 void lag_json_member(struct lag_output *output, struct lag_text key, struct lag_text value,
                      bool is_number);
@@ -28,6 +31,7 @@ void lag_json_seconds(struct lag_output *output, const char *key, lag_time durat
 
 void lag_json_count(struct lag_output *output, const char *key, uint64_t count);
 
+void lag_json_integer(struct lag_output *output, const char *key, int64_t number);
 void lag_json_number(struct lag_output *output, const char *key, double number);
 void lag_json_flag(struct lag_output *output, const char *key, bool flag);
 

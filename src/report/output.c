@@ -13,6 +13,8 @@ void lag_output_flush(struct lag_output *output)
 {
     lag_buffer *pending = &output->pending;
 
+    if (!output->stream)
+        return;
     if (!output->error && pending->count &&
         (fwrite(pending->items, 1, pending->count, output->stream) != pending->count ||
          fflush(output->stream) != 0))

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#include "base/buffer.h"
+#include "base/secrets.h"
 #include "model/source.h"
 
 enum lag_style {
@@ -19,11 +19,15 @@ enum lag_style {
 };
 
 struct lag_output {
-    FILE *stream;
+    FILE *stream; /* NULL to keep all of it pending */
     lag_buffer pending;
     bool colour;
     size_t width; /* in columns, for prose */
     int error;    /* the errno of the first failed write */
+
+    /* For JSON inside a page: strings are then masked, cut to a length, and free of markup. */
+    struct lag_masker *masker;
+    size_t longest_string;
 };
 
 void lag_output_flush(struct lag_output *output);

@@ -107,7 +107,7 @@ void lag_write_types_json(struct lag_output *output, const struct lag_type_graph
         lag_json_open(output, NULL, '{');
         lag_json_string(output, "type", type->name);
         lag_json_list(output, "aliases", type->aliases);
-        lag_json_string(output, "kind", lag_span_kind_name(type->kind));
+        lag_json_word(output, "kind", lag_span_kind_name(type->kind));
         lag_json_count(output, "count", type->count);
 
         lag_json_open(output, "parents", '[');
@@ -116,10 +116,10 @@ void lag_write_types_json(struct lag_output *output, const struct lag_type_graph
                 continue;
             lag_json_open(output, NULL, '{');
             lag_json_string(output, "type", graph->types.items[link->upper].name);
-            lag_json_string(output, "kind",
-                            link->kind == LAG_LINK_CONTAINS ? "contained in"
-                                                            : lag_link_kind_name(link->kind));
-            lag_json_string(output, "basis", lag_basis_name(link->basis));
+            lag_json_word(output, "kind",
+                          link->kind == LAG_LINK_CONTAINS ? "contained in"
+                                                          : lag_link_kind_name(link->kind));
+            lag_json_word(output, "basis", lag_basis_name(link->basis));
             lag_json_close(output, '}');
         }
         lag_json_close(output, ']');

@@ -4,7 +4,33 @@
 
 enum {
     MOST_OPERATIONS_NAMED = 3,
+    MOST_OPERATIONS_DRAWN = 5,
 };
+
+void lag_draw_shares(struct lag_finding *finding, const struct lag_paths *paths,
+                     const struct lag_request_type *type,
+                     const struct lag_operation_share *outstanding)
+{
+    struct lag_picture *picture = &finding->picture;
+    lag_time rest = type->mean;
+
+    *picture =
+        (struct lag_picture){LAG_PICTURE_BARS, lag_duplicate("Mean time on the critical path")};
+    for (size_t i = 0; i < type->shares.count && i < MOST_OPERATIONS_DRAWN; i++) {
+        const struct lag_operation_share *share = &type->shares.items[i];
+        double row = lag_add_label(picture, lag_operation_label(paths->run, share->example));
+
+        lag_push(&picture->dots,
+                 (struct lag_dot){row, (double)share->mean, share->example, share == outstanding});
+        rest -= share->mean;
+    }
+    if (type->shares.count > MOST_OPERATIONS_DRAWN) {
+        double row = lag_add_label(
+            picture, lag_format("%zu others", type->shares.count - MOST_OPERATIONS_DRAWN));
+
+        lag_push(&picture->dots, (struct lag_dot){row, (double)rest, LAG_NONE});
+    }
+}
 
 void lag_note_request_breakdown(struct lag_request_inquiry *inquiry)
 {
@@ -30,4 +56,5 @@ void lag_note_request_breakdown(struct lag_request_inquiry *inquiry)
     lag_append_string(&finding->detail,
                       type->shares.count > MOST_OPERATIONS_NAMED ? " and others." : ".");
     lag_cite_span(finding, paths->run, type->shares.items[0].example);
+    lag_draw_shares(finding, paths, type, NULL);
 }

@@ -57,6 +57,8 @@ void lag_cite_span(struct lag_finding *finding, const struct lag_run *run, uint3
     }
     lag_sort(&lines, compare_by_worth, (&(struct choice){run, span}));
 
+    if (!finding->picture.kind)
+        finding->picture.kind = LAG_PICTURE_WATERFALL;
     lag_push(&finding->evidence, lag_evidence_of_span(run, span));
     for (size_t i = 0; i < lines.count && i < MOST_LINES_OF_A_SPAN; i++) {
         const struct lag_traced *owner = &run->traced.items[lines.items[i].span];

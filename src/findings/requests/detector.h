@@ -34,6 +34,11 @@ void lag_claim_operation(struct lag_request_inquiry *inquiry, const struct lag_r
 struct lag_finding *lag_claimant_of(const struct lag_request_inquiry *inquiry,
                                     const struct lag_request_type *type, uint32_t span);
 
+/* Draws where the time of the type goes. One share may stand out. */
+void lag_draw_shares(struct lag_finding *finding, const struct lag_paths *paths,
+                     const struct lag_request_type *type,
+                     const struct lag_operation_share *outstanding);
+
 /* Cites the span, and then the most telling log lines that it has. */
 void lag_cite_span(struct lag_finding *finding, const struct lag_run *run, uint32_t span);
 

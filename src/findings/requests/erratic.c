@@ -28,8 +28,17 @@ static bool is_worth_telling(const struct lag_hypothesis *hypothesis)
             hypothesis->type->p99 / LEAST_TAIL_RATIO >= hypothesis->type->median);
 }
 
-static void report_erratic(struct lag_request_inquiry *inquiry,
-                           const struct lag_hypothesis *hypothesis)
+static void take_picture(struct lag_finding *finding, const struct lag_run *run,
+                         struct lag_hypothesis *hypothesis)
+{
+    LAG_AUTO_FREE char *span = lag_operation_label(run, hypothesis->share->example);
+
+    finding->picture = hypothesis->correlate.picture;
+    finding->picture.caption = lag_format("Time in %s, for each request", span);
+    hypothesis->correlate.picture = (struct lag_picture){0};
+}
+
+static void report_erratic(struct lag_request_inquiry *inquiry, struct lag_hypothesis *hypothesis)
 {
     const struct lag_paths *paths = inquiry->paths;
     const struct lag_correlate *correlate = &hypothesis->correlate;
@@ -54,6 +63,7 @@ static void report_erratic(struct lag_request_inquiry *inquiry,
     lag_explain(finding, "%s That costs each request %s on average.", detail,
                 lag_say_duration(finding->lost).text);
     lag_cite_span(finding, paths->run, lag_hypothesis_example(hypothesis));
+    take_picture(finding, paths->run, hypothesis);
     finding->command = "variance";
 }
 
@@ -72,6 +82,7 @@ static void report_steady(struct lag_request_inquiry *inquiry,
     finding->severity = LAG_SEVERITY_NOTE;
     lag_explain(finding, "%s", detail);
     lag_cite_span(finding, inquiry->paths->run, hypothesis->share->example);
+    lag_draw_shares(finding, inquiry->paths, hypothesis->type, hypothesis->share);
 }
 
 /* Said once, for the type that takes most time, and only if no type has enough. */

@@ -25,4 +25,5 @@ void lag_export_chrome(struct lag_export *export, const struct lag_run *run);
 void lag_finish_chrome(struct lag_export *export);
 
 /* Folded stacks: microseconds on the critical path. */
-void lag_export_folded(struct lag_export *export, const struct lag_paths *paths);
+void lag_export_folded(struct lag_export *export, const struct lag_run *run,
+                       const lag_frames *frames);

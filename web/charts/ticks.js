@@ -1,0 +1,91 @@
+// Round positions for axes of time and duration.
+import { date, DAY, duration, HOUR, MINUTE, SECOND, sinceEpoch, timeOfDay } from '../format.js';
+
+/** @typedef {{ value: number, label: string }} Tick */
+
+const CLOCK_STEPS = [
+    ...[1, 2, 5, 10, 15, 30].map((count) => count * SECOND),
+    ...[1, 2, 5, 10, 15, 30].map((count) => count * MINUTE),
+    ...[1, 2, 3, 6, 12].map((count) => count * HOUR),
+];
+
+/** @param {number} least */
+function decimalStep(least) {
+    const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
+
+    return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+}
+
+/** @param {number} least */
+function stepFor(least) {
+    if (least <= SECOND) {
+        return decimalStep(least);
+    }
+    return CLOCK_STEPS.find((step) => step >= least) ?? decimalStep(least / DAY) * DAY;
+}
+
+/**
+ * @param {number} from
+ * @param {number} to
+ * @param {number} step
+ * @param {number} phase a value that is round
+ */
+function multiples(from, to, step, phase) {
+    const first = Math.ceil((from - phase) / step);
+    const last = Math.floor((to - phase) / step);
+
+    return d3.range(first, last + 1).map((index) => phase + index * step);
+}
+
+/**
+ * @param {number} from
+ * @param {number} to
+ * @param {number} most
+ * @returns {Tick[]}
+ */
+export function timeTicks(from, to, most) {
+    const step = stepFor((to - from) / Math.max(most, 1));
+    const decimals = Math.max(Math.ceil(Math.log10(SECOND / step) - Number.EPSILON), 0);
+
+    return multiples(from, to, step, -(sinceEpoch(0) % step))
+        .map((value) => ({ value, label: step >= DAY ? date(value) : timeOfDay(value, decimals) }));
+}
+
+/**
+ * @param {number} from
+ * @param {number} to
+ * @param {number} most
+ * @param {number} zero from which the labels count
+ * @returns {Tick[]}
+ */
+export function durationTicks(from, to, most, zero = 0) {
+    return multiples(from, to, stepFor((to - from) / Math.max(most, 1)), zero)
+        .map((value) => ({ value, label: duration(value - zero) }));
+}
+
+/**
+ * @param {number} from above 0
+ * @param {number} to
+ * @param {number} most
+ * @returns {Tick[]}
+ */
+export function logarithmicTicks(from, to, most) {
+    const powers = d3.range(Math.floor(Math.log10(from)), Math.log10(to) + 1).map((exponent) => 10 ** exponent);
+    const choices = [[1, 1.5, 2, 3, 4, 5, 7], [1, 2, 5], [1, 3], [1]].map((factors) =>
+        powers.flatMap((power) => factors.map((factor) => factor * power)).filter((value) => value >= from && value <= to));
+    const values = choices.find((choice) => choice.length <= most) ?? choices[choices.length - 1].filter((_, index) => index % 2);
+
+    return values.map((value) => ({ value, label: duration(value) }));
+}
+
+/**
+ * @param {number} from
+ * @param {number} to
+ * @param {number} most
+ * @returns {Tick[]}
+ */
+export function numberTicks(from, to, most) {
+    const say = d3.format(Math.max(-from, to) >= 10000 ? '~s' : '~g');
+
+    return d3.ticks(from, to, most).map((value) => ({ value, label: say(value) }));
+}

@@ -1,0 +1,246 @@
+// The report's data once it is read. Times are microseconds from `about.origin`, and NaN if unknown.
+
+export interface Source {
+    id: number;
+    path: string;
+    /** Without the folder that all sources share. */
+    label: string;
+    stream: string | null;
+    layout: string;
+    records: number;
+    bytes: number;
+    start: number | null;
+    end: number | null;
+}
+
+export interface Line {
+    index: number;
+    source: Source;
+    number: number;
+    time: number;
+    level: number;
+    /** Its template, unless `isQuoted`. */
+    text: string;
+    isQuoted: boolean;
+    spans: Span[];
+}
+
+export interface Process {
+    service: string;
+    host: string | null;
+    attributes: number[];
+}
+
+export interface Link {
+    to: Span;
+    kind: string;
+    basis: string | null;
+}
+
+/** The children that the file had no room for. */
+export interface Omission {
+    count: number;
+    start: number;
+    end: number;
+    longest: number;
+}
+
+export interface Span {
+    id: number;
+    run: Run;
+    parent: Span | null;
+    basis: string | null;
+    name: string;
+    type: string;
+    kind: string;
+    outcome: string | null;
+    start: number;
+    end: number;
+    wait: number;
+    /** Its own time on the critical path, or -1 if it is not on it. */
+    critical: number;
+    /** Its index among the run's latencies, or -1. */
+    group: number;
+    recordCount: number;
+    links: Link[];
+    /** Keys and values in turn, as indexes into the report's strings. */
+    attributes: number[];
+    process: Process | null;
+    isAsync: boolean;
+    spanId: string | null;
+    traceId: string | null;
+    depth: number;
+    children: Span[];
+    lines: Line[];
+    omitted: Omission | null;
+}
+
+export interface Spread {
+    count: number;
+    lowerQuartile: number;
+    median: number;
+    upperQuartile: number;
+    p99: number;
+    greatest: number;
+    slowest: number;
+}
+
+export interface Latencies {
+    name: string;
+    total: number;
+    failed: number;
+    spread: Spread;
+    buckets: (Spread | null)[];
+    floor: number;
+    bins: number[];
+    nodes: { name: string; spread: Spread }[];
+}
+
+export interface Frame {
+    label: string;
+    group: number;
+    self: number;
+    total: number;
+    callees: Frame[];
+}
+
+export interface Call {
+    caller: string | null;
+    callee: string;
+    count: number;
+    failed: number;
+    total: number;
+    critical: number;
+}
+
+export interface Run {
+    index: number;
+    name: string | null;
+    isTraced: boolean;
+    start: number;
+    end: number;
+    spanCount: number;
+    operationCount: number;
+    guess: string | null;
+    /** Containers come before their children. */
+    spans: Span[];
+    byId: Map<number, Span>;
+    roots: Span[];
+    omitted: Omission | null;
+    latencies: Latencies[];
+    frames: Frame[];
+    calls: Call[];
+}
+
+export interface Dot {
+    x: number;
+    y: number;
+    span: Span | null;
+    standsOut: boolean;
+}
+
+export interface Picture {
+    kind: string | null;
+    caption: string | null;
+    labels: string[];
+    dots: Dot[];
+}
+
+export interface Evidence {
+    place: string;
+    text: string | null;
+    span: Span | null;
+    line: Line | null;
+    context: Line[];
+}
+
+export interface Finding {
+    rank: number;
+    kind: string;
+    severity: string;
+    title: string;
+    detail: string;
+    inferred: string | null;
+    lost: number;
+    /** Set if the loss is that of the average request. */
+    requests: number | undefined;
+    runNames: (string | null)[];
+    run: Run | null;
+    focus: Span | null;
+    start: number;
+    end: number;
+    command: string | null;
+    picture: Picture;
+    evidence: Evidence[];
+}
+
+export interface Template {
+    text: string;
+    first: Line;
+    level: number;
+    count: number;
+    counts: number[];
+}
+
+export interface ObjectType {
+    type: string;
+    aliases: string[];
+    kind: string;
+    count: number;
+    parents: { type: string; kind: string; basis: string }[];
+}
+
+export interface Summary {
+    files: number;
+    records: number;
+    runs: number;
+    run: string | null;
+    start: string | null;
+    end: string | null;
+    duration_s: number | null;
+    findings: number;
+    types: { type: string; kind: string; count: number }[];
+    breakdown: Record<string, number> | null;
+}
+
+export interface Count {
+    all: number;
+    kept: number;
+}
+
+export interface About {
+    version: string;
+    /** In milliseconds from 1970. */
+    origin: number;
+    budget: number;
+    runs: Count;
+    spans: Count;
+    marks: Count;
+    texts: Count;
+    templates: Count;
+    sources: Count;
+    remarks: string[];
+    errors: string[];
+    masksSecrets: boolean;
+    masked: number;
+}
+
+export interface Report {
+    about: About;
+    summary: Summary;
+    findings: Finding[];
+    runs: Run[];
+    strings: string[];
+    lines: Line[];
+    templates: Template[];
+    types: ObjectType[];
+    sources: Source[];
+}
+
+export interface View {
+    name: string;
+    title: string;
+    /** Whether the report has anything for it. */
+    applies(report: Report): boolean;
+    render(report: Report): HTMLElement;
+}

@@ -1,0 +1,141 @@
+// Numbers, times and untrusted text, as people read them. Times are microseconds.
+
+export const MILLISECOND = 1000;
+export const SECOND = 1000 * MILLISECOND;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+export const LEVELS = ['', 'TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'FATAL'];
+export const WARN = LEVELS.indexOf('WARN');
+export const ERROR = LEVELS.indexOf('ERROR');
+
+/** @type {[number, number, string][]} from which duration on, each unit and its symbol */
+const DURATION_UNITS = [
+    [2 * DAY, DAY, 'days'],
+    [2 * HOUR, HOUR, 'h'],
+    [2 * MINUTE, MINUTE, 'min'],
+    [SECOND, SECOND, 's'],
+    [MILLISECOND, MILLISECOND, 'ms'],
+    [0, 1, 'µs'],
+];
+
+const SIZE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
+const KIBI = 1024;
+
+/** Controls but tab and newline, and the marks that reorder text on the screen. */
+// eslint-disable-next-line no-control-regex
+const UNSAFE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
+let origin = 0;
+
+/** @param {number} milliseconds from 1970, for the time 0 */
+export function setOrigin(milliseconds) {
+    origin = milliseconds;
+}
+
+/** @param {number} time */
+export function sinceEpoch(time) {
+    return origin * MILLISECOND + time;
+}
+
+/** @param {string} instant in RFC 3339 */
+export function timeOf(instant) {
+    return (Date.parse(instant) - origin) * MILLISECOND;
+}
+
+/** @param {string} text */
+export function visible(text) {
+    return text.replace(UNSAFE, (character) => {
+        const code = character.charCodeAt(0).toString(16);
+
+        return code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, '0')}`;
+    });
+}
+
+/** @param {number} value */
+function threeDigits(value) {
+    return String(Number(value.toPrecision(3)));
+}
+
+/** @param {number} length */
+export function duration(length) {
+    const [, unit, symbol] = DURATION_UNITS.find(([least]) => Math.abs(length) >= least) ?? [];
+
+    if (!unit) {
+        return 'unknown';
+    }
+    return length ? `${threeDigits(length / unit)}\u00a0${symbol}` : '0';
+}
+
+/** @param {number} bytes */
+export function size(bytes) {
+    const power = Math.min(Math.floor(Math.log(bytes || 1) / Math.log(KIBI)), SIZE_UNITS.length - 1);
+
+    return `${threeDigits(bytes / KIBI ** power)}\u00a0${SIZE_UNITS[power]}`;
+}
+
+/** @param {number} number */
+export function count(number) {
+    return number.toLocaleString('en-US');
+}
+
+/** @param {string} noun */
+export function plural(noun) {
+    if (/[^aeiou]y$/.test(noun)) {
+        return `${noun.slice(0, -1)}ies`;
+    }
+    return /(s|x|ch|sh)$/.test(noun) ? `${noun}es` : `${noun}s`;
+}
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
+export function amount(number, noun) {
+    return `${count(number)} ${number === 1 ? noun : plural(noun)}`;
+}
+
+/** @param {number} share */
+export function percent(share) {
+    return share > 0 && share < 0.005 ? '<1%' : `${Math.round(share * 100)}%`;
+}
+
+/** @param {number} time */
+function isoOf(time) {
+    return new Date(origin + Math.floor(time / MILLISECOND)).toISOString();
+}
+
+/** @param {number} time */
+export function date(time) {
+    return Number.isFinite(time) ? isoOf(time).split('T')[0] : '';
+}
+
+/**
+ * In UTC.
+ * @param {number} time
+ * @param {number} decimals up to 6
+ */
+export function timeOfDay(time, decimals = 3) {
+    if (!Number.isFinite(time)) {
+        return '';
+    }
+
+    const [seconds] = isoOf(time).split('T')[1].split('.');
+    const fraction = String(SECOND + (((Math.floor(time) % SECOND) + SECOND) % SECOND));
+    return decimals ? `${seconds}.${fraction.slice(1, 1 + decimals)}` : seconds;
+}
+
+/**
+ * Cuts the middle, since names mostly differ at their ends.
+ * @param {string} text
+ * @param {number} most characters
+ */
+export function shorten(text, most) {
+    const room = Math.max(Math.floor(most) - 1, 1);
+
+    if (text.length <= room + 1) {
+        return text;
+    }
+    return `${text.slice(0, Math.floor(room / 2))}…${text.slice(-Math.ceil(room / 2))}`;
+}

@@ -1,0 +1,101 @@
+// The frame of the report: its heading, its tabs, and the view that the link names.
+/** @import { Report, View } from './data/types' */
+import { readReport } from './data/read.js';
+import { html } from './dom.js';
+import { amount, date, duration, SECOND, setOrigin, timeOf, timeOfDay, visible } from './format.js';
+import { isAbridged } from './parts/abridgement.js';
+import { getText, linkTo, loadState, remember, saveState } from './state.js';
+import { findingsView } from './views/findings.js';
+import { graphView } from './views/graph.js';
+import { inputsView } from './views/inputs.js';
+import { requestsView } from './views/requests.js';
+import { templatesView } from './views/templates.js';
+import { timelineView } from './views/timeline.js';
+
+/** @type {View[]} */
+const VIEWS = [findingsView, timelineView, requestsView, graphView, templatesView, inputsView];
+
+const MOST_TYPES_NAMED = 5;
+const KINDS_NAMED = ['run', 'group', 'unit', 'work', 'resource'];
+
+const prefersDark = matchMedia('(prefers-color-scheme: dark)');
+
+function currentTheme() {
+    const chosen = getText('theme');
+
+    if (chosen === 'dark' || chosen === 'light') {
+        return chosen;
+    }
+    return prefersDark.matches ? 'dark' : 'light';
+}
+
+/** @param {Report} report */
+function nameOf(report) {
+    const first = report.sources[0];
+    const folder = first?.path.slice(0, first.path.length - first.label.length - 1).split('/').pop();
+
+    if (report.sources.length === 1) {
+        return first.label;
+    }
+    return report.summary.run || (folder !== '.' && first.path !== first.label && folder) || amount(report.summary.files, 'file');
+}
+
+/** @param {Report} report */
+function describe({ summary }) {
+    const types = KINDS_NAMED.flatMap((kind) => summary.types.filter((type) => type.kind === kind && type.count));
+    const start = summary.start ? timeOf(summary.start) : NaN;
+
+    return [
+        summary.start && `${date(start)} ${timeOfDay(start, 0)} UTC, ${duration((summary.duration_s ?? 0) * SECOND)}`,
+        types.slice(0, MOST_TYPES_NAMED).map((type) => amount(type.count, type.type)).join(', '),
+        summary.records ? `${amount(summary.records, 'record')} in ${amount(summary.files, 'file')}` : amount(summary.files, 'file'),
+    ].filter(Boolean).join(' · ');
+}
+
+/**
+ * @param {Report} report
+ * @param {View[]} views
+ * @param {View} shown
+ */
+function heading(report, views, shown) {
+    const otherTheme = currentTheme() === 'dark' ? 'light' : 'dark';
+    const switchTheme = () => {
+        remember({ theme: otherTheme });
+        saveState();
+        show(report);
+    };
+
+    return html('header', {},
+        html('div', { class: 'identity' },
+            html('h1', {}, html('span', { class: 'brand' }, 'lagstitch'), nameOf(report)),
+            html('p', {}, describe(report), isAbridged(report) && [' · ', html('a', { href: linkTo('inputs') }, 'abridged')])),
+        html('button', { class: 'theme', click: switchTheme, title: `Switch to the ${otherTheme} theme` },
+            otherTheme === 'dark' ? 'Dark' : 'Light'),
+        html('nav', { 'aria-label': 'Views' }, views.map((view) =>
+            html('a', { href: linkTo(view.name), 'aria-current': view === shown && 'page' }, view.title))));
+}
+
+/** @param {Report} report */
+function show(report) {
+    loadState();
+
+    const views = VIEWS.filter((view) => view.applies(report));
+    const view = views.find(({ name }) => name === getText('view')) ?? views[0];
+
+    document.documentElement.dataset.theme = currentTheme();
+    document.title = visible(`${view.title} · ${nameOf(report)} · lagstitch`);
+    document.getElementById('app')?.remove();
+    document.body.append(html('div', { id: 'app', class: `app-${view.name}` },
+        heading(report, views, view), html('main', {}, view.render(report))));
+    scrollTo(0, 0);
+}
+
+const report = readReport();
+
+setOrigin(report.about.origin);
+show(report);
+addEventListener('hashchange', () => show(report));
+prefersDark.addEventListener('change', () => show(report));
+
+// Going back should find the view as it was left.
+addEventListener('click', (event) => event.target instanceof Element && event.target.closest('a') && saveState(), true);

@@ -1,0 +1,35 @@
+// Log lines, as every view shows them.
+/** @import { Line } from '../data/types' */
+import { html } from '../dom.js';
+import { LEVELS, timeOfDay } from '../format.js';
+
+/** @param {number} level */
+export function levelBadge(level) {
+    return html('span', { class: `level level-${LEVELS[level].toLowerCase()}` }, LEVELS[level]);
+}
+
+/** @param {Line} line */
+export function placeOf(line) {
+    return `${line.source.label}:${line.number}`;
+}
+
+/** @param {Line} line */
+export function messageOf(line) {
+    if (line.isQuoted) {
+        return html('span', { class: 'message' }, line.text);
+    }
+    return html('span', { class: 'message template', title: 'Only its template is in this file' }, line.text);
+}
+
+/**
+ * One row of an excerpt from a file.
+ * @param {Line} line
+ * @param {boolean} isCited
+ */
+export function excerptRow(line, isCited) {
+    return html('div', { class: isCited ? 'line cited' : 'line' },
+        html('span', { class: 'number' }, String(line.number)),
+        html('span', { class: 'time' }, timeOfDay(line.time)),
+        levelBadge(line.level),
+        messageOf(line));
+}

@@ -1,0 +1,99 @@
+// What is being looked at lives in the link, so that it can be shared and gone back to.
+/** @import { Finding, Line, Report, Run, Span } from './data/types' */
+
+/** @typedef {Record<string, string | number | null | undefined>} Changes */
+
+/** Browsers refuse more than a few changes of the address a second. */
+const SAVE_DELAY_MS = 200;
+
+let current = new URLSearchParams();
+let pendingSave = 0;
+
+export function loadState() {
+    clearTimeout(pendingSave);
+    current = new URLSearchParams(location.hash.slice(1));
+}
+
+/** @param {string} key */
+export function getText(key) {
+    return current.get(key) ?? '';
+}
+
+/**
+ * @param {string} key
+ * @returns {number} NaN if it is absent
+ */
+export function getNumber(key) {
+    const number = Number.parseFloat(getText(key));
+
+    return Number.isFinite(number) ? number : NaN;
+}
+
+/**
+ * @param {URLSearchParams} state
+ * @param {Changes} changes
+ */
+function apply(state, changes) {
+    for (const [key, value] of Object.entries(changes)) {
+        if (value === null || value === undefined || value === '' || Number.isNaN(value)) {
+            state.delete(key);
+        } else {
+            state.set(key, String(value));
+        }
+    }
+    return state;
+}
+
+export function saveState() {
+    clearTimeout(pendingSave);
+    history.replaceState(null, '', `#${current}`);
+}
+
+/**
+ * Records what a view has already shown. It adds no step to the history.
+ * @param {Changes} changes
+ */
+export function remember(changes) {
+    apply(current, changes);
+    clearTimeout(pendingSave);
+    pendingSave = setTimeout(saveState, SAVE_DELAY_MS);
+}
+
+/**
+ * Only the theme and the run carry over to another view.
+ * @param {string} view
+ * @param {Changes} settings
+ */
+export function linkTo(view, settings = {}) {
+    return `#${apply(new URLSearchParams(), { view, theme: getText('theme'), run: getText('run'), ...settings })}`;
+}
+
+/**
+ * @param {Span} span
+ * @param {Changes} settings
+ */
+export function linkToSpan(span, settings = {}) {
+    return linkTo('timeline', { run: span.run.index, span: span.id, ...settings });
+}
+
+/**
+ * @param {Finding} finding
+ * @param {Span | null} span
+ * @param {Line | null} line
+ * @returns {string | null} null if it is nowhere on the timeline
+ */
+export function linkToFinding(finding, span = finding.focus, line = null) {
+    if (!finding.run || Number.isNaN(finding.run.start)) {
+        return null;
+    }
+    return linkTo('timeline', { run: finding.run.index, finding: finding.rank, span: span?.id, line: line?.index });
+}
+
+/**
+ * The one in the link, else that of the first finding.
+ * @param {Report} report
+ * @returns {Run}
+ */
+export function currentRun(report) {
+    return report.runs[getNumber('run')] ?? report.findings[0]?.run ?? report.runs[0];
+}

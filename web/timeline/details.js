@@ -1,0 +1,177 @@
+// The panel beside the timeline: all that is known of the selected span, and why it is believed.
+/** @import { Line, Report, Span } from '../data/types' */
+/** @import { Child } from '../dom.js' */
+/** @import { Timeline } from './model.js' */
+import { html, longList } from '../dom.js';
+import { amount, count, date, duration, timeOfDay } from '../format.js';
+import { levelBadge, messageOf, placeOf } from '../parts/lines.js';
+import { labelOf, lengthOf, verdictOn } from '../parts/spans.js';
+import { linkTo, linkToSpan } from '../state.js';
+import { listKeys } from './keys.js';
+
+const RECORDS_AT_A_TIME = 100;
+const MOST_SHARERS = 8;
+
+const BASES = new Map([
+    ['shared record', 'a record names both'],
+    ['nested id', 'one id is part of the other'],
+    ['path', 'the path of its log says so'],
+    ['order', 'by the order of the records'],
+    ['scope', 'it is in the same run or trace'],
+    ['stated', 'the input says so'],
+]);
+
+/**
+ * @param {string} title
+ * @param {[string, Child | Child[]][]} entries those without a value are left out
+ */
+function facts(title, entries) {
+    const known = entries.filter(([, value]) => value);
+
+    return known.length > 0 && html('section', {}, title && html('h3', {}, title),
+        html('dl', {}, known.flatMap(([key, value]) => [html('dt', {}, key), html('dd', {}, value)])));
+}
+
+/**
+ * @param {Report} report
+ * @param {number[]} attributes
+ * @returns {[string, string][]}
+ */
+function pairsOf({ strings }, attributes) {
+    return d3.range(0, attributes.length, 2).map((at) => [strings[attributes[at]], strings[attributes[at + 1]] || '""']);
+}
+
+/** @param {Span} span */
+function spanLink(span) {
+    return html('a', { href: linkToSpan(span) }, labelOf(span));
+}
+
+/** @param {Span} span */
+function describeTimes(span) {
+    const median = span.run.latencies[span.group]?.spread.median;
+    const onPath = span.critical >= 0 ? `yes, with ${duration(span.critical)} of its own` : 'no';
+    const isWork = !['resource', 'host', 'other'].includes(span.kind) && !Number.isNaN(span.start);
+
+    return facts('', [
+        ['took', verdictOn(span) + (median && lengthOf(span) > 2 * median ? `, ${count(Math.round(lengthOf(span) / median))} times the median of its kind` : '')],
+        ['started', !Number.isNaN(span.start) && `${date(span.start)} ${timeOfDay(span.start)}`],
+        ['waited', span.wait > 0 && `${duration(span.wait)} to start`],
+        ['critical path', isWork && (span.isAsync ? 'no, it was not waited for' : onPath)],
+        ['trace', span.traceId],
+        ['span', span.spanId],
+        ['contains', span.children.length > 0 && amount(span.children.length + (span.omitted?.count ?? 0), 'span')],
+    ]);
+}
+
+/** @param {Span} span */
+function describeLinks(span) {
+    const links = [...(span.parent ? [{ to: span.parent, kind: 'is in', basis: span.basis }] : []), ...span.links];
+
+    return facts('Links', links.map(({ to, kind, basis }) =>
+        [kind, [spanLink(to), basis && html('span', { class: 'basis' }, ` (${BASES.get(basis) ?? basis})`)]]));
+}
+
+/** @param {Span} span */
+function describeSharers(span) {
+    /** @type {Map<Span, number>} */
+    const shared = new Map();
+
+    for (const other of span.lines.flatMap((line) => line.spans)) {
+        shared.set(other, (shared.get(other) ?? 0) + 1);
+    }
+    shared.delete(span);
+
+    const sharers = [...shared].sort((a, b) => b[1] - a[1]);
+    return sharers.length > 0 && html('section', {}, html('h3', {}, 'Shares records with'),
+        html('p', {}, sharers.slice(0, MOST_SHARERS).flatMap(([other, number], index) => [index > 0 && ', ', spanLink(other), ` (${count(number)})`]),
+            sharers.length > MOST_SHARERS && ` and ${count(sharers.length - MOST_SHARERS)} more`));
+}
+
+/**
+ * @param {Timeline} timeline
+ * @param {Line} line
+ */
+function recordRow(timeline, line) {
+    return html('div', { 'class': 'record', 'aria-current': line === timeline.line && 'true' },
+        html('div', { class: 'origin' },
+            html('span', { class: 'time' }, timeOfDay(line.time)),
+            levelBadge(line.level),
+            html('button', { class: 'place', title: 'Mark it on the timeline', click: () => timeline.select(timeline.selected, line) }, placeOf(line))),
+        messageOf(line));
+}
+
+/**
+ * A line that is cited for a span need not name it, and is then shown apart.
+ * @param {Timeline} timeline
+ * @param {Span | null} span
+ */
+function describeRecords(timeline, span) {
+    const lines = span?.lines ?? [];
+    const at = timeline.line ? lines.indexOf(timeline.line) : -1;
+    const kept = span && lines.length < span.recordCount ? `${count(lines.length)} of ` : '';
+
+    return [
+        timeline.line && at < 0 && html('section', {}, html('h3', {}, 'The cited line'), recordRow(timeline, timeline.line)),
+        span && span.recordCount > 0 && html('section', {},
+            html('h3', {}, `${kept}${amount(span.recordCount, 'record')} in ${amount(new Set(lines.map((line) => line.source)).size, 'file')}`),
+            longList(lines, (line) => recordRow(timeline, line), RECORDS_AT_A_TIME, at + RECORDS_AT_A_TIME)),
+    ];
+}
+
+function explainTimeline() {
+    const sample = (/** @type {string} */ name) => html('dt', {}, html('span', { class: `sample ${name}` }));
+
+    return [
+        html('section', {}, html('h3', {}, 'Select a span to see its records'), html('dl', {},
+            sample('critical'), html('dd', {}, 'On the critical path'),
+            sample('mark'), html('dd', {}, 'A record'),
+            sample('complaint'), html('dd', {}, 'A warning or an error'),
+            sample('wait'), html('dd', {}, 'Waiting to start'),
+            sample('lost'), html('dd', {}, 'Time lost, by a finding'))),
+        html('section', { class: 'keys' }, html('h3', {}, 'Keys'), listKeys()),
+    ];
+}
+
+/**
+ * @param {Timeline} timeline
+ * @returns {Child[]}
+ */
+function describe(timeline) {
+    const { selected: span, finding, report } = timeline;
+    const cause = finding && html('a', { class: 'cause', href: linkTo('findings') }, `Finding ${finding.rank}: ${finding.title}`);
+
+    if (!span) {
+        return [cause, ...describeRecords(timeline, null), ...explainTimeline()];
+    }
+    return [
+        cause,
+        html('h2', {}, span.name, ' ', html('span', { class: 'kind' }, span.process?.service ?? span.type)),
+        describeTimes(span),
+        describeLinks(span),
+        facts('Attributes', pairsOf(report, span.attributes)),
+        describeSharers(span),
+        ...describeRecords(timeline, span),
+        span.process && facts('Process', pairsOf(report, span.process.attributes)),
+    ];
+}
+
+/** @param {Timeline} timeline */
+export function createDetails(timeline) {
+    const panel = html('aside', { 'class': 'details', 'aria-label': 'The selected span', 'aria-live': 'polite' });
+    const showLine = () => {
+        const record = /** @type {HTMLElement | null} */ (panel.querySelector('.record[aria-current]'));
+        const bottom = record ? record.offsetTop + record.offsetHeight : 0;
+
+        if (!record || bottom > panel.scrollTop + panel.clientHeight || record.offsetTop < panel.scrollTop) {
+            panel.scrollTop = record ? Math.min(record.offsetTop, bottom - panel.clientHeight * 0.9) : 0;
+        }
+    };
+    const refresh = () => {
+        panel.replaceChildren(html('div', {}, describe(timeline)));
+        requestAnimationFrame(showLine);
+    };
+
+    timeline.listeners.push((change) => change === 'selection' && refresh());
+    refresh();
+    return panel;
+}

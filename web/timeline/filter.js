@@ -1,0 +1,65 @@
+// Which spans the link asks for: by text, by duration, or those on the critical path.
+/** @import { Report, Run, Span } from '../data/types' */
+import { duration } from '../format.js';
+import { labelOf, lengthOf } from '../parts/spans.js';
+import { getNumber, getText } from '../state.js';
+
+/**
+ * "key=value" looks for that attribute, and any text for itself, in any case.
+ * @param {Report} report
+ * @param {string} query
+ * @returns {(span: Span) => boolean}
+ */
+function testForText(report, query) {
+    const has = (/** @type {string | null} */ text) => Boolean(text?.toLowerCase().includes(query));
+    const sign = query.indexOf('=');
+    const strings = report.strings.map((text) => text.toLowerCase());
+    const stringHits = strings.map((text) => text.includes(query));
+    const lineHits = report.lines.map((line) => has(line.text));
+    const [key, value] = [query.slice(0, sign), query.slice(sign + 1)];
+    const hasAttribute = (/** @type {number[]} */ attributes) => attributes.some((string, at) =>
+        (at % 2 ? stringHits[string] : sign > 0 && strings[string] === key && strings[attributes[at + 1]] === value));
+
+    return (span) => has(labelOf(span))
+        || span.type.toLowerCase() === query
+        || span.outcome === query
+        || span.spanId === query
+        || (!span.parent && has(span.traceId))
+        || hasAttribute(span.attributes)
+        || (span.process !== null && hasAttribute(span.process.attributes))
+        || span.lines.some((line) => lineHits[line.index]);
+}
+
+/**
+ * @param {Run} run
+ * @returns {string} the range of durations that is asked for, in words; or nothing
+ */
+export function describeRange(run) {
+    const latencies = run.latencies[getNumber('type')];
+    const upTo = getNumber('most') ? ` to ${duration(getNumber('most'))}` : '';
+
+    return latencies ? `${latencies.name}, from ${duration(getNumber('least') || 0)}${upTo}` : '';
+}
+
+/**
+ * @param {Report} report
+ * @param {Run} run
+ * @returns {Set<Span> | null} null if all are asked for
+ */
+export function findMatches(report, run) {
+    const query = getText('q').trim().toLowerCase();
+    const [type, least, most] = [getNumber('type'), getNumber('least') || 0, getNumber('most') || Infinity];
+    /** @type {((span: Span) => boolean)[]} */
+    const tests = [];
+
+    if (query) {
+        tests.push(testForText(report, query));
+    }
+    if (describeRange(run)) {
+        tests.push((span) => span.group === type && lengthOf(span) >= least && lengthOf(span) < most);
+    }
+    if (getText('critical')) {
+        tests.push((span) => span.critical >= 0);
+    }
+    return tests.length ? new Set(run.spans.filter((span) => tests.every((test) => test(span)))) : null;
+}

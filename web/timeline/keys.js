@@ -1,0 +1,106 @@
+// The keyboard on the timeline. The table is also its help.
+/** @import { Stage } from './stage.js' */
+import { html } from '../dom.js';
+import { getText } from '../state.js';
+
+export const ZOOM_STEP = 1.6;
+
+const PAN_STEP = 80;
+
+/**
+ * Goes to the next row that has a span. In a lane, that is the one nearest in time.
+ * @param {Stage} stage
+ * @param {number} step
+ */
+function moveSelection(stage, step) {
+    const { rows, selected } = stage.timeline;
+    const time = selected?.start ?? stage.period[0];
+    const current = stage.timeline.rowOf(selected);
+
+    for (let at = current < 0 ? stage.firstRow : current + step; rows[at]; at += step) {
+        const span = rows[at].span ?? rows[at].lane.find(({ end }) => end > time) ?? rows[at].lane.at(-1);
+
+        if (span) {
+            stage.timeline.select(span);
+            return;
+        }
+    }
+}
+
+/**
+ * @param {Stage} stage
+ * @param {number} step 1 for right
+ */
+function moveAcross({ timeline }, step) {
+    const span = timeline.selected;
+    const row = timeline.rows[timeline.rowOf(span)];
+
+    if (!span || !row) {
+        return;
+    }
+    if (row.lane.length) {
+        timeline.select(row.lane[row.lane.indexOf(span) + step] ?? span);
+    } else if (row.isOpen === step < 0) {
+        timeline.fold(span, step > 0);
+    } else if (step < 0 && span.parent && !timeline.isByResource) {
+        timeline.select(span.parent);
+    }
+}
+
+/** @param {Stage} stage */
+export function goToNextMatch({ timeline }) {
+    const matches = timeline.rows.flatMap((row) => row.span ?? row.lane).filter((span) => timeline.matches?.has(span));
+    const next = matches[matches.findIndex((span) => span === timeline.selected) + 1] ?? matches[0];
+
+    if (next) {
+        timeline.goTo(next);
+    }
+}
+
+/** @param {Stage} stage */
+export function toggleCriticalPath({ timeline }) {
+    timeline.refilter({ critical: getText('critical') ? null : '1' });
+}
+
+/** @type {{ shown: string, help: string, actions: Record<string, (stage: Stage) => unknown> }[]} */
+const KEYS = [
+    { shown: '↑ ↓', help: 'Select', actions: { arrowup: (stage) => moveSelection(stage, -1), arrowdown: (stage) => moveSelection(stage, 1) } },
+    { shown: '← →', help: 'Fold, unfold', actions: { arrowleft: (stage) => moveAcross(stage, -1), arrowright: (stage) => moveAcross(stage, 1) } },
+    { shown: 'W S', help: 'Zoom (or Ctrl and wheel)', actions: { w: (stage) => stage.zoom(1 / ZOOM_STEP), s: (stage) => stage.zoom(ZOOM_STEP) } },
+    { shown: 'A D', help: 'Pan (or drag)', actions: { a: (stage) => stage.pan(-PAN_STEP), d: (stage) => stage.pan(PAN_STEP) } },
+    { shown: 'F', help: 'Go to the selection (or double-click)', actions: { f: ({ timeline }) => timeline.selected && timeline.goTo(timeline.selected) } },
+    { shown: '0', help: 'Undo the zoom', actions: { 0: ({ timeline }) => timeline.setPeriod(null) } },
+    {
+        shown: '[ ]',
+        help: 'Fewer, more levels',
+        actions: { '[': ({ timeline }) => timeline.setLevels(timeline.levels - 1), ']': ({ timeline }) => timeline.setLevels(timeline.levels + 1) },
+    },
+    { shown: 'G', help: 'Group by resource', actions: { g: ({ timeline }) => timeline.toggleGrouping() } },
+    { shown: 'C', help: 'Only the critical path', actions: { c: toggleCriticalPath } },
+    { shown: '/ N', help: 'Search, next match', actions: { '/': () => document.getElementById('search')?.focus(), 'n': goToNextMatch } },
+    { shown: 'Esc', help: 'Select nothing', actions: { escape: ({ timeline }) => timeline.select(null) } },
+];
+
+const ACTIONS = new Map(KEYS.flatMap((key) => Object.entries(key.actions)));
+
+/**
+ * @param {Stage} stage
+ * @param {KeyboardEvent} event
+ */
+export function pressKey(stage, event) {
+    const action = ACTIONS.get(event.key.toLowerCase());
+    const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
+    const isShortcut = event.metaKey || (event.ctrlKey !== event.altKey);
+
+    if (action && !isTyping && !isShortcut) {
+        event.preventDefault();
+        action(stage);
+    }
+}
+
+export function listKeys() {
+    return html('dl', {}, KEYS.flatMap(({ shown, help }) => [
+        html('dt', {}, shown.split(' ').map((key) => html('kbd', {}, key))),
+        html('dd', {}, help),
+    ]));
+}

@@ -1,0 +1,224 @@
+// What the timeline shows: its rows, its stretch of time and its selection. The link mirrors it.
+/** @import { Finding, Line, Report, Run, Span } from '../data/types' */
+/** @import { Row } from './rows.js' */
+import { lengthOf, rootOf } from '../parts/spans.js';
+import { getNumber, getText, remember } from '../state.js';
+import { findMatches } from './filter.js';
+import { ancestorsOf, countLevels, levelsAtFirst, rowsByHierarchy, rowsByResource } from './rows.js';
+
+/** @typedef {[number, number]} Period */
+
+const SHORTEST_PERIOD = 10;
+const MARGIN = 0.04;
+
+/** How much longer than a span its container may be, and still be shown whole with it. */
+const WIDEST_CONTEXT = 25;
+
+/** A trace with more spans opens only down to the one selected. */
+const MOST_SPANS_OPENED = 300;
+const MOST_FOLDS_IN_A_LINK = 60;
+
+/**
+ * With room on the right for the labels of the bars.
+ * @param {number} from
+ * @param {number} to
+ * @returns {Period}
+ */
+export function padded(from, to) {
+    const length = Math.max(to - from, SHORTEST_PERIOD);
+
+    return [from - length * MARGIN / 2, from + length * (1 + 2 * MARGIN)];
+}
+
+/** @returns {Map<number, boolean>} */
+function readFolds() {
+    const folds = getText('folds').split('.').filter(Boolean);
+
+    return new Map(folds.map((fold) => [Number(fold.slice(1)), fold.startsWith('o')]));
+}
+
+export class Timeline {
+    /**
+     * @param {Report} report
+     * @param {Run} run
+     */
+    constructor(report, run) {
+        this.report = report;
+        this.run = run;
+        this.opened = readFolds();
+        this.levelCount = countLevels(run);
+        this.levels = getNumber('depth') >= 1 ? getNumber('depth') : levelsAtFirst(run);
+        this.matches = findMatches(report, run);
+        /** @type {Span | null} */
+        this.selected = run.byId.get(getNumber('span')) ?? null;
+        /** @type {Line | null} */
+        this.line = report.lines[getNumber('line')] ?? null;
+        /** @type {Finding | null} */
+        this.finding = report.findings[getNumber('finding') - 1] ?? null;
+        /** @type {Row[]} */
+        this.rows = [];
+        /** @type {((change: 'rows' | 'period' | 'selection') => void)[]} */
+        this.listeners = [];
+
+        /** Null while it follows the rows in view. */
+        this.period = this.firstPeriod();
+        if (this.selected && !getText('folds')) {
+            this.reveal(this.selected);
+        }
+        this.layOut();
+    }
+
+    get isByResource() {
+        return getText('group') === 'resource';
+    }
+
+    /** @returns {Period} */
+    get whole() {
+        return padded(this.run.start || 0, this.run.end || 0);
+    }
+
+    /** @returns {Period | null} */
+    firstPeriod() {
+        if (getNumber('from') < getNumber('to')) {
+            return [getNumber('from'), getNumber('to')];
+        }
+
+        const around = this.selected ? this.periodAround(this.selected) : [];
+        const times = [...around, this.finding?.start, this.finding?.end, this.line?.time].filter(Number.isFinite);
+        const [from, to] = d3.extent(/** @type {number[]} */ (times));
+        return from === undefined || from === to ? null : padded(from, to);
+    }
+
+    /**
+     * @param {Span} span
+     * @returns {Period}
+     */
+    periodAround(span) {
+        const context = this.run.isTraced ? rootOf(span) : span.parent;
+        const reach = lengthOf(span) * WIDEST_CONTEXT;
+
+        if (context && (this.run.isTraced || lengthOf(context) <= reach)) {
+            return [Math.min(context.start, span.start), Math.max(context.end, span.end)];
+        }
+        return [Math.max(span.start - reach / 4, this.run.start), Math.min(span.end + reach / 4, this.run.end)];
+    }
+
+    /** @param {Span} span */
+    reveal(span) {
+        const inTrace = this.run.isTraced ? [rootOf(span)] : [];
+
+        for (let at = 0; at < inTrace.length && inTrace.length <= MOST_SPANS_OPENED; at++) {
+            inTrace.push(...inTrace[at].children.slice(0, MOST_SPANS_OPENED));
+        }
+        for (const upper of [...(inTrace.length <= MOST_SPANS_OPENED ? inTrace : []), ...ancestorsOf([span])]) {
+            if (upper.children.length) {
+                this.opened.set(upper.id, true);
+            }
+        }
+    }
+
+    /** @param {'rows' | 'period' | 'selection'} change */
+    announce(change) {
+        this.listeners.forEach((listener) => listener(change));
+    }
+
+    layOut() {
+        this.rows = this.isByResource
+            ? rowsByResource(this.matches ?? this.run.spans)
+            : rowsByHierarchy(this.run, this.levels, this.opened, this.matches);
+        this.announce('rows');
+    }
+
+    /** @param {Span | null} span */
+    rowOf(span) {
+        return span ? this.rows.findIndex((row) => row.span === span || row.lane.includes(span)) : -1;
+    }
+
+    /**
+     * Changes what is asked for. Folds made by hand would hide the answer, so they go.
+     * @param {Record<string, string | null>} changes
+     */
+    refilter(changes) {
+        remember({ ...changes, folds: null, from: null, to: null });
+        this.opened.clear();
+        this.period = null;
+        this.matches = findMatches(this.report, this.run);
+        this.layOut();
+    }
+
+    toggleGrouping() {
+        remember({ group: this.isByResource ? null : 'resource' });
+        if (this.selected) {
+            this.reveal(this.selected);
+        }
+        this.layOut();
+    }
+
+    /** @param {number} levels */
+    setLevels(levels) {
+        this.levels = Math.max(Math.min(levels, this.levelCount), 1);
+        this.opened.clear();
+        remember({ depth: this.levels, folds: 'none' });
+        this.layOut();
+    }
+
+    /**
+     * @param {Span} span
+     * @param {boolean} isOpen
+     */
+    fold(span, isOpen) {
+        this.opened.set(span.id, isOpen);
+        this.saveFolds();
+        this.layOut();
+    }
+
+    saveFolds() {
+        const folds = [...this.opened].slice(-MOST_FOLDS_IN_A_LINK).map(([id, isOpen]) => `${isOpen ? 'o' : 's'}${id}`);
+
+        remember({ folds: folds.join('.') });
+    }
+
+    /**
+     * @param {Span | null} span
+     * @param {Line | null} line
+     */
+    select(span, line = null) {
+        this.selected = span;
+        this.line = line;
+        remember({ span: span?.id, line: line?.index });
+        this.announce('selection');
+    }
+
+    /**
+     * Opens what hides it, selects it, and zooms to it.
+     * @param {Span} span
+     */
+    goTo(span) {
+        this.reveal(span);
+        this.saveFolds();
+        this.layOut();
+        this.select(span);
+        if (!Number.isNaN(span.start)) {
+            this.setPeriod(padded(...this.periodAround(span)));
+        }
+    }
+
+    /** @param {Period | null} period */
+    setPeriod(period) {
+        this.period = period && this.bounded(period);
+        remember({ from: this.period && Math.floor(this.period[0]), to: this.period && Math.ceil(this.period[1]) });
+        this.announce('period');
+    }
+
+    /**
+     * @param {Period} period
+     * @returns {Period} as long if it can be, with some of the run in it
+     */
+    bounded([from, to]) {
+        const [first, last] = this.whole;
+        const length = Math.min(Math.max(to - from, SHORTEST_PERIOD), last - first);
+        const start = Math.min(Math.max(from, first - length / 2), last - length / 2);
+
+        return [start, start + length];
+    }
+}

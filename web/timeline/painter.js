@@ -1,0 +1,366 @@
+// Draws the rows that are in view on a canvas. Nothing here costs more for rows out of view.
+/** @import { Line, Span } from '../data/types' */
+/** @import { Period, Timeline } from './model.js' */
+/** @import { Row } from './rows.js' */
+import { CHARACTER_WIDTH, FONT } from '../charts/chart.js';
+import { durationTicks, timeTicks } from '../charts/ticks.js';
+import { date, ERROR, shorten, timeOfDay, visible, WARN } from '../format.js';
+import { hasFailed, lengthOf, rootOf, verdictOn } from '../parts/spans.js';
+import { describeOmission } from './rows.js';
+
+export const ROW_HEIGHT = 22;
+export const AXIS_HEIGHT = 26;
+export const INDENT = 12;
+
+const BAR_TOP = 4;
+const BAR_HEIGHT = 14;
+const PATH_HEIGHT = 4;
+const TEXT_BASELINE = 15;
+const GAP = 6;
+const FOLD_WIDTH = 14;
+const TICK_SPACING = 110;
+const HUES = 6;
+const LEAST_WIDTH_FOR_DETAIL = 4;
+const LEAST_CHARACTERS = 4;
+const TRACE_LENGTHS_FOR_OWN_AXIS = 4;
+const COLOURS = ['surface', 'stripe', 'ink', 'faint', 'rule', 'accent', 'selection', 'alert', 'bad', 'band', 'idle'];
+
+/** @typedef {{ width: number, height: number, left: number, scroll: number, period: Period }} Viewport */
+
+const firstEnding = d3.bisector((/** @type {Span} */ span) => span.end).left;
+const firstLineFrom = d3.bisector((/** @type {Line} */ line) => line.time).left;
+
+/** The theme's colours by name, since a canvas cannot use the style sheet's. */
+export function readColours() {
+    const style = getComputedStyle(document.documentElement);
+    const names = [...COLOURS, ...d3.range(HUES).map((hue) => `hue-${hue}`)];
+
+    return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`)]));
+}
+
+/**
+ * Gives the canvas a pixel for each of the screen's, and clears it.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number} width
+ * @param {number} height
+ */
+export function prepare(canvas, width, height) {
+    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+    const [across, down] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
+
+    if (canvas.width !== across || canvas.height !== down) {
+        Object.assign(canvas, { width: across, height: down });
+        Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
+    }
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    pen.clearRect(0, 0, width, height);
+    pen.font = FONT;
+    return pen;
+}
+
+/**
+ * Deep rows keep some room for their names.
+ * @param {Row} row
+ * @param {number} left
+ */
+export function indentOf(row, left) {
+    return GAP + Math.min(row.depth * INDENT, left * 0.45);
+}
+
+export class Painter {
+    /**
+     * @param {HTMLCanvasElement} canvas
+     * @param {Timeline} timeline
+     */
+    constructor(canvas, timeline) {
+        this.canvas = canvas;
+        this.timeline = timeline;
+        this.colours = readColours();
+        this.pen = prepare(canvas, 1, 1);
+        /** @type {Viewport} */
+        this.view = { width: 0, height: 0, left: 0, scroll: 0, period: [0, 1] };
+        /** @type {Map<string, string>} */
+        this.hues = new Map();
+
+        for (const span of timeline.run.spans) {
+            const key = span.process?.service ?? span.type;
+
+            if (span.kind !== 'other' && !this.hues.has(key)) {
+                this.hues.set(key, `hue-${this.hues.size % HUES}`);
+            }
+        }
+    }
+
+    /** @param {number} time */
+    x(time) {
+        const { left, width, period: [from, to] } = this.view;
+
+        return left + ((time - from) / (to - from)) * (width - left);
+    }
+
+    /**
+     * @param {string} colour
+     * @param {number} from in pixels, cut to the canvas
+     * @param {number} to
+     * @param {number} top
+     * @param {number} height
+     */
+    fill(colour, from, to, top, height) {
+        const left = Math.max(from, -1);
+
+        this.pen.fillStyle = this.colours[colour];
+        this.pen.fillRect(left, top, Math.max(Math.min(to, this.view.width + 1) - left, from < -1 ? 0 : 1), height);
+    }
+
+    /**
+     * @param {string} colour
+     * @param {string} text
+     * @param {number} x
+     * @param {number} top of the row
+     * @param {CanvasTextAlign} align
+     */
+    write(colour, text, x, top, align = 'left') {
+        this.pen.fillStyle = this.colours[colour];
+        this.pen.textAlign = align;
+        this.pen.fillText(visible(text), x, top + TEXT_BASELINE);
+    }
+
+    /**
+     * A heavy line runs under the stretches in which the span itself is waited for.
+     * @param {Span} span
+     * @param {number} top
+     * @param {boolean} withChildren whether their stretches count as its own, as they are not drawn
+     */
+    paintCriticalPath(span, top, withChildren) {
+        const y = top + BAR_TOP + BAR_HEIGHT - PATH_HEIGHT;
+        let from = span.start;
+
+        for (const child of withChildren ? [] : span.children) {
+            if (child.critical >= 0 && child.start > from) {
+                this.fill('ink', this.x(from), this.x(Math.min(child.start, span.end)), y, PATH_HEIGHT);
+            }
+            from = child.critical >= 0 ? Math.max(from, child.end) : from;
+        }
+        if (from < span.end) {
+            this.fill('ink', this.x(from), this.x(span.end), y, PATH_HEIGHT);
+        }
+    }
+
+    /**
+     * @param {Span} span
+     * @param {number} top
+     * @param {boolean} isOpen
+     */
+    paintBar(span, top, isOpen) {
+        const [from, to] = [this.x(span.start), this.x(span.end)];
+        const hue = span.kind === 'other' ? 'idle' : this.hues.get(span.process?.service ?? span.type) ?? 'idle';
+
+        this.fill(hasFailed(span) ? 'bad' : hue, from, to - 0.5, top + BAR_TOP, BAR_HEIGHT);
+        if (span.critical >= 0) {
+            this.paintCriticalPath(span, top, !isOpen);
+        }
+        if (span === this.timeline.selected) {
+            const left = Math.max(from, -GAP);
+
+            this.pen.strokeStyle = this.colours.accent;
+            this.pen.lineWidth = 2;
+            this.pen.strokeRect(left - 1, top + BAR_TOP - 1, Math.min(to, this.view.width + GAP) - left + 2, BAR_HEIGHT + 2);
+        }
+    }
+
+    /**
+     * @param {Line} line
+     * @param {number} top
+     */
+    paintComplaint(line, top) {
+        const x = this.x(line.time);
+
+        this.pen.fillStyle = this.colours[line.level >= ERROR ? 'bad' : 'alert'];
+        this.pen.strokeStyle = this.colours.surface;
+        this.pen.lineWidth = 1;
+        this.pen.beginPath();
+        this.pen.moveTo(x - 4.5, top + 1);
+        this.pen.lineTo(x + 4.5, top + 1);
+        this.pen.lineTo(x, top + 10);
+        this.pen.closePath();
+        this.pen.fill();
+        this.pen.stroke();
+    }
+
+    /**
+     * One tick for all the records in a pixel, and a triangle for warnings and errors.
+     * @param {Line[]} lines
+     * @param {number} top
+     */
+    paintMarks(lines, top) {
+        const [from, to] = this.view.period;
+        let lastTick = -Infinity;
+        let lastComplaint = -Infinity;
+
+        for (let at = firstLineFrom(lines, from); at < lines.length && lines[at].time <= to; at++) {
+            const x = Math.round(this.x(lines[at].time));
+
+            if (lines[at].level >= WARN && x > lastComplaint + 2) {
+                this.paintComplaint(lines[at], top);
+                lastComplaint = x;
+            } else if (x > lastTick + 1 && x > lastComplaint + 2) {
+                this.fill('faint', x, x + 1, top + 1, BAR_HEIGHT / 2);
+                lastTick = x;
+            }
+        }
+    }
+
+    /**
+     * Beside the bar where there is room, else in it. Out of view, it points the way.
+     * @param {string} text
+     * @param {{ start: number, end: number }} bar
+     * @param {number} top
+     */
+    paintCaption(text, { start, end }, top) {
+        const { left, width } = this.view;
+        const [from, to] = [this.x(start), this.x(end)];
+        const room = text.length * CHARACTER_WIDTH + 2 * GAP;
+
+        if (to < left) {
+            this.write('faint', `◂ ${text}`, left + GAP, top);
+        } else if (from > width) {
+            this.write('faint', `${text} ▸`, width - GAP, top, 'right');
+        } else if (to + room <= width) {
+            this.write('faint', text, to + GAP, top);
+        } else if (from - room >= left) {
+            this.write('faint', text, from - GAP, top, 'right');
+        } else {
+            this.write('ink', text, Math.min(to, width) - GAP, top - 1, 'right');
+        }
+    }
+
+    /**
+     * @param {Span[]} lane
+     * @param {number} top
+     */
+    paintLane(lane, top) {
+        const [from, to] = this.view.period;
+        let covered = -Infinity;
+
+        for (let at = firstEnding(lane, from); at < lane.length && lane[at].start <= to; at++) {
+            const span = lane[at];
+            const [left, right] = [Math.max(this.x(span.start), this.view.left), this.x(span.end)];
+            const characters = (Math.min(right, this.view.width) - left - GAP) / CHARACTER_WIDTH;
+
+            if (right > covered || hasFailed(span) || span === this.timeline.selected) {
+                this.paintBar(span, top, false);
+                covered = Math.max(right, left + 1);
+            }
+            if (right - left >= LEAST_WIDTH_FOR_DETAIL) {
+                this.paintMarks(span.lines, top);
+            }
+            if (characters >= LEAST_CHARACTERS || hasFailed(span)) {
+                const name = characters >= LEAST_CHARACTERS ? shorten(span.name, characters) : '';
+
+                this.write('ink', `${hasFailed(span) ? '✕' : ''}${name}`, left + GAP / 2, top - 1);
+            }
+        }
+    }
+
+    /**
+     * @param {Row} row
+     * @param {number} top
+     */
+    paintRow({ span, lane, omission, isOpen }, top) {
+        if (span && !Number.isNaN(span.start)) {
+            if (span.wait > 0) {
+                this.fill('faint', this.x(span.start - span.wait), this.x(span.start), top + ROW_HEIGHT / 2, 1);
+            }
+            this.paintBar(span, top, Boolean(isOpen));
+            this.paintMarks(span.lines, top);
+            this.paintCaption(verdictOn(span), span, top);
+        }
+        if (omission && !Number.isNaN(omission.start)) {
+            this.fill('idle', this.x(omission.start), this.x(omission.end), top + BAR_TOP, BAR_HEIGHT);
+            this.paintCaption(describeOmission(omission), omission, top);
+        }
+        this.paintLane(lane, top);
+    }
+
+    /**
+     * @param {Row} row
+     * @param {number} top
+     */
+    paintLabel(row, top) {
+        const { matches, selected } = this.timeline;
+        const x = indentOf(row, this.view.left);
+        const isContext = row.omission || row.span?.kind === 'other' || (matches && row.span && !matches.has(row.span));
+
+        if (row.isOpen !== null) {
+            this.write('faint', row.isOpen ? '▾' : '▸', x, top);
+        }
+        this.pen.font = row.span && row.span === selected ? `600 ${FONT}` : FONT;
+        this.write(isContext ? 'faint' : 'ink', shorten(row.label, (this.view.left - x - FOLD_WIDTH - GAP) / CHARACTER_WIDTH), x + FOLD_WIDTH, top);
+        this.pen.font = FONT;
+    }
+
+    /** Within one trace, times count from its start. */
+    chooseTicks() {
+        const { period: [from, to], width, left } = this.view;
+        const root = this.timeline.run.isTraced && this.timeline.selected ? rootOf(this.timeline.selected) : null;
+        const most = (width - left) / TICK_SPACING + 1;
+
+        if (root && to - from <= lengthOf(root) * TRACE_LENGTHS_FOR_OWN_AXIS && root.start < to && root.end > from) {
+            return { corner: `from ${timeOfDay(root.start)}`, ticks: durationTicks(from, to, most, root.start) };
+        }
+        return { corner: `${date(from)} UTC`, ticks: timeTicks(from, to, most - 0.5) };
+    }
+
+    /**
+     * @param {Row[]} rows
+     * @param {(index: number) => number} topOf
+     * @param {number} right
+     */
+    paintStripes(rows, topOf, right) {
+        rows.forEach((row, index) => {
+            if (row.span && row.span === this.timeline.selected) {
+                this.fill('selection', 0, right, topOf(index), ROW_HEIGHT);
+            } else if (this.timeline.isByResource && !row.depth) {
+                this.fill('stripe', 0, right, topOf(index), ROW_HEIGHT);
+            }
+        });
+    }
+
+    paintGuides() {
+        const { finding, line } = this.timeline;
+
+        if (finding && !Number.isNaN(finding.start)) {
+            this.fill('band', this.x(finding.start), this.x(finding.end), 0, this.view.height);
+        }
+        if (line && !Number.isNaN(line.time)) {
+            this.fill('accent', this.x(line.time), this.x(line.time) + 1.5, 0, this.view.height);
+        }
+    }
+
+    /** @param {Viewport} view */
+    paint(view) {
+        const { width, height, left, scroll } = view;
+        const first = Math.floor(scroll / ROW_HEIGHT);
+        const rows = this.timeline.rows.slice(first, first + Math.ceil(height / ROW_HEIGHT) + 1);
+        const topOf = (/** @type {number} */ index) => AXIS_HEIGHT + (first + index) * ROW_HEIGHT - scroll;
+
+        this.view = view;
+        this.pen = prepare(this.canvas, width, height);
+
+        const { corner, ticks } = this.chooseTicks();
+        this.paintStripes(rows, topOf, width);
+        ticks.forEach(({ value }) => this.fill('rule', this.x(value), this.x(value), 0, height));
+        this.paintGuides();
+        rows.forEach((row, index) => this.paintRow(row, topOf(index)));
+
+        this.fill('surface', 0, left, 0, height);
+        this.paintStripes(rows, topOf, left);
+        rows.forEach((row, index) => this.paintLabel(row, topOf(index)));
+
+        this.fill('stripe', 0, width, 0, AXIS_HEIGHT);
+        ticks.forEach(({ value, label }) => this.write('faint', label, this.x(value) + GAP / 2, 2));
+        ticks.forEach(({ value }) => this.fill('faint', this.x(value), this.x(value), AXIS_HEIGHT / 2, AXIS_HEIGHT / 2));
+        this.write('faint', corner, GAP, 2);
+        this.fill('rule', left - 1, left, 0, height);
+    }
+}

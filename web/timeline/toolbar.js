@@ -1,0 +1,87 @@
+// The controls above the timeline. Each has a key too.
+/** @import { Stage } from './stage.js' */
+import { html } from '../dom.js';
+import { amount, count } from '../format.js';
+import { runPicker } from '../parts/pickers.js';
+import { getText } from '../state.js';
+import { describeRange } from './filter.js';
+import { goToNextMatch, toggleCriticalPath, ZOOM_STEP } from './keys.js';
+
+const TYPING_PAUSE_MS = 150;
+
+/**
+ * @param {string} text
+ * @param {string} label
+ * @param {() => void} click
+ */
+function button(text, label, click) {
+    return html('button', { 'title': label, 'aria-label': text.length > 1 ? null : label, click }, text);
+}
+
+/** @param {Stage} stage */
+function createSearch(stage) {
+    let pending = 0;
+    const search = () => {
+        clearTimeout(pending);
+        if (input.isConnected && input.value !== getText('q')) {
+            stage.timeline.refilter({ q: input.value });
+            stage.element.scrollTop = 0;
+        }
+    };
+    const input = html('input', {
+        'id': 'search', 'type': 'search', 'value': getText('q'), 'placeholder': 'Name, log text or key=value', 'aria-label': 'Search spans',
+        'input': () => {
+            clearTimeout(pending);
+            pending = setTimeout(search, TYPING_PAUSE_MS);
+        },
+        'keydown': (event) => {
+            if (event.key === 'Enter') {
+                search();
+                goToNextMatch(stage);
+                stage.element.focus();
+            }
+        },
+    });
+
+    return input;
+}
+
+/** @param {Stage} stage */
+function describeRows({ timeline: { matches, run } }) {
+    const inFile = run.spans.length < run.spanCount ? ` (of ${count(run.spanCount)})` : '';
+
+    return `${matches ? `${count(matches.size)} of ` : ''}${amount(run.spans.length, 'span')}${inFile}`;
+}
+
+/** @param {Stage} stage */
+export function createToolbar(stage) {
+    const timeline = stage.timeline;
+    const grouping = button('By resource', 'Group by worker or process (G)', () => timeline.toggleGrouping());
+    const critical = button('Critical path', 'Show only the critical path (C)', () => toggleCriticalPath(stage));
+    const range = button('Durations', 'Show all durations', () => timeline.refilter({ type: null, least: null, most: null }));
+    const depth = html('span');
+    const levels = html('span', { class: 'group' },
+        button('−', 'Fewer levels ([)', () => timeline.setLevels(timeline.levels - 1)),
+        depth,
+        button('+', 'More levels (])', () => timeline.setLevels(timeline.levels + 1)));
+    const status = html('span', { class: 'status', role: 'status' });
+    const refresh = () => {
+        grouping.setAttribute('aria-pressed', String(timeline.isByResource));
+        critical.setAttribute('aria-pressed', String(Boolean(getText('critical'))));
+        range.hidden = !describeRange(timeline.run);
+        range.replaceChildren(html('span', {}, `${describeRange(timeline.run)} ✕`));
+        levels.hidden = timeline.isByResource || timeline.matches !== null;
+        depth.textContent = `Depth ${Math.min(timeline.levels, timeline.levelCount)} of ${timeline.levelCount}`;
+        status.textContent = describeRows(stage);
+    };
+
+    timeline.listeners.push((change) => change === 'rows' && refresh());
+    refresh();
+    return html('div', { class: 'toolbar' },
+        runPicker(timeline.report, timeline.run, 'timeline'), createSearch(stage), grouping, critical, levels,
+        html('span', { class: 'group' },
+            button('−', 'Zoom out (S)', () => stage.zoom(ZOOM_STEP)),
+            button('Fit', 'Undo the zoom (0)', () => timeline.setPeriod(null)),
+            button('+', 'Zoom in (W)', () => stage.zoom(1 / ZOOM_STEP))),
+        range, status);
+}

@@ -1,0 +1,32 @@
+// The spans of one run in time. Its parts are in timeline/.
+/** @import { Report, View } from '../data/types' */
+import { html } from '../dom.js';
+import { currentRun } from '../state.js';
+import { createDetails } from '../timeline/details.js';
+import { pressKey } from '../timeline/keys.js';
+import { createMinimap } from '../timeline/minimap.js';
+import { Timeline } from '../timeline/model.js';
+import { listenToPointer } from '../timeline/pointer.js';
+import { Stage } from '../timeline/stage.js';
+import { createToolbar } from '../timeline/toolbar.js';
+
+/** @param {Report} report */
+function render(report) {
+    const timeline = new Timeline(report, currentRun(report));
+    const stage = new Stage(timeline);
+
+    requestAnimationFrame(() => stage.element.focus({ preventScroll: true }));
+    return html('div', { class: 'timeline', tabindex: -1, keydown: (event) => pressKey(stage, event) },
+        createToolbar(stage),
+        html('div', { class: 'board' }, createMinimap(stage), stage.element),
+        createDetails(timeline),
+        listenToPointer(stage));
+}
+
+/** @type {View} */
+export const timelineView = {
+    name: 'timeline',
+    title: 'Timeline',
+    applies: (report) => report.runs.some((run) => !Number.isNaN(run.start)),
+    render,
+};
