@@ -8,10 +8,15 @@ all:
 	@cmake --build --preset release --target lagstitch documentation
 
 demo: all
-	build/lagstitch diagnose examples/spark-skew
+	build/lagstitch diagnose examples/spark-skew --html "$(CURDIR)/build/demo.html"
 
-test:
-	@scripts/install-packages build test
+node_modules: package-lock.json
+	@scripts/install-packages browser
+	npm ci --ignore-scripts
+	@touch $@
+
+test: node_modules
+	@scripts/install-packages build test browser
 	cmake --preset release -DLAG_TESTS=ON
 	cmake --build --preset release
 	ctest --preset release -j "$$(nproc)"
@@ -22,15 +27,16 @@ sanitize:
 	cmake --build --preset sanitize
 	ctest --preset sanitize -j "$$(nproc)"
 
-lint:
+lint: node_modules
 	@scripts/install-packages build test lint
 	cmake --preset sanitize
 	scripts/lint build-sanitize
 
-bench: all
-	@scripts/install-packages bench
+bench: all node_modules
+	@scripts/install-packages bench browser
 	bench/logs.py build/lagstitch
 	bench/traces.py build/lagstitch
+	bench/report.js build/lagstitch
 
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-sanitize node_modules

@@ -29,3 +29,13 @@ add_test(NAME corpus COMMAND ${score})
 foreach(rewrite nouns layout json names joined compose renumbered lost)
     add_test(NAME corpus_${rewrite} COMMAND ${score} --rewrite ${rewrite})
 endforeach()
+
+# The report in a real browser. The sanitizers see its writer through cli/page.c.
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+    file(GLOB browser_tests CONFIGURE_DEPENDS browser/*.test.js)
+    foreach(source ${browser_tests})
+        get_filename_component(name ${source} NAME_WE)
+        add_test(NAME browser_${name} COMMAND node ${source})
+        set_tests_properties(browser_${name} PROPERTIES TIMEOUT 300 ENVIRONMENT LAGSTITCH=$<TARGET_FILE:lagstitch>)
+    endforeach()
+endif()

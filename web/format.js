@@ -10,15 +10,8 @@ export const LEVELS = ['', 'TRACE', 'DEBUG', 'INFO', 'WARN', 'ERROR', 'FATAL'];
 export const WARN = LEVELS.indexOf('WARN');
 export const ERROR = LEVELS.indexOf('ERROR');
 
-/** @type {[number, number, string][]} from which duration on, each unit and its symbol */
-const DURATION_UNITS = [
-    [2 * DAY, DAY, 'days'],
-    [2 * HOUR, HOUR, 'h'],
-    [2 * MINUTE, MINUTE, 'min'],
-    [SECOND, SECOND, 's'],
-    [MILLISECOND, MILLISECOND, 'ms'],
-    [0, 1, 'µs'],
-];
+/** @type {[number, string][]} */
+const DURATION_UNITS = [[DAY, 'd'], [HOUR, 'h'], [MINUTE, 'min'], [SECOND, 's'], [MILLISECOND, 'ms'], [1, 'µs']];
 
 const SIZE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
 const KIBI = 1024;
@@ -58,14 +51,28 @@ function threeDigits(value) {
     return String(Number(value.toPrecision(3)));
 }
 
-/** @param {number} length */
+/**
+ * "93.7 ms", and from a minute on "5 min 29 s".
+ * @param {number} length
+ * @returns {string}
+ */
 export function duration(length) {
-    const [, unit, symbol] = DURATION_UNITS.find(([least]) => Math.abs(length) >= least) ?? [];
-
-    if (!unit) {
-        return 'unknown';
+    if (!length) {
+        return Number.isNaN(length) ? 'unknown' : '0';
     }
-    return length ? `${threeDigits(length / unit)}\u00a0${symbol}` : '0';
+    if (length < 0) {
+        return `−${duration(-length)}`;
+    }
+
+    const index = DURATION_UNITS.findIndex(([unit]) => length >= unit || unit === 1);
+    const [unit, symbol] = DURATION_UNITS[index];
+    if (unit <= SECOND) {
+        return `${threeDigits(length / unit)}\u00a0${symbol}`;
+    }
+
+    const [lesser, lesserSymbol] = DURATION_UNITS[index + 1];
+    const rest = Math.floor((length % unit) / lesser);
+    return `${Math.floor(length / unit)}\u00a0${symbol}${rest ? `\u00a0${rest}\u00a0${lesserSymbol}` : ''}`;
 }
 
 /** @param {number} bytes */

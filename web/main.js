@@ -42,7 +42,9 @@ function nameOf(report) {
 
 /** @param {Report} report */
 function describe({ summary }) {
-    const types = KINDS_NAMED.flatMap((kind) => summary.types.filter((type) => type.kind === kind && type.count));
+    const isChief = (/** @type {{ type: string, count: number }} */ own) =>
+        summary.types.every(({ type, count }) => type !== own.type || count <= own.count);
+    const types = KINDS_NAMED.flatMap((kind) => summary.types.filter((type) => type.kind === kind && type.count && isChief(type)));
     const start = summary.start ? timeOf(summary.start) : NaN;
 
     return [
@@ -72,7 +74,7 @@ function heading(report, views, shown) {
         html('button', { class: 'theme', click: switchTheme, title: `Switch to the ${otherTheme} theme` },
             otherTheme === 'dark' ? 'Dark' : 'Light'),
         html('nav', { 'aria-label': 'Views' }, views.map((view) =>
-            html('a', { href: linkTo(view.name), 'aria-current': view === shown && 'page' }, view.title))));
+            html('a', { 'href': linkTo(view.name), 'aria-current': view === shown && 'page' }, view.title))));
 }
 
 /** @param {Report} report */

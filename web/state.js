@@ -95,5 +95,5 @@ export function linkToFinding(finding, span = finding.focus, line = null) {
  * @returns {Run}
  */
 export function currentRun(report) {
-    return report.runs[getNumber('run')] ?? report.findings[0]?.run ?? report.runs[0];
+    return report.runs[getNumber('run')] ?? report.findings[(getNumber('finding') || 1) - 1]?.run ?? report.runs[0];
 }

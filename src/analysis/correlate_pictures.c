@@ -25,7 +25,7 @@ static void add_dot(struct lag_picture *picture, const struct lag_sampling *samp
 void lag_draw_against_number(const struct lag_observations *table, uint32_t key, double threshold,
                              bool rises, struct lag_picture *ret)
 {
-    ret->kind = LAG_PICTURE_SCATTER;
+    ret->kind = table->keys.items[key].is_time ? LAG_PICTURE_OVER_TIME : LAG_PICTURE_SCATTER;
     lag_add_label(ret, lag_duplicate(lag_string(&table->names, key)));
     lag_for_each (seen, &table->keys.items[key].seen)
         add_dot(ret, table->sampling, seen->sample, seen->number,

@@ -10,10 +10,16 @@ enum {
     /* A key with fewer samples for each of its values is an id. */
     LEAST_FOR_A_VALUE = 5,
     MOST_VALUES_NAMED = 3,
+    DEVIATIONS_TO_A_STALL = 2,
 };
 
 #define GREATEST_CHANCE 0.001
 #define LEAST_EXPLAINED 0.1
+#define LEAST_SHARE_OF_STALLS 0.85
+
+/* Any service drifts a little, so time itself is named only for a clear step. */
+#define LEAST_EXPLAINED_BY_TIME 0.5
+#define LEAST_STEP 1.5
 
 /*
  * Many keys often say the same: a host, its port, its process id. These factors favour the
@@ -22,6 +28,8 @@ enum {
 #define WORTH_OF_ANOTHER_VALUE 0.9
 #define WORTH_OF_A_HOST 1.05
 #define WORTH_OF_A_WORD 1.02
+#define WORTH_OF_TIME 0.95
+#define WORTH_OF_A_SERIAL_NUMBER 0.9
 
 /* Of the best. The data cannot tell such a key from it. */
 #define WORTH_OF_A_RIVAL 0.99
@@ -44,6 +52,8 @@ struct candidate {
 struct trial {
     struct lag_observations *table;
     const lag_samples *outcomes;
+    double stall; /* an outcome above this is one */
+    double stalls;
     double squares; /* of all the outcomes' departures from their mean */
     LAG_VECTOR(struct candidate) candidates;
 };
@@ -110,8 +120,9 @@ static struct candidate describe_numbers(const struct trial *trial, struct lag_o
     for (const struct lag_observation *at = key->seen.items; at <= edge; at++)
         slowest = outcome_of(trial, at) > outcome_of(trial, slowest) ? at : slowest;
 
+    const char *bound = association.rises ? "at least" : "at most";
     struct lag_correlate correlate = {
-        .value = lag_format("at %s %s", association.rises ? "least" : "most",
+        .value = lag_format("%s %s", key->is_time ? "past" : bound,
                             lag_string(&trial->table->values, edge->value)),
         .holder = edge->holder,
         .example = trial->table->sampling->examples.items[slowest->sample],
@@ -151,6 +162,7 @@ struct group {
     uint32_t slowest;                   /* a sample */
     double sum;
     double count;
+    double stalls;
 };
 
 typedef LAG_VECTOR(struct group) group_list;
@@ -179,6 +191,31 @@ static char *name_values(const struct trial *trial, const struct group *groups, 
     if (named < count)
         lag_append_format(&text, " or one of %zu others", count - named);
     return lag_buffer_take(&text);
+}
+
+/*
+ * A host that stalls now and then is quick most of the time, which ranks and variance both miss.
+ * This is Chernoff's bound on so many stalls falling to so few of the groups, times the ways to
+ * choose those.
+ */
+static double chance_of_stalls(const struct trial *trial, const group_list *groups,
+                               size_t slow_values)
+{
+    double stalls = 0;
+    double expected = 0;
+
+    for (size_t i = 0; i < slow_values; i++) {
+        stalls += groups->items[i].stalls;
+        expected += groups->items[i].count / (double)trial->outcomes->count;
+    }
+
+    double share = stalls / trial->stalls;
+    if (!stalls || share < LEAST_SHARE_OF_STALLS || expected > LEAST_SHARE_OF_STALLS * 2 / 3)
+        return 1;
+
+    double surprise = share * log(share / expected) +
+                      (share < 1 ? (1 - share) * log((1 - share) / (1 - expected)) : 0);
+    return exp((double)slow_values * log((double)groups->count) - trial->stalls * surprise);
 }
 
 /* Finds the slowest values that best part their samples from the rest. */
@@ -212,7 +249,11 @@ static struct candidate describe_groups(const struct trial *trial,
     best.correlate.value = name_values(trial, groups->items, slow_values);
     best.correlate.holder = (groups->items[0].seen ?: key->seen.items)->holder;
     best.correlate.example = trial->table->sampling->examples.items[groups->items[0].slowest];
-    best.correlate.chance = association.chance;
+
+    double by_stalls = chance_of_stalls(trial, groups, slow_values);
+    best.correlate.holds_stalls = best.correlate.explained < LEAST_EXPLAINED && by_stalls < 1;
+    best.correlate.chance =
+        best.correlate.holds_stalls ? by_stalls : fmin(association.chance, by_stalls * 2);
     return best;
 }
 
@@ -242,6 +283,7 @@ static struct candidate try_groups(struct trial *trial, const struct lag_observe
         group->slowest = outcomes[sample] > outcomes[group->slowest] ? sample : group->slowest;
         group->sum += outcomes[sample];
         group->count++;
+        group->stalls += outcomes[sample] > trial->stall;
     }
     if (groups.count < 2 || (groups.count - 1) * LEAST_FOR_A_VALUE > key->seen.count)
         return (struct candidate){0};
@@ -251,6 +293,30 @@ static struct candidate try_groups(struct trial *trial, const struct lag_observe
                            lag_associate_groups(group_of, groups.count, trial->outcomes));
 }
 
+/* It grows with time, and so goes with anything that changed meanwhile. */
+static bool is_serial_number(const struct trial *trial, const struct lag_observed_key *key)
+{
+    const struct lag_observations *table = trial->table;
+    LAG_AUTO_VECTOR lag_samples numbers = {0};
+    LAG_AUTO_VECTOR lag_samples times = {0};
+
+    lag_for_each (seen, &key->seen) {
+        lag_push(&numbers, seen->number);
+        lag_push(&times,
+                 (double)(table->run->spans.start[table->sampling->spans.items[seen->sample]] -
+                          table->run->start));
+    }
+    return lag_associate_numbers(&numbers, &times).explained > WORTH_OF_A_RIVAL;
+}
+
+static bool is_clear_step(const struct candidate *candidate)
+{
+    const struct lag_correlate *correlate = &candidate->correlate;
+
+    return candidate->rises && correlate->explained >= LEAST_EXPLAINED_BY_TIME &&
+           (double)correlate->mean_with >= (double)correlate->mean_without * LEAST_STEP;
+}
+
 static void nominate(struct trial *trial, uint32_t index, struct candidate candidate)
 {
     const struct lag_observed_key *key = &trial->table->keys.items[index];
@@ -258,7 +324,12 @@ static void nominate(struct trial *trial, uint32_t index, struct candidate candi
 
     if (!candidate.correlate.value)
         return;
-    if (lag_is_host_key(name))
+    if (key->is_time)
+        candidate.worth *= is_clear_step(&candidate) ? WORTH_OF_TIME : 0;
+    else if (candidate.is_number && candidate.worth >= LEAST_EXPLAINED &&
+             is_serial_number(trial, key))
+        candidate.worth *= WORTH_OF_A_SERIAL_NUMBER;
+    else if (lag_is_host_key(name))
         candidate.worth *= WORTH_OF_A_HOST;
     else if (isnan(key->seen.items[0].number))
         candidate.worth *= WORTH_OF_A_WORD;
@@ -275,7 +346,7 @@ static void try_key(struct trial *trial, uint32_t index)
 
     if (key->seen.count < LEAST_FOR_A_VALUE)
         return;
-    if (!key->is_counter)
+    if (!key->is_counter && !key->is_time)
         nominate(trial, index, try_groups(trial, key));
     nominate(trial, index, try_numbers(trial, key));
 }
@@ -284,7 +355,7 @@ static void try_key(struct trial *trial, uint32_t index)
 static bool is_credible(const struct trial *trial, const struct lag_correlate *correlate)
 {
     return correlate->chance * (double)trial->table->tests <= GREATEST_CHANCE &&
-           correlate->explained >= LEAST_EXPLAINED &&
+           (correlate->explained >= LEAST_EXPLAINED || correlate->holds_stalls) &&
            correlate->mean_with > correlate->mean_without;
 }
 
@@ -294,7 +365,7 @@ static struct candidate *best_but(struct trial *trial, const char *key)
     struct candidate *best = NULL;
 
     lag_for_each (candidate, &trial->candidates) {
-        if (is_credible(trial, &candidate->correlate) &&
+        if (is_credible(trial, &candidate->correlate) && candidate->worth > 0 &&
             (!best || candidate->worth > best->worth) &&
             (!key || strcmp(candidate->correlate.key, key) != 0))
             best = candidate;
@@ -334,12 +405,19 @@ struct lag_correlate lag_find_correlate(const struct lag_run *run,
 {
     LAG_CLEANUP(lag_observations_deinit) struct lag_observations table = {run, sampling};
     struct trial trial = {&table, &sampling->outcomes,
-                          lag_variance(&sampling->outcomes) * (double)sampling->outcomes.count};
+                          .squares =
+                              lag_variance(&sampling->outcomes) * (double)sampling->outcomes.count};
 
     if (sampling->spans.count < LEAST_SAMPLES || trial.squares <= 0)
         return (struct lag_correlate){0};
 
+    trial.stall =
+        lag_mean(trial.outcomes) + DEVIATIONS_TO_A_STALL * sqrt(lag_variance(trial.outcomes));
+    lag_for_each (outcome, trial.outcomes)
+        trial.stalls += *outcome > trial.stall;
+
     lag_observe_attributes(&table);
+    lag_observe_time(&table);
     lag_observe_counters(&table, GREATEST_CHANCE);
     for (uint32_t key = 0; key < table.keys.count; key++)
         try_key(&trial, key);

@@ -16,6 +16,7 @@ struct lag_sampling {
     lag_samples outcomes;
     lag_indexes examples; /* the span to show for each; LAG_NONE if there is none */
     LAG_VECTOR(struct lag_bystander) bystanders; /* by sample */
+    bool skips_counters;
 };
 
 /* The outcomes in time, for when nothing explains them. Those over twice the median stand out. */

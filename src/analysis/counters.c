@@ -22,6 +22,7 @@ enum alignment {
 
 enum {
     MOST_STEPS_TO_A_READING = 2,
+    LEAST_WHOLE_READING = 1000,
 };
 
 /* A process or a worker, and the samples that ran there. */
@@ -99,7 +100,9 @@ static void keep(struct tester *tester, const char *name, const struct pairing *
         struct lag_observation observation = {*sample,
                                               tester->table->sampling->spans.items[*sample], 0,
                                               pairing->counter->readings.items[index].value};
-        lag_append_format(&tester->table->text, "%.6g", observation.number);
+        lag_append_format(&tester->table->text,
+                          fabs(observation.number) < LEAST_WHOLE_READING ? "%.4g" : "%.0f",
+                          observation.number);
 
         struct lag_observed_key *key = lag_observe(tester->table, name, observation);
         key->is_counter = true;
@@ -271,7 +274,7 @@ void lag_observe_counters(struct lag_observations *table, double greatest_chance
     struct tester tester = {table, greatest_chance};
     LAG_AUTO_VECTOR lag_indexes all = {0};
 
-    if (!counters || !counters->list.count)
+    if (!counters || !counters->list.count || table->sampling->skips_counters)
         return;
 
     for (uint32_t sample = 0; sample < table->sampling->spans.count; sample++)

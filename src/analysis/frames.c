@@ -35,6 +35,7 @@ void lag_fold_paths(const struct lag_paths *paths, lag_frames *ret)
 
         frame_of[step->span] =
             frame_for(&folder, parent == LAG_NONE ? LAG_NONE : frame_of[parent], step->span);
+        ret->items[frame_of[step->span]].spans++;
         ret->items[frame_of[step->span]].self += (double)step->self;
     }
 

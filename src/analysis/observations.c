@@ -24,33 +24,59 @@ struct lag_observed_key *lag_observe(struct lag_observations *table, const char 
     return key;
 }
 
-static void observe_tags(struct lag_observations *table, struct lag_tag_range range,
-                         uint32_t sample, uint32_t holder)
+/* The prefix goes before each key. What a span says of its own failure is an effect, and no cause.
+ */
+static void observe_tags(struct lag_observations *table, const char *prefix,
+                         struct lag_tag_range range, uint32_t sample, uint32_t holder)
 {
     const struct lag_tagging *tagging = &table->run->tagging;
 
     for (uint32_t i = 0; i < range.count; i++) {
         struct lag_tag tag = tagging->tags.items[range.first + i];
         struct lag_observation observation = {sample, holder};
+        const char *key = lag_string(&tagging->words, tag.key);
 
+        if (strcmp(key, LAG_STATUS_MESSAGE_KEY) == 0)
+            continue;
         if (!lag_tag_number(tagging, tag, &observation.number))
             observation.number = NAN;
         lag_append_tag_value(&table->text, tagging, tag);
-        lag_observe(table, lag_string(&tagging->words, tag.key), observation);
+
+        LAG_AUTO_FREE char *prefixed = prefix ? lag_format("%s%s", prefix, key) : NULL;
+        lag_observe(table, prefixed ?: key, observation);
     }
+}
+
+/* A call's own time is the way to its server and the queue there. Trees are stored level by level.
+ */
+static void observe_callee(struct lag_observations *table, uint32_t sample, uint32_t span)
+{
+    const struct lag_run *run = table->run;
+    uint32_t child = span + 1;
+
+    while (child < run->spans.count && run->spans.parent[child] < span)
+        child++;
+    if (child < run->spans.count && run->spans.parent[child] == span &&
+        run->traced.items[child].emitter != run->traced.items[span].emitter)
+        observe_tags(table, LAG_CALLEE_PREFIX,
+                     run->tagging.emitters.items[run->traced.items[child].emitter].tags, sample,
+                     span);
 }
 
 static void observe_lineage(struct lag_observations *table, uint32_t sample, uint32_t span)
 {
     const struct lag_run *run = table->run;
 
-    for (int depth = 0; span < run->traced.count && depth < MOST_ANCESTORS; depth++) {
-        const struct lag_traced *traced = &run->traced.items[span];
+    if (span >= run->traced.count)
+        return;
+    observe_tags(table, NULL, run->traced.items[span].tags, sample, span);
+    observe_tags(table, NULL, run->tagging.emitters.items[run->traced.items[span].emitter].tags,
+                 sample, span);
+    observe_callee(table, sample, span);
 
-        observe_tags(table, traced->tags, sample, span);
-        if (!depth)
-            observe_tags(table, run->tagging.emitters.items[traced->emitter].tags, sample, span);
+    for (int depth = 0; run->spans.parent[span] != LAG_NONE && depth < MOST_ANCESTORS; depth++) {
         span = run->spans.parent[span];
+        observe_tags(table, NULL, run->traced.items[span].tags, sample, span);
     }
 }
 
@@ -96,10 +122,24 @@ void lag_observe_attributes(struct lag_observations *table)
              next++) {
             uint32_t span = sampling->bystanders.items[next].span;
 
-            observe_tags(table, table->run->traced.items[span].tags, sample, span);
+            observe_tags(table, NULL, table->run->traced.items[span].tags, sample, span);
         }
     }
     observe_side_tables(table);
+}
+
+void lag_observe_time(struct lag_observations *table)
+{
+    const lag_indexes *spans = &table->sampling->spans;
+
+    for (uint32_t sample = 0; sample < spans->count; sample++) {
+        lag_time start = table->run->spans.start[spans->items[sample]];
+
+        lag_append_time_of_day(&table->text, start);
+        lag_observe(table, "the time",
+                    (struct lag_observation){sample, spans->items[sample], 0, (double)start})
+            ->is_time = true;
+    }
 }
 
 void lag_observations_deinit(struct lag_observations *table)

@@ -12,6 +12,7 @@ struct lag_observation {
 
 struct lag_observed_key {
     LAG_VECTOR(struct lag_observation) seen;
+    bool is_time;
     bool is_counter;
     double chance; /* for a counter, by the test for series in time */
 };
@@ -32,6 +33,9 @@ struct lag_observed_key *lag_observe(struct lag_observations *table, const char 
 
 /* Of each span, its ancestors, its bystanders and where it ran. */
 void lag_observe_attributes(struct lag_observations *table);
+
+/* When each span began, as one more key. */
+void lag_observe_time(struct lag_observations *table);
 
 /* Tests every counter, and keeps those whose chance is no greater than this. */
 void lag_observe_counters(struct lag_observations *table, double greatest_chance);

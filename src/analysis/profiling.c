@@ -7,6 +7,7 @@
 
 enum {
     LEAST_STRETCHES = 3,
+    LEAST_RANGES_TO_AN_OUTLIER = 3,
 };
 
 struct profiler {
@@ -121,19 +122,45 @@ void lag_add_to_profile(struct lag_profile *profile, const struct lag_run *run)
         add_type(profile, &paths, type);
 }
 
+/* One wild request must not decide a comparison. Returns what a stretch's mean may count for. */
+static double ceiling_of(const lag_samples *means)
+{
+    double least = INFINITY;
+    double greatest = 0;
+    double second = 0;
+
+    lag_for_each (mean, means) {
+        least = fmin(least, *mean);
+        second = fmax(second, fmin(greatest, *mean));
+        greatest = fmax(greatest, *mean);
+    }
+
+    bool is_wild = means->count == LAG_PROFILE_STRETCHES && greatest > second * 2 &&
+                   greatest - second > (second - least) * LEAST_RANGES_TO_AN_OUTLIER;
+    return is_wild ? second : INFINITY;
+}
+
 struct lag_estimate lag_estimate_of(const struct lag_profile_entry *whole,
                                     const struct lag_profile_entry *entry)
 {
-    struct lag_estimate estimate = {requests_in(whole), 0, NAN};
+    struct lag_estimate estimate = {.requests = requests_in(whole), .error = NAN};
     LAG_AUTO_VECTOR lag_samples means = {0};
+    LAG_AUTO_VECTOR lag_samples weights = {0};
 
     for (size_t i = 0; i < LAG_PROFILE_STRETCHES; i++) {
-        double sum = entry ? entry->sums[i] : 0;
-
-        estimate.mean += sum / (double)estimate.requests;
-        if (whole->counts[i])
-            lag_push(&means, sum / (double)whole->counts[i]);
+        if (whole->counts[i]) {
+            lag_push(&means, entry ? entry->sums[i] / (double)whole->counts[i] : 0);
+            lag_push(&weights, (double)whole->counts[i] / (double)estimate.requests);
+        }
     }
+
+    double ceiling = ceiling_of(&means);
+    for (size_t i = 0; i < means.count; i++) {
+        means.items[i] = fmin(means.items[i], ceiling);
+        estimate.mean += means.items[i] * weights.items[i];
+    }
+    estimate.stretches = means.count;
+    estimate.lacks_outlier = isfinite(ceiling);
     if (means.count >= LEAST_STRETCHES)
         estimate.error = sqrt(lag_variance(&means) / (double)(means.count - 1));
     return estimate;

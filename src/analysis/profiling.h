@@ -9,7 +9,9 @@ void lag_add_to_profile(struct lag_profile *profile, const struct lag_run *run);
 struct lag_estimate {
     uint64_t requests;
     double mean;
-    double error; /* the standard error; NAN if there are too few requests to tell */
+    size_t stretches;
+    bool lacks_outlier; /* one stretch was far slower than the rest, and counts as the next does */
+    double error;       /* the standard error; NAN if there are too few requests to tell */
 };
 
 /* `whole` is the entry of the request itself. `entry` may be NULL, and then took no time. */

@@ -5,6 +5,11 @@
 
 #define P99 0.99
 
+enum {
+    MOST_OUTLIERS = 3,
+    MOST_MAJOR_TYPES = 50,
+};
+
 /* The running sums of one operation. It may lie on a path several times. */
 struct sums {
     struct lag_operation_share share;
@@ -81,8 +86,11 @@ static void share_out(const struct lag_paths *paths, struct lag_request_type *ty
     }
     lag_sort(&type->shares, compare_shares, NULL);
 
+    type->share_of = tally.index_of;
+    for (uint32_t i = 0; i < type->shares.count; i++)
+        *lag_map_at(&type->share_of, lag_operation_key(paths->run, type->shares.items[i].example),
+                    i) = i;
     free(tally.all.items);
-    lag_map_deinit(&tally.index_of);
 }
 
 static void measure(const struct lag_paths *paths, struct lag_request_type *type)
@@ -99,6 +107,46 @@ static void measure(const struct lag_paths *paths, struct lag_request_type *type
     type->median = (lag_time)lag_median(&durations);
     type->p99 = (lag_time)lag_quantile(&durations, P99);
     share_out(paths, type, mean);
+}
+
+static int compare_by_duration(const void *a, const void *b, void *context)
+{
+    const struct lag_paths *paths = context;
+    uint32_t left = *(const uint32_t *)a;
+    uint32_t right = *(const uint32_t *)b;
+
+    return LAG_COMPARE(lag_span_duration(paths->run, paths->paths.items[right].root),
+                       lag_span_duration(paths->run, paths->paths.items[left].root))
+               ?: LAG_COMPARE(left, right);
+}
+
+/* A few wild requests can hold most of the variance, and so hide what is wrong with the rest. */
+static void find_core(const struct lag_paths *paths, struct lag_request_type *type)
+{
+    LAG_AUTO_VECTOR lag_indexes slowest = {0};
+    double squares = 0;
+
+    if (type->paths.count < LAG_LEAST_REQUESTS_FOR_VARIANCE + MOST_OUTLIERS)
+        return;
+    lag_for_each (index, &type->paths)
+        lag_push(&slowest, *index);
+    lag_sort(&slowest, compare_by_duration, paths);
+
+    for (size_t i = 0; i < MOST_OUTLIERS; i++)
+        squares +=
+            pow((double)(lag_span_duration(paths->run, paths->paths.items[slowest.items[i]].root) -
+                         type->mean),
+                2);
+    if (squares * 2 <= type->deviation * type->deviation * (double)type->paths.count)
+        return;
+
+    type->core = lag_new(struct lag_request_type);
+    *type->core = (struct lag_request_type){.left_out = MOST_OUTLIERS, .is_minor = type->is_minor};
+    lag_for_each (index, &type->paths) {
+        if (compare_by_duration(index, &slowest.items[MOST_OUTLIERS], (void *)paths) >= 0)
+            lag_push(&type->core->paths, *index);
+    }
+    measure(paths, type->core);
 }
 
 static int compare_types(const void *a, const void *b, void *context)
@@ -153,6 +201,11 @@ void lag_find_request_types(struct lag_paths *paths)
     for (uint32_t i = 0; i < paths->paths.count; i++)
         sort_path(&sorter, lag_operation_key(paths->run, paths->paths.items[i].root), i);
     finish(paths, &sorter);
+
+    for (size_t i = 0; i < paths->types.count; i++) {
+        paths->types.items[i].is_minor = i >= MOST_MAJOR_TYPES;
+        find_core(paths, &paths->types.items[i]);
+    }
 }
 
 void lag_split_by_path(const struct lag_paths *paths, const struct lag_request_type *type,
@@ -163,4 +216,7 @@ void lag_split_by_path(const struct lag_paths *paths, const struct lag_request_t
     lag_for_each (index, &type->paths)
         sort_path(&sorter, signature_of(paths, &paths->paths.items[*index]), *index);
     finish(paths, &sorter);
+
+    for (size_t i = 0; i < ret->count; i++)
+        ret->items[i].is_minor = type->is_minor || i >= MOST_MAJOR_TYPES;
 }

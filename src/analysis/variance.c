@@ -141,7 +141,8 @@ bool lag_has_high_variance(const struct lag_request_type *type)
 static void explain_detour(const struct lag_paths *paths, struct lag_hypothesis *hypothesis,
                            double within)
 {
-    LAG_CLEANUP(lag_sampling_deinit) struct lag_sampling sampling = {0};
+    LAG_CLEANUP(lag_sampling_deinit)
+    struct lag_sampling sampling = {.skips_counters = hypothesis->type->is_minor};
 
     sample_requests(paths, hypothesis, &sampling);
 
@@ -157,7 +158,8 @@ static void explain_detour(const struct lag_paths *paths, struct lag_hypothesis 
 
 void lag_investigate(const struct lag_paths *paths, struct lag_hypothesis *hypothesis)
 {
-    LAG_CLEANUP(lag_sampling_deinit) struct lag_sampling sampling = {0};
+    LAG_CLEANUP(lag_sampling_deinit)
+    struct lag_sampling sampling = {.skips_counters = hypothesis->type->is_minor};
     double from_few = sample_spans(paths, hypothesis, &sampling);
     double presence = presence_of(hypothesis->type, hypothesis->share);
 
@@ -218,6 +220,22 @@ static void examine(const struct lag_paths *paths, const struct lag_request_type
     }
 }
 
+/* The operations in which the few requests spent their time. No attribute is tried on so few. */
+static void add_outliers(const struct lag_paths *paths, const struct lag_request_type *type,
+                         lag_hypotheses *hypotheses)
+{
+    struct lag_hypothesis hypothesis = {LAG_HYPOTHESIS_ERRATIC, type, .rests_on_few = true};
+
+    if (!lag_has_high_variance(type))
+        return;
+    group_by_path(paths, &hypothesis);
+    lag_for_each (share, &type->shares) {
+        hypothesis.share = share;
+        if (share->of_variance >= LEAST_SHARE_OF_VARIANCE)
+            lag_push(hypotheses, hypothesis);
+    }
+}
+
 static double weight_of(const struct lag_hypothesis *hypothesis)
 {
     if (hypothesis->kind == LAG_HYPOTHESIS_ERRATIC)
@@ -240,7 +258,10 @@ static int compare_hypotheses(const void *a, const void *b, void *context)
 
 void lag_explain_variance(const struct lag_paths *paths, lag_hypotheses *ret)
 {
-    lag_for_each (type, &paths->types)
-        examine(paths, type, ret);
+    lag_for_each (type, &paths->types) {
+        examine(paths, type->core ?: type, ret);
+        if (type->core)
+            add_outliers(paths, type, ret);
+    }
     lag_sort(ret, compare_hypotheses, NULL);
 }

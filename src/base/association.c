@@ -156,3 +156,8 @@ void lag_paired_series_deinit(struct lag_paired_series *pair)
     free(pair->drivers.items);
     free(pair->outcomes.items);
 }
+
+double lag_student_of(double z, double freedom)
+{
+    return sqrt(freedom * expm1(z * z * (freedom - 1.5) / ((freedom - 1) * (freedom - 1))));
+}

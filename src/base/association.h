@@ -39,3 +39,7 @@ void lag_add_paired_series(struct lag_paired_series *pair, const lag_samples *dr
 double lag_chance_of_series(const struct lag_paired_series *pair);
 
 void lag_paired_series_deinit(struct lag_paired_series *pair);
+
+/* The multiple of a standard error that is as rare as `z` of a known deviation. Student's t,
+ * nearly. */
+double lag_student_of(double z, double freedom);

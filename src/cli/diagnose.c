@@ -59,8 +59,11 @@ static bool read_baseline(const struct settings *settings, struct lag_baseline *
 static bool passes_threshold(const struct settings *settings, const lag_findings *findings)
 {
     lag_for_each (finding, findings) {
-        if (settings->has_threshold && finding->severity != LAG_SEVERITY_NOTE &&
-            finding->lost > settings->threshold)
+        bool is_over =
+            finding->severity == LAG_SEVERITY_FAILURE ||
+            (finding->severity == LAG_SEVERITY_PROBLEM && finding->lost > settings->threshold);
+
+        if (settings->has_threshold && is_over)
             return true;
     }
     return false;
@@ -232,8 +235,8 @@ static const struct option options[] = {
     {"baseline", 0, "PATH",
      "Report what got slower since this earlier input, and what is new or gone.",
      .field = offsetof(struct settings, baseline)},
-    {"fail-over", 0, "DURATION", "Exit with 3 if an alarm costs more than this.",
-     .parse = parse_threshold},
+    {"fail-over", 0, "DURATION",
+     "Exit with 3 on a failure, or a problem that costs more than this.", .parse = parse_threshold},
     METRICS_OPTION,
     {0},
 };

@@ -3,15 +3,20 @@
 #include <math.h>
 
 #include "analysis/profiling.h"
+#include "base/association.h"
 #include "findings/detector.h"
 #include "findings/diagnose.h"
 
 enum {
     MOST_OPERATIONS_NAMED = 5,
+    /* Among more types, one that has no measure of its noise would differ by chance. */
+    MOST_TYPES_WITHOUT_NOISE = 3,
 };
 
-/* A change must be this many standard errors, and this share of the request as it was. */
-#define LEAST_ERRORS 4.0
+/* Chance passes this many deviations once in 500 times. More types of request raise it. */
+#define LEAST_DEVIATIONS 2.9
+
+/* Of the request as it was. */
 #define LEAST_CHANGE 0.1
 #define LEAST_CHANGE_OF_AN_OPERATION 0.02
 
@@ -21,6 +26,7 @@ struct change {
     bool is_new;
     struct lag_estimate before;
     struct lag_estimate after;
+    size_t types; /* that are compared */
 };
 
 typedef LAG_VECTOR(struct change) changes;
@@ -29,6 +35,7 @@ struct comparison {
     const struct lag_profile *before;
     const struct lag_profile *after;
     lag_findings *findings;
+    size_t types;
 };
 
 static double growth_of(const struct change *change)
@@ -36,22 +43,29 @@ static double growth_of(const struct change *change)
     return change->after.mean - change->before.mean;
 }
 
-/* The noise of one side stands in for that of the other. NAN if neither has enough requests. */
+/*
+ * Had nothing changed, both sides would be as noisy as the quicker. The other's own spread may be
+ * the change itself, if that began midway. NAN if neither has enough requests.
+ */
 static double noise_of(const struct change *change)
 {
-    const struct lag_estimate *known =
-        isnan(change->before.error) ? &change->after : &change->before;
-    const struct lag_estimate *other = known == &change->after ? &change->before : &change->after;
-    double error = isnan(other->error)
-                       ? known->error * sqrt((double)known->requests / (double)other->requests)
-                       : other->error;
+    bool goes_by_before =
+        isnan(change->after.error) || (growth_of(change) > 0 && !isnan(change->before.error));
+    const struct lag_estimate *known = goes_by_before ? &change->before : &change->after;
+    const struct lag_estimate *other = goes_by_before ? &change->after : &change->before;
+    double deviations = sqrt(LEAST_DEVIATIONS * LEAST_DEVIATIONS + 2 * log((double)change->types));
 
-    return hypot(known->error, error) * LEAST_ERRORS;
+    if (isnan(known->error))
+        return NAN;
+    return known->error * sqrt(1 + fmax((double)known->requests / (double)other->requests, 1)) *
+           lag_student_of(deviations, (double)known->stretches - 1);
 }
 
 static bool exceeds_noise(const struct change *change)
 {
-    return isnan(noise_of(change)) || fabs(growth_of(change)) > noise_of(change);
+    if (isnan(noise_of(change)))
+        return change->types <= MOST_TYPES_WITHOUT_NOISE;
+    return fabs(growth_of(change)) > noise_of(change);
 }
 
 static struct lag_phrase say(double nanoseconds)
@@ -100,9 +114,12 @@ static struct change change_of(const struct comparison *comparison, const char *
     const struct lag_profile_entry *after = lag_profile_find(comparison->after, request, operation);
 
     return (struct change){
-        operation, after, !before,
+        operation,
+        after,
+        !before,
         lag_estimate_of(lag_profile_find(comparison->before, request, NULL), before),
-        lag_estimate_of(lag_profile_find(comparison->after, request, NULL), after)};
+        lag_estimate_of(lag_profile_find(comparison->after, request, NULL), after),
+        comparison->types};
 }
 
 static bool is_clear(const struct change *whole)
@@ -202,6 +219,9 @@ static void compare_request(struct comparison *comparison, const char *request)
     lag_explain(finding, "Its mean went from %s (of %s) to %s (of %s).",
                 say(whole.before.mean).text, lag_say_count(whole.before.requests).text,
                 say(whole.after.mean).text, lag_say_count(whole.after.requests).text);
+    if (whole.before.lacks_outlier || whole.after.lacks_outlier)
+        lag_explain(finding, "That discounts a stretch %s that was far slower than the rest.",
+                    whole.after.lacks_outlier ? "of this input" : "of the baseline");
     if (isnan(noise_of(&whole)))
         finding->inferred =
             lag_duplicate("The noise is unknown; it takes three on one side to tell.");
@@ -235,49 +255,23 @@ static void report_unmatched(struct comparison *comparison, const char *request,
                        : &(struct change){.before = estimate});
 }
 
-static bool is_known(const struct lag_baseline *baseline, const struct lag_finding *finding)
-{
-    lag_for_each (earlier, &baseline->diagnosis.findings) {
-        if (strcmp(earlier->kind, finding->kind) == 0 &&
-            strcmp(earlier->cause ?: "", finding->cause ?: "") == 0 &&
-            (earlier->severity != LAG_SEVERITY_NOTE || earlier->lost * 2 >= finding->lost))
-            return true;
-    }
-    return false;
-}
-
-/* The means show what costs each request time, but neither a failure nor one slow worker. */
-static void keep_new_alarms(const struct lag_baseline *baseline, lag_findings *findings)
-{
-    size_t kept = 0;
-
-    lag_for_each (finding, findings) {
-        bool is_apart = finding->severity == LAG_SEVERITY_FAILURE ||
-                        (finding->severity == LAG_SEVERITY_PROBLEM && !finding->requests);
-
-        if (is_apart && !is_known(baseline, finding)) {
-            lag_explain(finding, "The baseline has nothing like it.");
-            findings->items[kept++] = *finding;
-        } else {
-            lag_finding_deinit(finding);
-        }
-    }
-    findings->count = kept;
-}
-
 void lag_baseline_deinit(struct lag_baseline *baseline)
 {
     lag_profile_deinit(&baseline->profile);
     lag_diagnosis_deinit(&baseline->diagnosis);
 }
 
-void lag_compare_with_baseline(const struct lag_baseline *baseline, const struct lag_profile *after,
+bool lag_compare_with_baseline(const struct lag_baseline *baseline, const struct lag_profile *after,
                                lag_findings *findings)
 {
     const struct lag_profile *before = &baseline->profile;
     struct comparison comparison = {before, after, findings};
 
-    keep_new_alarms(baseline, findings);
+    lag_for_each (entry, &after->entries)
+        comparison.types +=
+            entry->operation == LAG_NONE &&
+            lag_profile_find(before, lag_string(&after->names, entry->request), NULL);
+    lag_keep_new_alarms(&baseline->diagnosis.findings, findings);
     lag_for_each (entry, &after->entries) {
         const char *request = lag_string(&after->names, entry->request);
 
@@ -293,4 +287,5 @@ void lag_compare_with_baseline(const struct lag_baseline *baseline, const struct
             report_unmatched(&comparison, request, entry, false);
     }
     lag_rank_findings(findings);
+    return comparison.types;
 }

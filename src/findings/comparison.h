@@ -11,6 +11,12 @@ struct lag_baseline {
 
 void lag_baseline_deinit(struct lag_baseline *baseline);
 
-/* Replaces the findings of the later input with the differences, ranked. */
-void lag_compare_with_baseline(const struct lag_baseline *baseline, const struct lag_profile *after,
+/* Drops all findings but the failures, and the problems of logs, that are new or much worse. */
+void lag_keep_new_alarms(const lag_findings *earlier, lag_findings *findings);
+
+/*
+ * Replaces the findings of the later input with the differences, ranked. False if the two have no
+ * type of request in common.
+ */
+bool lag_compare_with_baseline(const struct lag_baseline *baseline, const struct lag_profile *after,
                                lag_findings *findings);

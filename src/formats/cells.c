@@ -31,15 +31,38 @@ static char decimal_sign(struct lag_text cell, char separator)
     return !point && separator == ',' && end - comma == DIGITS_IN_A_GROUP + 1 ? '.' : ',';
 }
 
-static bool apply_unit(const char *suffix, double *value)
+/* As dashboards and Kubernetes shorten numbers. */
+static double scale_of_prefix(struct lag_text suffix)
 {
-    const struct lag_unit *unit = lag_unit_find(lag_text_of(suffix));
+    static const struct {
+        const char *symbol;
+        double scale;
+    } prefixes[] = {{"", 1},      {"%", 1},       {"m", 1e-3},    {"k", 1e3},
+                    {"K", 1e3},   {"M", 1e6},     {"Mil", 1e6},   {"G", 1e9},
+                    {"Bil", 1e9}, {"Ki", 0x1p10}, {"Mi", 0x1p20}, {"Gi", 0x1p30}};
 
-    if (unit && unit->dimension == LAG_DIMENSION_DURATION)
-        *value *= unit->scale / LAG_MILLISECOND;
-    else if (unit)
-        *value *= unit->scale;
-    return unit || !*suffix || strcmp(suffix, "%") == 0;
+    for (size_t i = 0; i < LAG_COUNT_OF(prefixes); i++) {
+        if (lag_text_is(suffix, prefixes[i].symbol))
+            return prefixes[i].scale;
+    }
+    return NAN;
+}
+
+/* NAN for what is no unit. In a rate, any word will do. */
+static double scale_of(struct lag_text suffix)
+{
+    bool is_rate = lag_text_has(suffix, '/') && lag_is_letter(lag_text_end(suffix)[-1]);
+    struct lag_text word = is_rate ? lag_text_split(&suffix, '/') : suffix;
+    const struct lag_unit *unit = lag_unit_find(word);
+
+    if (!isnan(scale_of_prefix(word)))
+        return scale_of_prefix(word);
+    if (unit)
+        return unit->scale /
+               (unit->dimension == LAG_DIMENSION_DURATION ? (double)LAG_MILLISECOND : 1);
+    if (!is_rate)
+        return NAN;
+    return lag_is_one_of(word.data[0], "kKMG") ? scale_of_prefix(lag_text_head(word, 1)) : 1;
 }
 
 bool lag_read_cell_number(struct lag_text cell, char separator, double *ret)
@@ -60,7 +83,8 @@ bool lag_read_cell_number(struct lag_text cell, char separator, double *ret)
     }
 
     *ret = strtod(plain, &end);
-    return end > plain && apply_unit(end, ret) && isfinite(*ret);
+    *ret *= scale_of(lag_text_of(end));
+    return end > plain && isfinite(*ret);
 }
 
 struct lag_cell_clock lag_cell_clock_of(struct lag_clock clock, enum lag_date_order order,
@@ -111,7 +135,10 @@ lag_time lag_read_cell_time(struct lag_cell_clock *clock, struct lag_text date,
     lag_append(&clock->text, date);
     if (date.size)
         lag_append_char(&clock->text, ' ');
-    lag_append(&clock->text, time);
+
+    /* Kibana writes an @ between date and time. */
+    lag_append(&clock->text, lag_text_split(&time, '@'));
+    lag_append(&clock->text, lag_text_skip(time, lag_text_starts_with(time, " ")));
 
     lag_time found = read_nearest(clock);
     if (found != LAG_NO_TIME)

@@ -62,6 +62,15 @@ static size_t count_filled_cells(const struct lag_table *table)
     return count;
 }
 
+static bool names_time(const struct lag_table *table)
+{
+    for (size_t i = 0; i < table->ends.count; i++) {
+        if (lag_text_listed(lag_table_cell(table, i), "time timestamp _time @timestamp"))
+            return true;
+    }
+    return false;
+}
+
 /* Titles and comments may stand above the headings, and a row of units below them. */
 static void consider_as_headings(struct reader *reader)
 {
@@ -69,7 +78,7 @@ static void consider_as_headings(struct reader *reader)
 
     lag_for_each (column, &reader->columns)
         known += *column->heading != '\0';
-    if (count_filled_cells(&reader->table) <= known)
+    if (count_filled_cells(&reader->table) <= known && !names_time(&reader->table))
         return;
 
     forget_headings(reader);

@@ -49,6 +49,7 @@ static void put_in_order(struct lag_counter *counter)
         readings[kept++] =
             (struct lag_counter_reading){readings[first].time, sum / (double)(end - first)};
     }
+    counter->merged = counter->readings.count - kept;
     counter->readings.count = kept;
     counter->step = (lag_time)lag_median(&steps);
 }

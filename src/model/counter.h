@@ -11,7 +11,8 @@ struct lag_counter_reading {
 struct lag_counter {
     char *name;                                      /* with its labels, as in "cpu (db-1)" */
     LAG_VECTOR(struct lag_counter_reading) readings; /* in order of time, one for each instant */
-    lag_time step;                                   /* the usual time between two */
+    size_t merged; /* readings that shared their instant with another */
+    lag_time step; /* the usual time between two */
 };
 
 /* A zeroed collection is empty. */

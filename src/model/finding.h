@@ -39,6 +39,7 @@ struct lag_finding {
     char *cause;   /* equal for findings of one kind that are one cause in several runs; or NULL */
     lag_time lost; /* of wall time; or by each request on average, if they are counted */
     uint64_t requests; /* 0 for wall time */
+    uint64_t failed_requests;
     lag_time start;
     lag_time end;
     LAG_VECTOR(struct lag_evidence) evidence; /* best first */

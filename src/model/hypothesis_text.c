@@ -37,9 +37,11 @@ static void append_correlate(lag_buffer *text, const struct lag_run *run,
     if (lag_operation_key(run, correlate->holder) !=
         lag_operation_key(run, hypothesis->share->example))
         lag_append_format(text, " (of %s)", holder);
-    lag_append_format(text, " is %s, and %s otherwise; that %s explains %.0f%% of its variance.",
+    lag_append_format(text, " is %s, and %s otherwise; that explains %.0f%% of its variance.",
                       correlate->value, lag_say_duration(correlate->mean_without).text,
-                      correlate->is_counter ? "counter" : "attribute", correlate->explained * 100);
+                      correlate->explained * 100);
+    if (correlate->holds_stalls)
+        lag_append_string(text, " Nearly all its long stalls come then.");
     if (correlate->rival)
         lag_append_format(text, " It is as slow when %s.", correlate->rival);
 }
@@ -62,7 +64,10 @@ char *lag_hypothesis_detail(const struct lag_paths *paths, const struct lag_hypo
     lag_append_format(&text, "It holds %.0f%% of the variance of %s (p50 %s, p99 %s).",
                       share->of_variance * 100, lag_say_amount(type->paths.count, "request").text,
                       lag_say_duration(type->median).text, lag_say_duration(type->p99).text);
-    append_correlate(&text, paths->run, hypothesis);
+    if (type->left_out)
+        lag_append_format(&text, " That leaves out the %zu slowest.", type->left_out);
+    if (!type->core)
+        append_correlate(&text, paths->run, hypothesis);
     if (hypothesis->rests_on_few)
         lag_append_string(&text, " Most of that comes from three requests or fewer.");
     else if (share->paths * 2 < type->paths.count &&

@@ -4,7 +4,8 @@ char *lag_operation_label(const struct lag_run *run, uint32_t span)
 {
     if (span >= run->traced.count)
         return lag_duplicate(lag_span_type_name(run, span));
-    return lag_format("%s:%s", lag_span_service(run, span), run->spans.name[span]);
+    return lag_format("%s:%s", lag_span_service(run, span),
+                      run->operation_names.items[run->spans.operation[span]]);
 }
 
 char *lag_kind_label(const struct lag_run *run, uint32_t span, bool has_other_kinds)
@@ -23,11 +24,9 @@ char *lag_request_label(const struct lag_paths *paths, const struct lag_request_
 const struct lag_operation_share *lag_share_of(const struct lag_run *run,
                                                const struct lag_request_type *type, uint32_t span)
 {
-    lag_for_each (share, &type->shares) {
-        if (lag_operation_key(run, share->example) == lag_operation_key(run, span))
-            return share;
-    }
-    return NULL;
+    uint32_t index = lag_map_get(&type->share_of, lag_operation_key(run, span));
+
+    return index == LAG_NONE ? NULL : &type->shares.items[index];
 }
 
 uint32_t lag_hypothesis_example(const struct lag_hypothesis *hypothesis)
@@ -46,20 +45,30 @@ void lag_correlate_deinit(struct lag_correlate *correlate)
     lag_picture_deinit(&correlate->picture);
 }
 
+static void request_type_deinit(struct lag_request_type *type)
+{
+    free(type->paths.items);
+    free(type->shares.items);
+    lag_map_deinit(&type->share_of);
+    if (type->core) {
+        free(type->core->paths.items);
+        free(type->core->shares.items);
+        lag_map_deinit(&type->core->share_of);
+        free(type->core);
+    }
+}
+
 void lag_request_types_deinit(lag_request_types *types)
 {
-    lag_for_each (type, types) {
-        free(type->paths.items);
-        free(type->shares.items);
-    }
+    lag_for_each (type, types)
+        request_type_deinit(type);
     free(types->items);
 }
 
 void lag_path_groups_deinit(lag_path_groups *groups)
 {
     lag_for_each (group, groups) {
-        free(group->own.paths.items);
-        free(group->own.shares.items);
+        request_type_deinit(&group->own);
         lag_correlate_deinit(&group->correlate);
     }
     free(groups->items);

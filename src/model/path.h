@@ -36,6 +36,10 @@ struct lag_request_type {
     lag_time p99;
     double deviation;
     LAG_VECTOR(struct lag_operation_share) shares; /* by time, most first */
+    struct lag_map share_of;                       /* by operation */
+    struct lag_request_type *core; /* without the few requests that swamp its variance; or NULL */
+    size_t left_out;               /* by a core */
+    bool is_minor; /* so many types take more time that it is not worth costly tests */
 };
 
 typedef LAG_VECTOR(struct lag_request_type) lag_request_types;
@@ -52,6 +56,7 @@ struct lag_frame {
     uint32_t caller; /* or LAG_NONE */
     uint32_t depth;  /* from 1 */
     uint32_t example;
+    uint32_t spans;
     double self; /* on all critical paths together */
     double total;
 };
@@ -75,7 +80,8 @@ struct lag_correlate {
     lag_time mean_with;
     lag_time mean_without;
     struct lag_picture picture; /* of the outcomes: against the key, or in time if there is none */
-    bool is_counter;            /* and no attribute */
+    bool holds_stalls; /* it explains when they come, however little of the variance that is */
+    bool is_counter;   /* and no attribute */
 };
 
 enum lag_hypothesis_kind {

@@ -126,6 +126,7 @@ void lag_run_deinit(struct lag_run *run)
     free(run->reasons.items);
     free(run->traced.items);
     free(run->orphans.items);
+    free(run->operation_names.items);
     lag_tagging_deinit(&run->tagging);
     lag_arena_deinit(&run->arena);
     *run = (struct lag_run){0};

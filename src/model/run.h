@@ -239,9 +239,10 @@ struct lag_run {
     LAG_VECTOR(struct lag_clock_gap) clock_gaps;
     LAG_VECTOR(struct lag_silence) silences; /* only the notable ones, by log and then time */
     LAG_VECTOR(struct lag_witness) witnesses;
-    LAG_VECTOR(struct lag_mark) marks;     /* by span and then time; for logs only on request */
-    LAG_VECTOR(struct lag_reason) reasons; /* only on request */
-    LAG_VECTOR(struct lag_traced) traced;  /* by span; empty if the spans were inferred */
+    LAG_VECTOR(struct lag_mark) marks;        /* by span and then time; for logs only on request */
+    LAG_VECTOR(struct lag_reason) reasons;    /* only on request */
+    LAG_VECTOR(struct lag_traced) traced;     /* by span; empty if the spans were inferred */
+    LAG_VECTOR(const char *) operation_names; /* likewise empty then */
     LAG_VECTOR(struct lag_orphan) orphans;
     struct lag_tagging tagging;
     struct lag_arena arena;

@@ -81,6 +81,8 @@ const struct lag_tag *lag_find_tag(const struct lag_tagging *tagging, struct lag
 
 bool lag_is_host_key(const char *key)
 {
+    if (lag_text_starts_with(lag_text_of(key), LAG_CALLEE_PREFIX))
+        key += strlen(LAG_CALLEE_PREFIX);
     for (size_t i = 0; i < LAG_COUNT_OF(host_keys); i++) {
         if (strcmp(key, host_keys[i]) == 0)
             return true;

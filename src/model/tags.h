@@ -10,6 +10,9 @@
 /* The tag under which readers keep what a span says of its failure. */
 #define LAG_STATUS_MESSAGE_KEY "otel.status_description"
 
+/* Before the keys of the process that a span called. */
+#define LAG_CALLEE_PREFIX "the callee's "
+
 struct lag_trace_id {
     uint64_t high;
     uint64_t low;

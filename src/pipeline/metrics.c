@@ -124,5 +124,7 @@ void lag_load_metrics(struct lag_intake *intake, const lag_sources *sources,
     lag_files_deinit(&files);
 
     lag_settle_counters(ret);
+    lag_for_each (counter, &ret->list)
+        lag_remark(&intake->account, LAG_REMARK_MERGED_READING, counter->merged, counter->name, 0);
     doubt_overlap(&loader);
 }

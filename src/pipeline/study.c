@@ -251,7 +251,11 @@ static void compare_with(const struct lag_study *study, const struct lag_baselin
     LAG_CLEANUP(lag_profile_deinit) struct lag_profile after = {0};
 
     profile(study, &after);
-    lag_compare_with_baseline(baseline, &after, findings);
+    if (!lag_compare_with_baseline(baseline, &after, findings))
+        lag_push(
+            &study->intake->account.errors,
+            lag_error_create("nothing was compared, as no type of request is in both inputs; give "
+                             "--baseline the same kind of input from the same system"));
 }
 
 void lag_study_diagnose(const struct lag_study *study, const struct lag_baseline *baseline,

@@ -63,6 +63,8 @@ static void account_for_repairs(struct lag_account *account, const struct lag_re
         [LAG_REPAIR_NEGATIVE] = LAG_REMARK_NEGATIVE_SPAN,
         [LAG_REPAIR_UNTIMED] = LAG_REMARK_UNTIMED_SPAN,
         [LAG_REPAIR_SKEW] = LAG_REMARK_SKEW,
+        [LAG_REPAIR_ID_IN_NAME] = LAG_REMARK_ID_IN_NAME,
+        [LAG_REPAIR_UNAWAITED] = LAG_REMARK_UNAWAITED,
     };
 
     for (int kind = 0; kind < LAG_REPAIR_KIND_COUNT; kind++) {

@@ -1,4 +1,5 @@
 /* Before against after. */
+#include "base/bytes.h"
 #include "support/written_traces.h"
 
 enum {
@@ -126,13 +127,83 @@ static void a_new_failure_is_an_alarm(void **state)
                         "unchanged");
 }
 
+/* From the request `slow_from` on they take ten times as long, and the request `wild` is wild. */
+static void record_step(const char *path, unsigned slow_from, unsigned wild,
+                        unsigned failing_one_in)
+{
+    lag_buffer file = {0};
+
+    for (unsigned trace = 1; trace <= REQUESTS; trace++) {
+        long length = (trace >= slow_from ? 50000 : 5000) + lag_mix(trace + slow_from) % OWN_TIME;
+
+        add_span(&file, AS_OTLP,
+                 (struct written_span){trace, 1, 0, "get", (long)trace * SPACING,
+                                       trace == wild ? 100L * SPACING : length,
+                                       .failed = trace % failing_one_in == 0});
+    }
+    save_traces(&file);
+    shell_ok("mv traces.json %s", path);
+}
+
+static void neither_a_step_nor_an_outlier_passes_for_noise(void **state)
+{
+    record_step("flat.json", REQUESTS + 1, 0, REQUESTS + 1);
+    record_step("wild.json", REQUESTS + 2, 7, REQUESTS + 1);
+    record_step("step.json", REQUESTS * 2 / 3, 0, REQUESTS + 1);
+
+    assert_string_equal(string_field(first_finding("--baseline flat.json step.json"), "kind"),
+                        "slower");
+    assert_string_equal(string_field(first_finding("--baseline wild.json step.json"), "kind"),
+                        "slower");
+    assert_string_equal(string_field(first_finding("--baseline flat.json wild.json"), "kind"),
+                        "unchanged");
+}
+
+static void a_known_failure_is_an_alarm_once_it_spreads(void **state)
+{
+    record_step("some.json", 0, 0, 40);
+    record_step("most.json", 0, 0, 2);
+
+    struct result result = shell("lagstitch --fail-over 1h --baseline some.json most.json");
+    assert_int_equal(result.status, 3);
+    assert_contains(string_field(first_finding("--baseline some.json most.json"), "detail"),
+                    "In the baseline 5 of 200 did");
+}
+
+static void many_rare_types_raise_no_alarm(void **state)
+{
+    for (uint64_t seed = 1; seed <= 2; seed++) {
+        uint64_t state_of_chance = seed;
+        lag_buffer file = {0};
+
+        for (unsigned trace = 1; trace <= REQUESTS * 3; trace++) {
+            LAG_AUTO_FREE char *name =
+                lag_format("get-%u", random_below(&state_of_chance, REQUESTS));
+
+            add_span(&file, AS_OTLP,
+                     (struct written_span){trace, 1, 0, name, (long)trace * SPACING,
+                                           5000 + random_below(&state_of_chance, 20000)});
+        }
+        save_traces(&file);
+        shell_ok("mv traces.json %d.json", (int)seed);
+    }
+    assert_contains(shell_ok("lagstitch --fail-over 1ms --baseline 1.json 2.json"),
+                    "Nothing stands out");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        IN_SCRATCH(what_grew_is_named),           IN_SCRATCH(noise_is_no_change),
-        IN_SCRATCH(types_of_request_come_and_go), IN_SCRATCH(a_threshold_sets_the_exit_status),
-        IN_SCRATCH(logs_are_compared_too),        IN_SCRATCH(a_baseline_without_times_is_refused),
+        IN_SCRATCH(what_grew_is_named),
+        IN_SCRATCH(noise_is_no_change),
+        IN_SCRATCH(types_of_request_come_and_go),
+        IN_SCRATCH(a_threshold_sets_the_exit_status),
+        IN_SCRATCH(logs_are_compared_too),
+        IN_SCRATCH(a_baseline_without_times_is_refused),
         IN_SCRATCH(a_new_failure_is_an_alarm),
+        IN_SCRATCH(neither_a_step_nor_an_outlier_passes_for_noise),
+        IN_SCRATCH(a_known_failure_is_an_alarm_once_it_spreads),
+        IN_SCRATCH(many_rare_types_raise_no_alarm),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

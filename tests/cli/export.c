@@ -30,7 +30,7 @@ static void objects_from_logs_come_back_from_otlp(void **state)
     assert_string_equal(shell_ok("lagstitch export --to chrome out.json" NAMES_AND_TIMES),
                         shell_ok("lagstitch export --to chrome " SPARK NAMES_AND_TIMES));
     assert_contains(shell_ok("lagstitch export --to folded out.json"),
-                    "job:job 2;stage:stage 4;task:TID 170 12993000");
+                    "job:job 2;stage:stage 4;task:TID {id} 14528000");
 }
 
 static void chrome_events_nest_on_their_tracks(void **state)

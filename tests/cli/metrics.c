@@ -94,6 +94,10 @@ static void a_counter_is_named_in_any_form_of_table(void **state)
 
     WRITE_WIDE(counters, "", "2023-11-14 22:%d:%02d\t%u\t%u%%\n");
     assert_string_equal(culprit(""), "column 3");
+
+    WRITE_WIDE(counters, "#group,false,false,true\n,_time,memory,queue\n",
+               ",\"Nov 14, 2023 @ 22:%d:%02d.000\",%uMi,%u req/s\n");
+    assert_string_equal(culprit(""), "queue");
 }
 
 static void each_span_gets_the_counter_of_its_own_host(void **state)
@@ -132,7 +136,7 @@ static void counters_that_only_wander_explain_nothing(void **state)
 
         memcpy(counters.queue[0], counters.queue[1], sizeof(counters.queue[0]));
         WRITE_WIDE(counters, "time,memory,queue\n", "2023-11-14T22:%d:%02dZ,%u,%u\n");
-        assert_string_equal(culprit(""), "none");
+        assert_contains("none, or the time", culprit(""));
     }
 }
 

@@ -1,4 +1,5 @@
 /* Planted causes in traces, for `variance` and for `diagnose`. */
+#include "base/bytes.h"
 #include "support/written_traces.h"
 
 #define SHOP "$ROOT/examples/shop/traces.otlp.pb.gz"
@@ -208,6 +209,120 @@ static void what_a_survived_failure_delays_is_charged_to_it_once(void **state)
     assert_lacks(shell_ok("lagstitch traces.json"), "erratic");
 }
 
+static void add_queries(lag_buffer *file, const char *request, unsigned first,
+                        long (*length_of)(unsigned trace))
+{
+    static const char *const hosts[] = {"db-a", "db-b", "db-c", "db-d"};
+
+    for (unsigned trace = first; trace < first + REQUESTS; trace++) {
+        LAG_AUTO_FREE char *name = lag_format("%s /items/%u", request, trace);
+        LAG_AUTO_FREE char *serial = lag_format("%u", trace);
+        long length = length_of(trace) + lag_mix(trace) % NOISE;
+        long start = (long)trace * SPACING;
+
+        add_span(file, AS_OTLP,
+                 (struct written_span){trace, 1, 0, name, start, length + NOISE, "web",
+                                       .key = "order", .value = serial});
+        add_span(file, AS_OTLP,
+                 (struct written_span){trace, 2, 1, "query", start, length, "db",
+                                       .host = hosts[trace % 4]});
+    }
+}
+
+static const char *title_for(long (*length_of)(unsigned trace))
+{
+    lag_buffer file = {0};
+
+    add_queries(&file, "GET", 1, length_of);
+    save_traces(&file);
+    return string_field(first_finding("traces.json"), "title");
+}
+
+static long slow_host(unsigned trace)
+{
+    return trace % 4 == 1 ? SLOW : USUAL;
+}
+
+static long slow_host_and_outlier(unsigned trace)
+{
+    return trace == 2 ? 1000L * SLOW : slow_host(trace);
+}
+
+static long stalling_host(unsigned trace)
+{
+    return trace % 32 == 1 ? 10L * SLOW : USUAL;
+}
+
+static long slow_later(unsigned trace)
+{
+    return trace >= 200 ? SLOW : USUAL;
+}
+
+static void one_wild_request_hides_no_cause(void **state)
+{
+    assert_string_equal(title_for(slow_host_and_outlier),
+                        "db:query makes web:GET /items/{id} erratic when host.name is db-b");
+    assert_contains(shell("lagstitch traces.json").err, "for ids");
+}
+
+static void a_host_that_seldom_stalls_is_named(void **state)
+{
+    assert_contains(title_for(stalling_host), "when host.name is db-b");
+}
+
+static void a_step_is_put_down_to_time_and_not_to_a_serial_number(void **state)
+{
+    assert_contains(title_for(slow_later), "when the time is past 22:16:40");
+}
+
+static void one_slow_host_is_one_finding(void **state)
+{
+    lag_buffer file = {0};
+
+    add_queries(&file, "GET", 1, slow_host);
+    add_queries(&file, "PUT", 1 + REQUESTS, slow_host);
+    save_traces(&file);
+
+    assert_contains(string_field(first_finding("traces.json"), "detail"),
+                    "Likewise, db:query makes");
+    assert_lacks(shell_ok("lagstitch traces.json"), " 2. ");
+}
+
+static void a_queue_before_a_server_is_tied_to_it(void **state)
+{
+    lag_buffer file = {0};
+
+    for (unsigned trace = 1; trace <= REQUESTS; trace++) {
+        long start = (long)trace * SPACING;
+
+        add_span(&file, AS_OTLP,
+                 (struct written_span){trace, 1, 0, "call", start, slow_host(trace) + USUAL, "web",
+                                       "CLIENT"});
+        add_span(&file, AS_OTLP,
+                 (struct written_span){trace, 2, 1, "serve", start + slow_host(trace), NOISE, "db",
+                                       "SERVER", .host = trace % 4 == 1 ? "busy" : "idle"});
+    }
+    save_traces(&file);
+
+    assert_contains(string_field(first_finding("traces.json"), "title"),
+                    "when the callee's host.name is busy");
+}
+
+static void a_call_that_always_outlives_its_caller_is_not_waited_for(void **state)
+{
+    lag_buffer file = {0};
+
+    for (unsigned trace = 1; trace <= REQUESTS; trace++) {
+        add_span(&file, AS_OTLP,
+                 (struct written_span){trace, 1, 0, "get", (long)trace * SPACING, USUAL});
+        add_span(&file, AS_OTLP,
+                 (struct written_span){trace, 2, 1, "audit", (long)trace * SPACING + 1, SLOW});
+    }
+    save_traces(&file);
+
+    assert_string_equal(first_path("traces.json"), "get=10000");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -223,6 +338,12 @@ int main(void)
         IN_SCRATCH(a_failure_is_traced_to_where_it_began),
         IN_SCRATCH(requests_from_logs_have_variance_too),
         IN_SCRATCH(what_a_survived_failure_delays_is_charged_to_it_once),
+        IN_SCRATCH(one_wild_request_hides_no_cause),
+        IN_SCRATCH(a_host_that_seldom_stalls_is_named),
+        IN_SCRATCH(a_step_is_put_down_to_time_and_not_to_a_serial_number),
+        IN_SCRATCH(one_slow_host_is_one_finding),
+        IN_SCRATCH(a_queue_before_a_server_is_tied_to_it),
+        IN_SCRATCH(a_call_that_always_outlives_its_caller_is_not_waited_for),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,31 +2,18 @@
 /** @import { Child } from '../dom.js' */
 /** @import { Tick } from './ticks.js' */
 import { html, svg } from '../dom.js';
-import { shorten } from '../format.js';
+import { BOLD_FONT, fit, FONT, widthOf } from './text.js';
 
 /** @typedef {(value: number) => number} Scale */
 
-export const FONT = '12px system-ui, sans-serif';
-
-/** Of an average one. System fonts differ by a quarter. */
-export const CHARACTER_WIDTH = measureCharacter();
-
 export const AXIS_HEIGHT = 22;
-export const AXIS_WIDTH = 52;
+export const AXIS_WIDTH = 56;
 export const TICK_SPACING = 85;
 export const RIGHT_MARGIN = 24;
 
 const GAP = 8;
 const BASELINE = 4;
-const LARGEST_SHARE_FOR_LABELS = 0.45;
-
-function measureCharacter() {
-    const sample = 'orders: GET /checkout task_1024 on db-7';
-    const pen = /** @type {CanvasRenderingContext2D} */ (html('canvas').getContext('2d'));
-
-    pen.font = FONT;
-    return pen.measureText(sample).width / sample.length * 1.03;
-}
+const LARGEST_SHARE_FOR_LABELS = 0.42;
 
 /**
  * Draws again whenever its width changes.
@@ -35,7 +22,7 @@ function measureCharacter() {
  * @param {(width: number) => (Child | Child[])[]} draw
  */
 export function chart(description, height, draw) {
-    const picture = svg('svg', { height, role: 'group', 'aria-label': description });
+    const picture = svg('svg', { height, 'role': 'group', 'aria-label': description });
     const box = html('div', { class: 'chart' }, picture);
     let drawnWidth = 0;
 
@@ -67,7 +54,7 @@ export function linear(from, to, start, end) {
 export function bottomAxis(ticks, x, bottom) {
     return svg('g', { class: 'axis' }, ticks.flatMap(({ value, label }) => [
         svg('line', { x1: x(value), x2: x(value), y1: 0, y2: bottom + BASELINE }),
-        svg('text', { x: x(value), y: bottom + AXIS_HEIGHT - BASELINE, 'text-anchor': 'middle' }, label),
+        svg('text', { 'x': x(value), 'y': bottom + AXIS_HEIGHT - BASELINE, 'text-anchor': 'middle' }, label),
     ]));
 }
 
@@ -79,7 +66,7 @@ export function bottomAxis(ticks, x, bottom) {
 export function leftAxis(ticks, y, right) {
     return svg('g', { class: 'axis' }, ticks.flatMap(({ value, label }) => [
         svg('line', { x1: AXIS_WIDTH - BASELINE, x2: right, y1: y(value), y2: y(value) }),
-        svg('text', { x: AXIS_WIDTH - GAP, y: y(value) + BASELINE, 'text-anchor': 'end' }, label),
+        svg('text', { 'x': AXIS_WIDTH - GAP, 'y': y(value) + BASELINE, 'text-anchor': 'end' }, label),
     ]));
 }
 
@@ -89,9 +76,9 @@ export function leftAxis(ticks, y, right) {
  * @returns {number} where the rows' data may start
  */
 export function roomForLabels(labels, width) {
-    const longest = Math.max(...labels.map((label) => label.length));
+    const longest = Math.max(...labels.map((label) => widthOf(label, BOLD_FONT)));
 
-    return Math.min(longest * CHARACTER_WIDTH, width * LARGEST_SHARE_FOR_LABELS) + 2 * GAP;
+    return Math.min(longest, width * LARGEST_SHARE_FOR_LABELS) + 2 * GAP;
 }
 
 /**
@@ -101,8 +88,8 @@ export function roomForLabels(labels, width) {
  * @param {boolean} standsOut
  */
 export function rowLabel(label, room, middle, standsOut = false) {
-    return svg('text', { x: room - GAP, y: middle + BASELINE, 'text-anchor': 'end', class: standsOut && 'strong' },
-        shorten(label, (room - GAP) / CHARACTER_WIDTH), svg('title', {}, label));
+    return svg('text', { 'x': room - GAP, 'y': middle + BASELINE, 'text-anchor': 'end', 'class': standsOut && 'strong' },
+        fit(label, room - GAP, standsOut ? BOLD_FONT : FONT), svg('title', {}, label));
 }
 
 /**

@@ -1,12 +1,12 @@
 // The critical paths laid over each other. A click on a frame widens it, and one on the top goes back.
 /** @import { Frame } from '../data/types' */
 import { html, svg } from '../dom.js';
-import { duration, percent, shorten } from '../format.js';
-import { CHARACTER_WIDTH, chart, withTip } from './chart.js';
+import { duration, percent } from '../format.js';
+import { chart, withTip } from './chart.js';
+import { BOLD_FONT, fit, FONT, widthOf } from './text.js';
 
 const ROW_HEIGHT = 22;
 const PADDING = 5;
-const LEAST_CHARACTERS = 5;
 const MOST_ROWS = 40;
 
 /** Of the whole, in a frame's own time. */
@@ -40,14 +40,16 @@ function cellsBelow(top, path) {
  */
 function drawCell({ frame, depth, offset }, { whole, each, pixels }, open) {
     const width = frame.total * pixels;
-    const characters = (width - 2 * PADDING) / CHARACTER_WIDTH;
+    const room = width - 2 * PADDING;
+    const isHot = frame.self / whole >= LEAST_HOT_SHARE;
+    const font = isHot ? BOLD_FONT : FONT;
     const share = percent(frame.total / whole);
     const full = `${frame.label} · ${duration(frame.total / each)} · ${share}`;
-    const text = full.length <= characters ? full : shorten(frame.label, characters);
+    const text = widthOf(full, font) <= room ? full : fit(frame.label, room, font);
 
-    return withTip(svg('g', { class: frame.self / whole >= LEAST_HOT_SHARE ? 'frame hot' : 'frame', click: open },
+    return withTip(svg('g', { class: isHot ? 'frame hot' : 'frame', click: open },
         svg('rect', { x: offset * pixels, y: depth * ROW_HEIGHT, width: Math.max(width - 1, 1), height: ROW_HEIGHT - 1 }),
-        characters >= LEAST_CHARACTERS && svg('text', { x: offset * pixels + PADDING, y: (depth + 1) * ROW_HEIGHT - 7 }, text),
+        svg('text', { x: offset * pixels + PADDING, y: (depth + 1) * ROW_HEIGHT - 7 }, text),
     ), `${full}; its own time ${duration(frame.self / each)}`, null);
 }
 

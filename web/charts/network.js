@@ -1,7 +1,8 @@
 // Boxes and arrows, laid out by dagre.
 import { html, svg } from '../dom.js';
 import { shorten } from '../format.js';
-import { CHARACTER_WIDTH, withTip } from './chart.js';
+import { withTip } from './chart.js';
+import { BOLD_FONT, FONT, widthOf } from './text.js';
 
 /** @typedef {{ id: string, title: string, lines: string[], classes: string, href: string | null }} Box */
 /** @typedef {{ from: string, to: string, lines: string[], classes: string }} Arrow */
@@ -9,7 +10,6 @@ import { CHARACTER_WIDTH, withTip } from './chart.js';
 const LINE_HEIGHT = 15;
 const PADDING = 12;
 const LONGEST_LINE = 34;
-const BOLDNESS = 1.2;
 const ARROWHEAD = 7;
 
 /**
@@ -17,9 +17,9 @@ const ARROWHEAD = 7;
  * @param {number} padding
  */
 function sizeOf(lines, padding) {
-    const longest = Math.min(Math.max(...lines.map((line) => line.length)), LONGEST_LINE);
+    const longest = Math.max(...lines.map((line, index) => widthOf(shorten(line, LONGEST_LINE), padding && !index ? BOLD_FONT : FONT)));
 
-    return { width: longest * CHARACTER_WIDTH * (padding ? BOLDNESS : 1) + 2 * padding, height: lines.length * LINE_HEIGHT + padding };
+    return { width: longest + 2 * padding, height: lines.length * LINE_HEIGHT + padding };
 }
 
 /**

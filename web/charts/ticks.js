@@ -9,6 +9,8 @@ const CLOCK_STEPS = [
     ...[1, 2, 3, 6, 12].map((count) => count * HOUR),
 ];
 
+const ROUND_FORMS = [/^10*\s/, /^[35]0*\s/, /./];
+
 /** @param {number} least */
 function decimalStep(least) {
     const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
@@ -70,11 +72,18 @@ export function durationTicks(from, to, most, zero = 0) {
  * @returns {Tick[]}
  */
 export function logarithmicTicks(from, to, most) {
-    const powers = d3.range(Math.floor(Math.log10(from)), Math.log10(to) + 1).map((exponent) => 10 ** exponent);
-    const choices = [[1, 1.5, 2, 3, 4, 5, 7], [1, 2, 5], [1, 3], [1]].map((factors) =>
-        powers.flatMap((power) => factors.map((factor) => factor * power)).filter((value) => value >= from && value <= to));
-    const values = choices.find((choice) => choice.length <= most) ?? choices[choices.length - 1].filter((_, index) => index % 2);
+    const short = d3.range(Math.log10(SECOND)).flatMap((exponent) => [1, 1.5, 2, 3, 4, 5, 7].map((factor) => factor * 10 ** exponent));
+    const round = [...short, ...CLOCK_STEPS, DAY].filter((value) => value >= from && value <= to);
+    const leastRatio = (to / from) ** (1 / most);
+    /** @type {number[]} */
+    const values = [];
 
+    // The roundest get their places first.
+    for (const value of ROUND_FORMS.flatMap((form) => round.filter((value) => form.test(duration(value))))) {
+        if (values.every((other) => Math.max(value / other, other / value) >= leastRatio)) {
+            values.push(value);
+        }
+    }
     return values.map((value) => ({ value, label: duration(value) }));
 }
 

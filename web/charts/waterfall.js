@@ -5,15 +5,23 @@ import { amount } from '../format.js';
 import { hasFailed, labelOf, verdictOn } from '../parts/spans.js';
 import { linkToFinding } from '../state.js';
 import { AXIS_HEIGHT, bottomAxis, chart, linear, roomForLabels, rowLabel, TICK_SPACING, valueLabel, withTip } from './chart.js';
+import { widthOf } from './text.js';
 import { durationTicks } from './ticks.js';
 
 const ROW_HEIGHT = 18;
 const BAR_HEIGHT = 10;
 const MOST_ANCESTORS = 3;
 const MOST_ROWS = 10;
-const ROOM_FOR_A_VALUE = 100;
 
 /** @typedef {{ label: string, spans: Span[], standsOut: boolean }} Row */
+
+/**
+ * An attempt is shown among the attempts at all its unit's siblings.
+ * @param {Span} span
+ */
+function containerOf({ parent }) {
+    return parent?.kind === 'unit' ? parent.parent : parent;
+}
 
 /**
  * Traced siblings of one name share a row, so that a series of calls shows as one.
@@ -21,11 +29,12 @@ const ROOM_FOR_A_VALUE = 100;
  * @returns {Row[]}
  */
 function siblingRows(focus) {
-    const siblings = focus.parent?.children ?? [focus];
+    const container = containerOf(focus);
+    const siblings = (container?.children ?? focus.run.roots).flatMap((span) => (span.kind === 'unit' ? span.children : [span]));
     /** @type {Map<string | Span, Span[]>} */
     const byName = new Map();
 
-    for (const span of siblings.filter((sibling) => !Number.isNaN(sibling.start))) {
+    for (const span of focus.process && !container ? [focus] : siblings.filter((sibling) => sibling.kind === focus.kind && !Number.isNaN(sibling.start))) {
         const key = span.process ? labelOf(span) : span;
 
         byName.set(key, byName.get(key) ?? []);
@@ -42,7 +51,7 @@ function rowsAround(focus) {
     /** @type {Row[]} */
     const above = [];
 
-    for (let span = focus.parent; span && span.kind !== 'run' && above.length < MOST_ANCESTORS; span = span.parent) {
+    for (let span = containerOf(focus); span && span.kind !== 'run' && above.length < MOST_ANCESTORS; span = span.parent) {
         if (!Number.isNaN(span.start)) {
             above.unshift({ label: labelOf(span), spans: [span], standsOut: false });
         }
@@ -55,16 +64,25 @@ function rowsAround(focus) {
     return [...above, ...beside.slice(first, first + room)];
 }
 
+/** @param {Row} row */
+function valueOf({ spans }) {
+    return spans.length > 1 ? amount(spans.length, 'call') : verdictOn(spans[0]);
+}
+
 /** @param {Finding} finding */
 export function drawWaterfall(finding) {
-    const rows = finding.focus ? rowsAround(finding.focus) : [];
+    if (!finding.focus || Number.isNaN(finding.focus.start)) {
+        return null;
+    }
+
+    const rows = rowsAround(finding.focus);
     const spans = rows.flatMap((row) => row.spans);
     const from = d3.min(spans, (span) => span.start) ?? 0;
     const to = d3.max(spans, (span) => span.end) ?? 0;
 
-    return rows.length ? chart('Spans in time', rows.length * ROW_HEIGHT + AXIS_HEIGHT, (width) => {
+    return chart('Spans in time', rows.length * ROW_HEIGHT + AXIS_HEIGHT, (width) => {
         const left = roomForLabels(rows.map((row) => row.label), width);
-        const x = linear(from, to, left, width - ROOM_FOR_A_VALUE);
+        const x = linear(from, to, left, width - Math.max(...rows.map((row) => widthOf(valueOf(row)))));
         const drawRow = (/** @type {Row} */ row, /** @type {number} */ index) => {
             const middle = (index + 0.5) * ROW_HEIGHT;
             const bars = row.spans.map((span) => withTip(svg('rect', {
@@ -74,15 +92,14 @@ export function drawWaterfall(finding) {
                 width: Math.max(x(span.end) - x(span.start) - 1, 1),
                 height: BAR_HEIGHT,
             }), `${labelOf(span)}: ${verdictOn(span)}`, linkToFinding(finding, span)));
-            const value = row.spans.length > 1 ? amount(row.spans.length, 'call') : verdictOn(row.spans[0]);
 
             return [rowLabel(row.label, left, middle, row.standsOut), ...bars,
-                valueLabel(value, x(d3.max(row.spans, (span) => span.end) ?? to), middle)];
+                valueLabel(valueOf(row), x(d3.max(row.spans, (span) => span.end) ?? to), middle)];
         };
 
         return [
             bottomAxis(durationTicks(from, to, (x(to) - left) / TICK_SPACING + 1, from), x, rows.length * ROW_HEIGHT),
             ...rows.map(drawRow),
         ];
-    }) : null;
+    });
 }

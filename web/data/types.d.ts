@@ -119,6 +119,8 @@ export interface Run {
     isTraced: boolean;
     start: number;
     end: number;
+    /** The resolution of its clock. */
+    tick: number;
     spanCount: number;
     operationCount: number;
     guess: string | null;

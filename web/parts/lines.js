@@ -27,7 +27,7 @@ export function messageOf(line) {
  * @param {boolean} isCited
  */
 export function excerptRow(line, isCited) {
-    return html('div', { class: isCited ? 'line cited' : 'line' },
+    return html('div', { class: isCited ? 'line cited' : 'line', click: (event) => event.currentTarget.classList.add('whole') },
         html('span', { class: 'number' }, String(line.number)),
         html('span', { class: 'time' }, timeOfDay(line.time)),
         levelBadge(line.level),

@@ -34,7 +34,7 @@ export function hasFailed(span) {
 export function verdictOn(span) {
     const length = Number.isNaN(span.start) ? '' : duration(lengthOf(span));
 
-    if (span.outcome === 'cancelled') {
+    if (span.outcome === 'cancelled' && span.kind !== 'resource') {
         return `⊘ cancelled ${length}`;
     }
     return hasFailed(span) ? `✕ failed ${length}` : length;

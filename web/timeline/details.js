@@ -11,6 +11,7 @@ import { listKeys } from './keys.js';
 
 const RECORDS_AT_A_TIME = 100;
 const MOST_SHARERS = 8;
+const LEAST_SIBLINGS = 4;
 
 const BASES = new Map([
     ['shared record', 'a record names both'],
@@ -38,7 +39,15 @@ function facts(title, entries) {
  * @returns {[string, string][]}
  */
 function pairsOf({ strings }, attributes) {
-    return d3.range(0, attributes.length, 2).map((at) => [strings[attributes[at]], strings[attributes[at + 1]] || '""']);
+    /** @type {Map<string, string>} */
+    const values = new Map();
+
+    for (let at = 0; at < attributes.length; at += 2) {
+        const [key, value] = [strings[attributes[at]], strings[attributes[at + 1]] || '""'];
+
+        values.set(key, values.has(key) ? `${values.get(key)}, ${value}` : value);
+    }
+    return [...values];
 }
 
 /** @param {Span} span */
@@ -46,14 +55,25 @@ function spanLink(span) {
     return html('a', { href: linkToSpan(span) }, labelOf(span));
 }
 
+/**
+ * Among the siblings that do the same, if there are enough and all are here.
+ * @param {Span} span
+ */
+function usualLength(span) {
+    const isAlike = (/** @type {Span} */ other) => other.type === span.type && other.group === span.group && (!span.process || other.name === span.name);
+    const alike = (span.parent?.children ?? span.run.roots).filter(isAlike);
+
+    return alike.length >= LEAST_SIBLINGS && !(span.parent ?? span.run).omitted ? d3.median(alike, lengthOf) : undefined;
+}
+
 /** @param {Span} span */
 function describeTimes(span) {
-    const median = span.run.latencies[span.group]?.spread.median;
+    const median = usualLength(span);
     const onPath = span.critical >= 0 ? `yes, with ${duration(span.critical)} of its own` : 'no';
     const isWork = !['resource', 'host', 'other'].includes(span.kind) && !Number.isNaN(span.start);
 
     return facts('', [
-        ['took', verdictOn(span) + (median && lengthOf(span) > 2 * median ? `, ${count(Math.round(lengthOf(span) / median))} times the median of its kind` : '')],
+        ['took', verdictOn(span) + (median && lengthOf(span) > 2 * median ? `, ${count(Math.round(lengthOf(span) / median))} times its siblings' median` : '')],
         ['started', !Number.isNaN(span.start) && `${date(span.start)} ${timeOfDay(span.start)}`],
         ['waited', span.wait > 0 && `${duration(span.wait)} to start`],
         ['critical path', isWork && (span.isAsync ? 'no, it was not waited for' : onPath)],

@@ -40,7 +40,7 @@ function moveAcross({ timeline }, step) {
     }
     if (row.lane.length) {
         timeline.select(row.lane[row.lane.indexOf(span) + step] ?? span);
-    } else if (row.isOpen === step < 0) {
+    } else if (row.isOpen === (step < 0)) {
         timeline.fold(span, step > 0);
     } else if (step < 0 && span.parent && !timeline.isByResource) {
         timeline.select(span.parent);

@@ -54,7 +54,7 @@ export class Timeline {
         /** @type {Line | null} */
         this.line = report.lines[getNumber('line')] ?? null;
         /** @type {Finding | null} */
-        this.finding = report.findings[getNumber('finding') - 1] ?? null;
+        this.finding = report.findings.find((finding) => finding.rank === getNumber('finding') && finding.run === run) ?? null;
         /** @type {Row[]} */
         this.rows = [];
         /** @type {((change: 'rows' | 'period' | 'selection') => void)[]} */
@@ -80,7 +80,7 @@ export class Timeline {
     /** @returns {Period | null} */
     firstPeriod() {
         if (getNumber('from') < getNumber('to')) {
-            return [getNumber('from'), getNumber('to')];
+            return this.bounded([getNumber('from'), getNumber('to')]);
         }
 
         const around = this.selected ? this.periodAround(this.selected) : [];

@@ -1,27 +1,28 @@
 // Draws the rows that are in view on a canvas. Nothing here costs more for rows out of view.
 /** @import { Line, Span } from '../data/types' */
+/** @import { Tick } from '../charts/ticks.js' */
 /** @import { Period, Timeline } from './model.js' */
 /** @import { Row } from './rows.js' */
-import { CHARACTER_WIDTH, FONT } from '../charts/chart.js';
+import { BOLD_FONT, fit, FONT, widthOf } from '../charts/text.js';
 import { durationTicks, timeTicks } from '../charts/ticks.js';
-import { date, ERROR, shorten, timeOfDay, visible, WARN } from '../format.js';
-import { hasFailed, lengthOf, rootOf, verdictOn } from '../parts/spans.js';
+import { date, ERROR, visible, WARN } from '../format.js';
+import { hasFailed, labelOf, lengthOf, rootOf, verdictOn } from '../parts/spans.js';
 import { describeOmission } from './rows.js';
 
 export const ROW_HEIGHT = 22;
 export const AXIS_HEIGHT = 26;
 export const INDENT = 12;
 
-const BAR_TOP = 4;
+const BAR_TOP = 3;
 const BAR_HEIGHT = 14;
-const PATH_HEIGHT = 4;
+const PATH_HEIGHT = 3;
 const TEXT_BASELINE = 15;
 const GAP = 6;
 const FOLD_WIDTH = 14;
 const TICK_SPACING = 110;
 const HUES = 6;
 const LEAST_WIDTH_FOR_DETAIL = 4;
-const LEAST_CHARACTERS = 4;
+const LEAST_WIDTH_FOR_A_NAME = 36;
 const TRACE_LENGTHS_FOR_OWN_AXIS = 4;
 const COLOURS = ['surface', 'stripe', 'ink', 'faint', 'rule', 'accent', 'selection', 'alert', 'bad', 'band', 'idle'];
 
@@ -132,7 +133,7 @@ export class Painter {
      * @param {boolean} withChildren whether their stretches count as its own, as they are not drawn
      */
     paintCriticalPath(span, top, withChildren) {
-        const y = top + BAR_TOP + BAR_HEIGHT - PATH_HEIGHT;
+        const y = top + BAR_TOP + BAR_HEIGHT;
         let from = span.start;
 
         for (const child of withChildren ? [] : span.children) {
@@ -164,7 +165,7 @@ export class Painter {
 
             this.pen.strokeStyle = this.colours.accent;
             this.pen.lineWidth = 2;
-            this.pen.strokeRect(left - 1, top + BAR_TOP - 1, Math.min(to, this.view.width + GAP) - left + 2, BAR_HEIGHT + 2);
+            this.pen.strokeRect(left - 1, top + BAR_TOP - 1, Math.min(to, this.view.width + GAP) - left + 2, BAR_HEIGHT + 2 + (span.critical < 0 ? 0 : PATH_HEIGHT));
         }
     }
 
@@ -219,7 +220,7 @@ export class Painter {
     paintCaption(text, { start, end }, top) {
         const { left, width } = this.view;
         const [from, to] = [this.x(start), this.x(end)];
-        const room = text.length * CHARACTER_WIDTH + 2 * GAP;
+        const room = widthOf(text) + 2 * GAP;
 
         if (to < left) {
             this.write('faint', `◂ ${text}`, left + GAP, top);
@@ -242,10 +243,10 @@ export class Painter {
         const [from, to] = this.view.period;
         let covered = -Infinity;
 
-        for (let at = firstEnding(lane, from); at < lane.length && lane[at].start <= to; at++) {
+        for (let at = firstEnding(lane, from - this.timeline.run.tick); at < lane.length && lane[at].start <= to; at++) {
             const span = lane[at];
             const [left, right] = [Math.max(this.x(span.start), this.view.left), this.x(span.end)];
-            const characters = (Math.min(right, this.view.width) - left - GAP) / CHARACTER_WIDTH;
+            const room = Math.min(right, this.view.width) - left - GAP;
 
             if (right > covered || hasFailed(span) || span === this.timeline.selected) {
                 this.paintBar(span, top, false);
@@ -254,10 +255,8 @@ export class Painter {
             if (right - left >= LEAST_WIDTH_FOR_DETAIL) {
                 this.paintMarks(span.lines, top);
             }
-            if (characters >= LEAST_CHARACTERS || hasFailed(span)) {
-                const name = characters >= LEAST_CHARACTERS ? shorten(span.name, characters) : '';
-
-                this.write('ink', `${hasFailed(span) ? '✕' : ''}${name}`, left + GAP / 2, top - 1);
+            if (room >= LEAST_WIDTH_FOR_A_NAME || hasFailed(span)) {
+                this.write('ink', fit(`${hasFailed(span) ? '✕ ' : ''}${span.name}`, room) || (hasFailed(span) ? '✕' : ''), left + GAP / 2, top - 1);
             }
         }
     }
@@ -294,8 +293,13 @@ export class Painter {
         if (row.isOpen !== null) {
             this.write('faint', row.isOpen ? '▾' : '▸', x, top);
         }
-        this.pen.font = row.span && row.span === selected ? `600 ${FONT}` : FONT;
-        this.write(isContext ? 'faint' : 'ink', shorten(row.label, (this.view.left - x - FOLD_WIDTH - GAP) / CHARACTER_WIDTH), x + FOLD_WIDTH, top);
+        this.pen.font = row.span && row.span === selected ? BOLD_FONT : FONT;
+
+        // A service that is also its container's is the first thing to go.
+        const room = this.view.left - x - FOLD_WIDTH - GAP;
+        const isRepeated = row.span?.process && (row.span.parent ?? row.span).process === row.span.process;
+        const label = row.span && isRepeated && widthOf(row.label, this.pen.font) > room ? row.span.name : row.label;
+        this.write(isContext ? 'faint' : 'ink', fit(label, room, this.pen.font), x + FOLD_WIDTH, top);
         this.pen.font = FONT;
     }
 
@@ -306,9 +310,9 @@ export class Painter {
         const most = (width - left) / TICK_SPACING + 1;
 
         if (root && to - from <= lengthOf(root) * TRACE_LENGTHS_FOR_OWN_AXIS && root.start < to && root.end > from) {
-            return { corner: `from ${timeOfDay(root.start)}`, ticks: durationTicks(from, to, most, root.start) };
+            return durationTicks(from, to, most, root.start);
         }
-        return { corner: `${date(from)} UTC`, ticks: timeTicks(from, to, most - 0.5) };
+        return timeTicks(from, to, most - 0.5);
     }
 
     /**
@@ -337,6 +341,41 @@ export class Painter {
         }
     }
 
+    /**
+     * What the first row in view belongs to, since that has scrolled away.
+     * @param {number} first
+     */
+    describeAbove(first) {
+        const { rows, isByResource } = this.timeline;
+        const parent = rows[first]?.span?.parent;
+        let heading = first;
+
+        while (isByResource && rows[heading]?.depth) {
+            heading--;
+        }
+        if (heading < first) {
+            return `↑ ${rows[heading].label}`;
+        }
+        return parent && !isByResource ? `↑ ${labelOf(parent)}` : `${date(this.view.period[0])} UTC`;
+    }
+
+    /**
+     * @param {Tick[]} ticks
+     * @param {string} corner
+     */
+    paintAxis(ticks, corner) {
+        this.fill('stripe', 0, this.view.width, 0, AXIS_HEIGHT);
+        this.write('faint', fit(corner, this.view.left - 2 * GAP), GAP, 2);
+        for (const { value, label } of ticks) {
+            const x = this.x(value);
+
+            this.fill('faint', x, x, AXIS_HEIGHT / 2, AXIS_HEIGHT / 2);
+            if (x + GAP / 2 + widthOf(label) <= this.view.width) {
+                this.write('faint', label, x + GAP / 2, 2);
+            }
+        }
+    }
+
     /** @param {Viewport} view */
     paint(view) {
         const { width, height, left, scroll } = view;
@@ -347,7 +386,7 @@ export class Painter {
         this.view = view;
         this.pen = prepare(this.canvas, width, height);
 
-        const { corner, ticks } = this.chooseTicks();
+        const ticks = this.chooseTicks();
         this.paintStripes(rows, topOf, width);
         ticks.forEach(({ value }) => this.fill('rule', this.x(value), this.x(value), 0, height));
         this.paintGuides();
@@ -357,10 +396,7 @@ export class Painter {
         this.paintStripes(rows, topOf, left);
         rows.forEach((row, index) => this.paintLabel(row, topOf(index)));
 
-        this.fill('stripe', 0, width, 0, AXIS_HEIGHT);
-        ticks.forEach(({ value, label }) => this.write('faint', label, this.x(value) + GAP / 2, 2));
-        ticks.forEach(({ value }) => this.fill('faint', this.x(value), this.x(value), AXIS_HEIGHT / 2, AXIS_HEIGHT / 2));
-        this.write('faint', corner, GAP, 2);
+        this.paintAxis(ticks, this.describeAbove(first));
         this.fill('rule', left - 1, left, 0, height);
     }
 }

@@ -8,13 +8,14 @@ import { labelOf } from '../parts/spans.js';
  * @property {string} label
  * @property {number} depth
  * @property {Span | null} span that it stands for
- * @property {Span[]} lane spans that share it, in order of time, and do not overlap
+ * @property {Span[]} lane spans that share it, in order of time
  * @property {Omission | null} omission
  * @property {boolean | null} isOpen null if there is nothing below it
  */
 
 /** By default as many levels are open as give no more rows than this. */
 const ROWS_AT_FIRST = 120;
+const LANES_BEFORE_SHARING = 4;
 
 /** @type {Span[]} */
 const NO_SPANS = [];
@@ -124,6 +125,7 @@ function resourceOf(span) {
 }
 
 /**
+ * A coarse clock makes the short spans of one tick seem to run at once. Past a few lanes they share.
  * @param {Span[]} spans
  * @returns {Span[][]}
  */
@@ -134,11 +136,13 @@ function packLanes(spans) {
     const ends = [];
 
     for (const span of spans.sort((a, b) => a.start - b.start)) {
-        const free = ends.findIndex((end) => end <= span.start);
+        const firstFreeBy = (/** @type {number} */ time) => ends.findIndex((end) => end <= time);
+        const mayShare = firstFreeBy(span.start) < 0 && lanes.length >= LANES_BEFORE_SHARING;
+        const free = firstFreeBy(span.start + (mayShare ? span.run.tick : 0));
         const index = free < 0 ? lanes.push([]) - 1 : free;
 
         lanes[index].push(span);
-        ends[index] = span.end;
+        ends[index] = Math.max(span.end, ends[index] ?? span.end);
     }
     return lanes;
 }

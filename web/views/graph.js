@@ -81,7 +81,7 @@ function boxOfType(type) {
 function showTypes(all) {
     const types = [...new Map([...all].sort((a, b) => a.count - b.count).map((type) => [type.type, type])).values()].reverse();
     const arrows = types.flatMap((type) => type.parents
-        .filter((parent) => parent.type !== type.type && types.some((known) => known.type === parent.type))
+        .filter((parent) => parent.type !== type.type && types.some((known) => known.type === parent.type && (known.kind !== 'other' || type.kind === 'other')))
         .map((parent) => ({
             from: parent.type,
             to: type.type,

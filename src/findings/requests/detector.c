@@ -39,8 +39,10 @@ struct lag_finding *lag_add_request_finding(struct lag_request_inquiry *inquiry,
 static uint64_t claim_key(const struct lag_request_inquiry *inquiry,
                           const struct lag_request_type *type, uint32_t span)
 {
-    return lag_pair((uint32_t)(type - inquiry->paths->types.items),
-                    inquiry->paths->run->spans.operation[span]);
+    const uint32_t *operations = inquiry->paths->run->spans.operation;
+
+    return lag_pair(operations[inquiry->paths->paths.items[type->paths.items[0]].root],
+                    operations[span]);
 }
 
 void lag_claim_operation(struct lag_request_inquiry *inquiry, const struct lag_request_type *type,

@@ -7,7 +7,11 @@
 enum {
     /* Of p99 to p50. Without a cause, less than this is the ordinary spread of a service. */
     LEAST_TAIL_RATIO = 4,
+    LONGEST_DETAIL = 600,
 };
+
+#define LEAST_TAIL_RATIO_FOR_A_NOTE 2.5
+#define LEAST_MEAN_RATIO 1.5
 
 /* What a process says of itself tells instances apart. */
 static bool blames_instance(const struct lag_run *run, const struct lag_correlate *correlate)
@@ -21,11 +25,23 @@ static bool blames_instance(const struct lag_run *run, const struct lag_correlat
                         lag_text_of(correlate->key));
 }
 
+/* Stalls too rare for p99 to see still pull the mean from the median. */
+static bool is_alarming(const struct lag_hypothesis *hypothesis)
+{
+    const struct lag_request_type *type = hypothesis->type;
+
+    return hypothesis->correlate.key || type->p99 / LEAST_TAIL_RATIO >= type->median ||
+           (double)type->mean >= (double)type->median * LEAST_MEAN_RATIO;
+}
+
 static bool is_worth_telling(const struct lag_hypothesis *hypothesis)
 {
-    return hypothesis->correlate.key ||
-           (!hypothesis->rests_on_few &&
-            hypothesis->type->p99 / LEAST_TAIL_RATIO >= hypothesis->type->median);
+    const struct lag_request_type *type = hypothesis->type;
+
+    if (hypothesis->rests_on_few)
+        return hypothesis->correlate.key;
+    return is_alarming(hypothesis) ||
+           (double)type->p99 >= (double)type->median * LEAST_TAIL_RATIO_FOR_A_NOTE;
 }
 
 static void take_picture(struct lag_finding *finding, const struct lag_run *run,
@@ -38,6 +54,34 @@ static void take_picture(struct lag_finding *finding, const struct lag_run *run,
     hypothesis->correlate.picture = (struct lag_picture){0};
 }
 
+/* One slow host makes all its operations erratic, in every type of request. NULL without a key. */
+static char *cause_of(const struct lag_run *run, const struct lag_hypothesis *hypothesis)
+{
+    const struct lag_correlate *correlate = &hypothesis->correlate;
+
+    if (!correlate->key)
+        return NULL;
+    return lag_format("%s when %s is %s", lag_span_service(run, hypothesis->share->example),
+                      correlate->key, correlate->value);
+}
+
+static bool add_to_same_cause(struct lag_request_inquiry *inquiry,
+                              const struct lag_hypothesis *hypothesis, const char *cause)
+{
+    lag_for_each (finding, inquiry->findings) {
+        if (!cause || finding->severity == LAG_SEVERITY_NOTE ||
+            strcmp(finding->cause ?: "", cause) != 0)
+            continue;
+
+        LAG_AUTO_FREE char *title = lag_hypothesis_title(inquiry->paths, hypothesis);
+        if (finding->detail.count < LONGEST_DETAIL)
+            lag_explain(finding, "Likewise, %s (%s for each).", title,
+                        lag_say_duration(hypothesis->excess).text);
+        return true;
+    }
+    return false;
+}
+
 static void report_erratic(struct lag_request_inquiry *inquiry, struct lag_hypothesis *hypothesis)
 {
     const struct lag_paths *paths = inquiry->paths;
@@ -46,12 +90,13 @@ static void report_erratic(struct lag_request_inquiry *inquiry, struct lag_hypot
     LAG_AUTO_FREE char *title = lag_hypothesis_title(paths, hypothesis);
     LAG_AUTO_FREE char *detail = lag_hypothesis_detail(paths, hypothesis);
 
+    LAG_AUTO_FREE char *cause = cause_of(paths->run, hypothesis);
     struct lag_finding *claimant = lag_claimant_of(inquiry, type, hypothesis->share->example);
 
     /* What goes with a failure is mostly its own status. */
     if (claimant && correlate->key && !claimant->cause)
         lag_explain(claimant, "It costs most when %s is %s.", correlate->key, correlate->value);
-    if (claimant || !is_worth_telling(hypothesis))
+    if (claimant || !is_worth_telling(hypothesis) || add_to_same_cause(inquiry, hypothesis, cause))
         return;
 
     struct lag_finding *finding = lag_add_request_finding(
@@ -63,7 +108,10 @@ static void report_erratic(struct lag_request_inquiry *inquiry, struct lag_hypot
     lag_explain(finding, "%s That costs each request %s on average.", detail,
                 lag_say_duration(finding->lost).text);
     lag_cite_span(finding, paths->run, lag_hypothesis_example(hypothesis));
+    if (!is_alarming(hypothesis))
+        finding->severity = LAG_SEVERITY_NOTE;
     take_picture(finding, paths->run, hypothesis);
+    finding->cause = cause ? lag_duplicate(cause) : NULL;
     finding->command = "variance";
 }
 

@@ -120,7 +120,7 @@ static lag_time mean_time_in(const struct lag_paths *paths, const struct lag_req
     return share ? share->mean : 0;
 }
 
-/* By how much the requests with the failure are slower than the rest, if they surely are. */
+/* By how much the requests with the failure are slower than the rest, or quicker; 0 unless sure. */
 static double delay_of(const struct origin *origin, const struct lag_request_type *type)
 {
     double hit = (double)origin->requests;
@@ -130,7 +130,7 @@ static double delay_of(const struct origin *origin, const struct lag_request_typ
         return 0;
 
     double delay = (origin->request_time / hit - (double)type->mean) * (hit + spared) / spared;
-    return delay > LEAST_ERRORS * type->deviation * sqrt(1 / hit + 1 / spared) ? delay : 0;
+    return fabs(delay) > LEAST_ERRORS * type->deviation * sqrt(1 / hit + 1 / spared) ? delay : 0;
 }
 
 /* Tries and the pauses between them lie in the spans above the one that failed. */
@@ -140,13 +140,13 @@ static void explain_delay(struct lag_request_inquiry *inquiry, const struct lag_
     double delay = delay_of(origin, type);
     double share = (double)origin->requests / (double)type->paths.count;
 
-    if (delay <= 0)
-        return;
-    lag_explain(
-        &lag_last(inquiry->findings), "The %s with such a span took %s longer than the rest.",
-        lag_say_amount(origin->requests, "request").text, lag_say_duration((lag_time)delay).text);
+    if (delay > 0)
+        lag_explain(&lag_last(inquiry->findings),
+                    "The %s with such a span took %s longer than the rest.",
+                    lag_say_amount(origin->requests, "request").text,
+                    lag_say_duration((lag_time)delay).text);
 
-    if (delay * delay * share * (1 - share) * 2 < type->deviation * type->deviation)
+    if (delay * delay * share * (1 - share) * 2 <= type->deviation * type->deviation)
         return;
     for (uint32_t span = origin->example; span != LAG_NONE;
          span = inquiry->paths->run->spans.parent[span])
@@ -177,6 +177,7 @@ static void report(struct lag_request_inquiry *inquiry, const struct origin *ori
     explain_message(finding, run, origin->example);
     lag_cite_span(finding, run, origin->example);
     finding->cause = lag_format("%s in %s", span, request);
+    finding->failed_requests = origin->failed_requests;
 
     /* A rare failure must not hide what else is wrong with the operation. */
     if (origin->waited * 2 >=

@@ -56,10 +56,7 @@ bool lag_read_zipkin_span(struct lag_trace_reading *reading, struct lag_json_obj
 
     if (!span.role && lag_text_is(lag_json_get_text(object, "shared"), "true"))
         span.role = LAG_CALL_SERVER;
-
-    /* Zipkin's zero means that the time is unknown. */
-    struct lag_text start = lag_json_get_text(object, "timestamp");
-    lag_set_microseconds(&span, lag_text_is(start, "0") ? lag_text_head(start, 0) : start,
+    lag_set_microseconds(&span, lag_json_get_text(object, "timestamp"),
                          lag_json_get_text(object, "duration"));
     read_tags(tagging, lag_json_get(object, "tags"), &span);
     lag_report_span(reading, &span, lag_json_get_text(object, "name"));

@@ -250,6 +250,8 @@ void lag_assemble_traces(struct lag_reported *reported, struct lag_repairs *repa
         start = *end;
     }
     lag_settle_times(ret, repairs);
+    lag_name_operations(ret, repairs);
+    lag_find_unawaited_calls(ret, repairs);
 
     free(assembler.nodes.items);
     free(assembler.queue.items);

@@ -15,3 +15,9 @@ void lag_join_fragments(struct lag_trace_members *members, struct lag_tagging *t
 
 /* Gives each span a start and an end, and each emitter its tick. */
 void lag_settle_times(struct lag_run *run, struct lag_repairs *repairs);
+
+/* Makes one operation of many whose names differ only in ids. */
+void lag_name_operations(struct lag_run *run, struct lag_repairs *repairs);
+
+/* A call that nearly always outlives its caller was not waited for, whatever its kind says. */
+void lag_find_unawaited_calls(struct lag_run *run, struct lag_repairs *repairs);

@@ -7,6 +7,8 @@ enum {
     EVEN_BALANCE = INT32_MAX,
 };
 
+#define EARLIEST_REAL_DATE (365 * LAG_DAY)
+
 /* What the starts of one service's spans show of its clock. */
 struct clock_signs {
     lag_time first_start;
@@ -78,11 +80,28 @@ static void set_extent(struct lag_run *run)
     }
 }
 
+/* Among real dates, a start of zero means that it is unknown. */
+static void forget_zero_starts(struct lag_run *run)
+{
+    struct lag_spans *spans = &run->spans;
+    bool has_dates = false;
+
+    for (uint32_t span = 0; span < spans->count && !has_dates; span++)
+        has_dates = spans->start[span] > EARLIEST_REAL_DATE;
+    for (uint32_t span = 0; span < spans->count && has_dates; span++) {
+        if (spans->start[span] == 0) {
+            spans->start[span] = LAG_NO_TIME;
+            spans->end[span] = LAG_NO_TIME;
+        }
+    }
+}
+
 void lag_settle_times(struct lag_run *run, struct lag_repairs *repairs)
 {
     struct lag_spans *spans = &run->spans;
     LAG_AUTO_FREE bool *is_untimed = lag_new_array(bool, spans->count);
 
+    forget_zero_starts(run);
     find_ticks(run);
     for (uint32_t span = 0; span < spans->count; span++) {
         is_untimed[span] = spans->start[span] == LAG_NO_TIME || spans->end[span] == LAG_NO_TIME;

@@ -263,6 +263,7 @@ static void write_run(struct lag_excerpt *excerpt)
     lag_json_flag(output, "isTraced", run->traced.count);
     lag_page_put_time(excerpt->page, output, "start", run->start);
     lag_page_put_time(excerpt->page, output, "end", run->end);
+    lag_page_put_duration(output, "tick", (double)run->tick);
     lag_json_count(output, "spanCount", run->spans.count);
     lag_json_count(output, "operationCount", excerpt->overview->operations);
     lag_json_string(output, "guess", run->guess);

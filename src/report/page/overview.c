@@ -92,6 +92,16 @@ static void write_call(struct lag_excerpt *excerpt, const struct lag_service_cal
     lag_page_end_row(output);
 }
 
+static char *label_of(const struct lag_run *run, const struct lag_frame *frame)
+{
+    if (run->traced.count)
+        return lag_operation_label(run, frame->example);
+    if (frame->spans == 1)
+        return lag_duplicate(run->spans.name[frame->example]);
+    return lag_duplicate(
+        lag_say_amount(frame->spans, lag_span_type_name(run, frame->example)).text);
+}
+
 /* Frames too thin to see are left out, and so are those of requests that have no chart. */
 static void write_frames(struct lag_excerpt *excerpt)
 {
@@ -111,7 +121,7 @@ static void write_frames(struct lag_excerpt *excerpt)
             (run->traced.count && excerpt->group[root->example] == LAG_NONE))
             continue;
 
-        LAG_AUTO_FREE char *label = lag_operation_label(run, frame->example);
+        LAG_AUTO_FREE char *label = label_of(run, frame);
         struct lag_output *output = lag_excerpt_begin_row(excerpt, LAG_PART_FRAMES);
         lag_json_count(output, NULL, i);
         lag_page_put_index(output, NULL, frame->caller);

@@ -57,6 +57,10 @@ static void write_process(struct lag_excerpt *excerpt, uint32_t index)
 
 static void put_amounts(struct lag_excerpt *excerpt, struct lag_output *output, uint32_t span)
 {
+    static const char *const words[][2] = {
+        [LAG_MEANING_BYTES] = {"data", "data, matched by position"},
+        [LAG_MEANING_ITEMS] = {"count", "count, matched by position"},
+    };
     const struct lag_run *run = excerpt->run;
     size_t count = 0;
 
@@ -64,13 +68,10 @@ static void put_amounts(struct lag_excerpt *excerpt, struct lag_output *output, 
          at = excerpt->attributes.next[at]) {
         const struct lag_attribute *attribute = &run->attributes.items[at];
         const struct lag_attribute_key *key = &run->attribute_keys.items[attribute->key];
-        LAG_AUTO_FREE char *value =
-            lag_format("%s%s", lag_say_attribute(key, attribute->value).text,
-                       attribute->guessed ? " (matched by position)" : "");
 
-        lag_page_put_word(excerpt->page, output,
-                          key->meaning == LAG_MEANING_BYTES ? "data" : "count");
-        lag_page_put_string(excerpt->page, output, NULL, value);
+        lag_page_put_word(excerpt->page, output, words[key->meaning][attribute->guessed]);
+        lag_page_put_string(excerpt->page, output, NULL,
+                            lag_say_attribute(key, attribute->value).text);
     }
     if (run->spans.aliases[span]) {
         lag_page_put_word(excerpt->page, output, "also called");

@@ -1,0 +1,144 @@
+/* What only many traces together show of an operation. */
+#include "base/statistics.h"
+#include "infer/traces/steps.h"
+
+#define NAME_SEPARATORS " /?&=,:;()'\"#"
+
+enum {
+    LEAST_NAMES_FOR_AN_ID = 20,
+    SHORTEST_HEX_ID = 8,
+    LEAST_CALLS_JUDGED = 10,
+    LEAST_OUTLIVING_PERCENT = 80,
+    PARTS_OF_A_PARENT = 10,
+};
+
+static bool is_in_hex_id(char c)
+{
+    return lag_is_hex(c) || c == '-';
+}
+
+static bool is_in_word(char c)
+{
+    return !lag_is_one_of(c, NAME_SEPARATORS);
+}
+
+static bool is_id(struct lag_text word)
+{
+    return lag_text_all(word, lag_is_digit) ||
+           (word.size >= SHORTEST_HEX_ID && lag_text_all(word, is_in_hex_id) &&
+            lag_text_any(word, lag_is_digit));
+}
+
+/* "GET /users/17" gives "GET /users/{id}". */
+static void append_without_ids(lag_buffer *into, struct lag_text name)
+{
+    while (name.size) {
+        struct lag_text word =
+            lag_text_between(name.data, lag_skip_while(name.data, lag_text_end(name), is_in_word));
+
+        word.size = LAG_MAX(word.size, 1U);
+        lag_append(into, is_id(word) ? lag_text_of("{id}") : word);
+        name = lag_text_skip(name, word.size);
+    }
+}
+
+static uint32_t service_of(const struct lag_run *run, uint32_t span)
+{
+    return run->tagging.emitters.items[run->traced.items[span].emitter].service;
+}
+
+/* Operations are numbered as they first appear. Gives each the key of its name without ids. */
+static void find_families(struct lag_run *run, struct lag_strings *names, lag_indexes *family_of,
+                          lag_indexes *sizes)
+{
+    LAG_AUTO_VECTOR lag_buffer name = {0};
+
+    for (uint32_t span = 0; span < run->spans.count; span++) {
+        uint32_t service = service_of(run, span);
+
+        if (run->spans.operation[span] < family_of->count)
+            continue;
+        name.count = 0;
+        lag_append(&name, (struct lag_text){(const char *)&service, sizeof(service)});
+        append_without_ids(&name, lag_text_of(run->spans.name[span]));
+
+        lag_push(&run->operation_names, run->spans.name[span]);
+        lag_push(family_of, lag_intern(names, lag_buffer_text(&name)));
+        if (lag_last(family_of) == sizes->count)
+            lag_push(sizes, 0);
+        sizes->items[lag_last(family_of)]++;
+    }
+}
+
+void lag_name_operations(struct lag_run *run, struct lag_repairs *repairs)
+{
+    LAG_CLEANUP(lag_strings_deinit) struct lag_strings names = {0};
+    LAG_AUTO_VECTOR lag_indexes family_of = {0};
+    LAG_AUTO_VECTOR lag_indexes sizes = {0};
+    LAG_AUTO_MAP struct lag_map head_of = {0};
+
+    lag_reserve(&family_of, 1);
+    lag_reserve(&sizes, 1);
+    find_families(run, &names, &family_of, &sizes);
+
+    for (uint32_t span = 0; span < run->spans.count; span++) {
+        uint32_t family = family_of.items[run->spans.operation[span]];
+
+        if (sizes.items[family] < LEAST_NAMES_FOR_AN_ID)
+            continue;
+        if (lag_map_get(&head_of, family) == LAG_NONE)
+            run->operation_names.items[run->spans.operation[span]] = lag_run_keep(
+                run, lag_text_skip(lag_strings_text(&names, family), sizeof(uint32_t)));
+        run->spans.operation[span] = *lag_map_at(&head_of, family, run->spans.operation[span]);
+        lag_note_repair(repairs, LAG_REPAIR_ID_IN_NAME, run->spans.opening[span]);
+    }
+}
+
+/* Only within a process, where both have one clock. */
+static bool can_be_judged(const struct lag_run *run, uint32_t span)
+{
+    uint32_t parent = run->spans.parent[span];
+
+    return parent != LAG_NONE && !lag_span_is_async(run, span) &&
+           run->spans.start[span] != LAG_NO_TIME && run->spans.start[parent] != LAG_NO_TIME &&
+           run->traced.items[parent].emitter == run->traced.items[span].emitter;
+}
+
+static uint64_t call_of(const struct lag_run *run, uint32_t span)
+{
+    return lag_pair(run->spans.operation[run->spans.parent[span]], run->spans.operation[span]);
+}
+
+static bool outlives_parent(const struct lag_run *run, uint32_t span)
+{
+    uint32_t parent = run->spans.parent[span];
+
+    return run->spans.end[span] - run->spans.end[parent] >
+           lag_span_duration(run, parent) / PARTS_OF_A_PARENT + LAG_MILLISECOND;
+}
+
+void lag_find_unawaited_calls(struct lag_run *run, struct lag_repairs *repairs)
+{
+    LAG_AUTO_MAP struct lag_map outliving = {0};
+    LAG_AUTO_MAP struct lag_map calls = {0};
+
+    for (uint32_t span = 0; span < run->spans.count; span++) {
+        if (can_be_judged(run, span) && outlives_parent(run, span))
+            lag_map_tally(&outliving, call_of(run, span));
+    }
+    for (uint32_t span = 0; span < run->spans.count && outliving.count; span++) {
+        if (can_be_judged(run, span))
+            lag_map_tally(&calls, call_of(run, span));
+    }
+    for (uint32_t span = 0; span < run->spans.count && outliving.count; span++) {
+        uint32_t count =
+            can_be_judged(run, span) ? lag_map_tally_of(&calls, call_of(run, span)) : 0;
+
+        if (count >= LEAST_CALLS_JUDGED &&
+            lag_at_least(lag_map_tally_of(&outliving, call_of(run, span)), count,
+                         LEAST_OUTLIVING_PERCENT)) {
+            run->traced.items[span].is_async = true;
+            lag_note_repair(repairs, LAG_REPAIR_UNAWAITED, run->spans.opening[span]);
+        }
+    }
+}
