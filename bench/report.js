@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 // Times the HTML report in Chromium on 100,000 spans: until its first view, and each frame of a pan.
+// The peer is speedscope, opening the same spans as Chrome's trace events.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -15,6 +16,8 @@ const TASKS_IN_A_STAGE = 2000;
 const ORIGIN_MS = Date.UTC(2024, 2, 25, 10);
 const FRAMES = 120;
 const ROUNDS = 3;
+const PEER_PATIENCE_MS = 120_000;
+const VIEWPORT = { width: 1280, height: 800 };
 
 const VIEWS = new Map([
     ['findings', ''],
@@ -60,6 +63,14 @@ function log() {
 }
 
 /**
+ * Runs in the page.
+ * @returns {Promise<number>} milliseconds since it was opened
+ */
+function timeOfNextPicture() {
+    return new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(() => resolve(performance.now()))));
+}
+
+/**
  * Runs in the page. The time from one frame to the next has a floor of 16.7 ms.
  * @param {number} frames
  * @returns {Promise<number[]>} in rising order
@@ -84,12 +95,11 @@ async function pan(frames) {
  * @param {string} url
  */
 async function measure(browser, url) {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+    const page = await browser.newPage({ viewport: VIEWPORT });
 
     await page.goto(url);
 
-    const first = await page.evaluate(() => new Promise((resolve) =>
-        requestAnimationFrame(() => requestAnimationFrame(() => resolve(performance.now())))));
+    const first = await page.evaluate(timeOfNextPicture);
     const frames = await page.evaluate(pan, FRAMES);
     const kept = await page.evaluate(() => JSON.parse(document.getElementById('data-about')?.textContent ?? '').spans.kept);
 
@@ -100,28 +110,58 @@ async function measure(browser, url) {
     return { first, frames };
 }
 
+/**
+ * @param {import('playwright-core').Browser} browser
+ * @param {string} path
+ */
+async function measurePeer(browser, path) {
+    const page = await browser.newPage({ viewport: VIEWPORT });
+
+    await page.route(/^https?:/, (route) => route.abort());
+    await page.goto(new URL('../node_modules/speedscope/dist/release/index.html', import.meta.url).href);
+    await page.setInputFiles('#file', path);
+    await page.waitForFunction(() => document.title.includes('events'), null, { timeout: PEER_PATIENCE_MS });
+
+    const first = await page.evaluate(timeOfNextPicture);
+    await page.close();
+    return { first, frames: [] };
+}
+
+/** @param {() => Promise<{ first: number, frames: number[] }>} round */
+async function medianCells(round) {
+    const rounds = [];
+
+    while (rounds.length < ROUNDS) {
+        rounds.push(await round());
+    }
+
+    const { first, frames } = rounds.sort((a, b) => a.first - b.first)[Math.floor(ROUNDS / 2)];
+    const quantile = (/** @type {number} */ share) => frames[Math.floor(frames.length * share)]?.toFixed(1) ?? '';
+    return `${first.toFixed(0)} | ${quantile(0.5)} | ${quantile(0.95)}`;
+}
+
+/** @param {string} path */
+function megabytesOf(path) {
+    return (statSync(path).size / 1e6).toFixed(0);
+}
+
 const folder = mkdtempSync(join(tmpdir(), 'lagstitch-'));
 const browser = await launchBrowser();
 
 try {
     console.log('| Input | MB | View | First view, ms | Pan frame, median ms | 95th percentile |\n|---|---|---|---|---|---|');
     for (const write of [traces, log]) {
-        const [input, report] = [join(folder, write.name), join(folder, 'report.html')];
+        const [input, report, events] = [write.name, 'report.html', 'events.json'].map((name) => join(folder, name));
 
         writeFileSync(input, write());
         execFileSync(process.argv[2], ['--html', report, '--max-html', '40MiB', input], { stdio: 'ignore' });
+        writeFileSync(events, execFileSync(process.argv[2], ['export', '--to', 'chrome', input], { maxBuffer: Infinity }));
         for (const [view, hash] of VIEWS) {
-            const rounds = [];
+            const cells = await medianCells(() => measure(browser, `${pathToFileURL(report)}#${hash}`));
 
-            while (rounds.length < ROUNDS) {
-                rounds.push(await measure(browser, `${pathToFileURL(report)}#${hash}`));
-            }
-
-            const { first, frames } = rounds.sort((a, b) => a.first - b.first)[Math.floor(ROUNDS / 2)];
-            const quantile = (/** @type {number} */ share) => frames[Math.floor(frames.length * share)]?.toFixed(1) ?? '';
-            const megabytes = (statSync(report).size / 1e6).toFixed(0);
-            console.log(`| ${write.name} | ${megabytes} | ${view} | ${first.toFixed(0)} | ${quantile(0.5)} | ${quantile(0.95)} |`);
+            console.log(`| ${write.name} | ${megabytesOf(report)} | ${view} | ${cells} |`);
         }
+        console.log(`| ${write.name} | ${megabytesOf(events)} | speedscope | ${await medianCells(() => measurePeer(browser, events))} |`);
     }
 } finally {
     await browser.close();

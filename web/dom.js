@@ -1,5 +1,5 @@
 // Building elements. Text only ever becomes a text node, so no input can turn into markup.
-import { visible } from './format.js';
+import { count, visible } from './format.js';
 
 const SVG_NAMESPACE = 'http://www.w3.org/2000/svg';
 
@@ -93,7 +93,7 @@ export function longList(items, render, step, first = step) {
             list.append(render(item));
         }
         button.hidden = list.childElementCount === items.length;
-        button.textContent = `Show more (${(items.length - list.childElementCount).toLocaleString('en-US')} left)`;
+        button.textContent = `Show more (${count(items.length - list.childElementCount)} left)`;
     }
 
     grow(first);

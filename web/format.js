@@ -84,7 +84,7 @@ export function size(bytes) {
 
 /** @param {number} number */
 export function count(number) {
-    return number.toLocaleString('en-US');
+    return String(number).replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
 /** @param {string} noun */

@@ -196,7 +196,8 @@ struct lag_witness {
 /* A record that names a span. */
 struct lag_mark {
     uint32_t span;
-    uint32_t template;
+    uint32_t template : 29;
+    uint32_t level : 3; /* enum lag_level */
     lag_time time;
     struct lag_place place;
 };

@@ -73,8 +73,11 @@ static void types_of_request_come_and_go(void **state)
     record("before", (struct version){"get", 10000, 0, 2000, 1});
     record("after", (struct version){"put", 10000, 0, 2000, 1});
 
-    assert_contains(shell_ok("lagstitch --baseline before after"), "app:put is new");
-    assert_contains(shell_ok("lagstitch --baseline before after"), "app:get is gone");
+    struct result result = shell("lagstitch --baseline before after");
+    assert_contains(result.out, "app:put is new");
+    assert_contains(result.out, "app:get is gone");
+    assert_contains(result.err, "nothing was compared");
+    assert_int_equal(result.status, 1);
 }
 
 static void a_threshold_sets_the_exit_status(void **state)

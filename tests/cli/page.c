@@ -62,7 +62,7 @@ static void past_the_budget_it_keeps_what_findings_refer_to(void **state)
 
         json_t *exhibit = json_array_get(part("exhibits"), 0);
         shell_ok("sed -n '/ id=\"data-spans\">$/,/^<\\/script>$/p' report.html | grep -c "
-                 "'^\\[%.0f,%.0f,'",
+                 "'^%.0f,%.0f,'",
                  number_field(exhibit, "run"), number_field(exhibit, "focus"));
     }
 }

@@ -20,7 +20,7 @@ const BOX_HEIGHT = 12;
  * @param {Spread} spread
  */
 function linkToSlowest(run, spread) {
-    const span = run.byId.get(spread.slowest);
+    const span = run.byId[spread.slowest];
 
     return span ? linkToSpan(span) : null;
 }

@@ -1,6 +1,7 @@
 // Reads the report's data, and links it up.
-/** @import { Evidence, Finding, Line, Report, Run, Source } from './types' */
+/** @import { Evidence, Finding, Report, Run, Source } from './types' */
 import { SECOND } from '../format.js';
+import { Lines } from './lines.js';
 import { readPart } from './parts.js';
 import { readRuns } from './runs.js';
 
@@ -20,38 +21,19 @@ function readSources() {
 }
 
 /**
- * Each has its template for a text, until it gets its own.
- * @param {Map<number, Source>} sources
- * @param {string[]} strings
- * @returns {Line[]}
- */
-function readLines(sources, strings) {
-    return readPart('lines').map(([source, number, time, level, template], index) => ({
-        index,
-        number,
-        level,
-        source: /** @type {Source} */ (sources.get(source)),
-        time: time ?? NaN,
-        text: strings[template],
-        isQuoted: false,
-        spans: [],
-    }));
-}
-
-/**
  * @param {any} cited as `diagnose --json` has it
  * @param {any} citation
- * @param {{ run: Run | null, lines: Line[], sources: Map<number, Source> }} tables
+ * @param {{ run: Run | null, lines: Lines, sources: Map<number, Source> }} tables
  * @returns {Evidence}
  */
 function evidenceOf(cited, citation, { run, lines, sources }) {
     const label = sources.get(citation.source)?.label;
-    const context = citation.lines.map((/** @type {number} */ index) => lines[index]);
+    const context = citation.lines.map((/** @type {number} */ index) => lines.at(index));
 
     return {
         place: cited.line ? `${label}:${cited.line}` : `${label}, byte ${cited.offset}`,
         text: cited.text,
-        span: run?.byId.get(citation.span) ?? null,
+        span: run?.byId[citation.span] ?? null,
         line: context[citation.own] ?? null,
         context,
     };
@@ -60,20 +42,20 @@ function evidenceOf(cited, citation, { run, lines, sources }) {
 /**
  * @param {any} item as `diagnose --json` has it
  * @param {any} exhibit
- * @param {{ run: Run | null, lines: Line[], sources: Map<number, Source> }} tables
+ * @param {{ run: Run | null, lines: Lines, sources: Map<number, Source> }} tables
  * @returns {Finding}
  */
 function findingOf(item, exhibit, tables) {
     const run = tables.run;
     const dots = exhibit.picture.dots.map((/** @type {number[]} */ [x, y, span, standsOut]) =>
-        ({ x, y, span: run?.byId.get(span) ?? null, standsOut: Boolean(standsOut) }));
+        ({ x, y, span: run?.byId[span] ?? null, standsOut: Boolean(standsOut) }));
 
     return {
         ...item,
         run,
         lost: item.lost_s * SECOND,
         runNames: item.runs.map((/** @type {any} */ loss) => loss.run),
-        focus: run?.byId.get(exhibit.focus) ?? null,
+        focus: run?.byId[exhibit.focus] ?? null,
         start: exhibit.start ?? NaN,
         end: exhibit.end ?? NaN,
         command: exhibit.command,
@@ -87,15 +69,11 @@ function findingOf(item, exhibit, tables) {
 export function readReport() {
     const strings = readPart('strings');
     const sources = readSources();
-    const lines = readLines(sources, strings);
+    const lines = new Lines(sources, strings);
     const templates = readPart('templates').map(([first, level, count, counts]) =>
-        ({ text: lines[first].text, first: lines[first], level, count, counts }));
+        ({ text: lines.templateOf(first), first: lines.at(first), level, count, counts }));
 
-    for (const [index, level, text] of readPart('texts')) {
-        Object.assign(lines[index], { level, text, isQuoted: true });
-    }
-
-    const runs = readRuns(strings, lines);
+    const runs = readRuns(strings);
     const [summary, ...items] = readPart('diagnosis');
     const findings = readPart('exhibits')
         .sort((a, b) => a.rank - b.rank)

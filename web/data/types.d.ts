@@ -1,5 +1,10 @@
 // The report's data once it is read. Times are microseconds from `about.origin`, and NaN if unknown.
 
+import type { Lines } from './lines.js';
+import type { Span } from './spans.js';
+
+export type { Span };
+
 export interface Source {
     id: number;
     path: string;
@@ -22,7 +27,6 @@ export interface Line {
     /** Its template, unless `isQuoted`. */
     text: string;
     isQuoted: boolean;
-    spans: Span[];
 }
 
 export interface Process {
@@ -43,36 +47,6 @@ export interface Omission {
     start: number;
     end: number;
     longest: number;
-}
-
-export interface Span {
-    id: number;
-    run: Run;
-    parent: Span | null;
-    basis: string | null;
-    name: string;
-    type: string;
-    kind: string;
-    outcome: string | null;
-    start: number;
-    end: number;
-    wait: number;
-    /** Its own time on the critical path, or -1 if it is not on it. */
-    critical: number;
-    /** Its index among the run's latencies, or -1. */
-    group: number;
-    recordCount: number;
-    links: Link[];
-    /** Keys and values in turn, as indexes into the report's strings. */
-    attributes: number[];
-    process: Process | null;
-    isAsync: boolean;
-    spanId: string | null;
-    traceId: string | null;
-    depth: number;
-    children: Span[];
-    lines: Line[];
-    omitted: Omission | null;
 }
 
 export interface Spread {
@@ -126,7 +100,7 @@ export interface Run {
     guess: string | null;
     /** Containers come before their children. */
     spans: Span[];
-    byId: Map<number, Span>;
+    byId: (Span | undefined)[];
     roots: Span[];
     omitted: Omission | null;
     latencies: Latencies[];
@@ -233,7 +207,7 @@ export interface Report {
     findings: Finding[];
     runs: Run[];
     strings: string[];
-    lines: Line[];
+    lines: Lines;
     templates: Template[];
     types: ObjectType[];
     sources: Source[];

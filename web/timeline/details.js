@@ -2,10 +2,11 @@
 /** @import { Line, Report, Span } from '../data/types' */
 /** @import { Child } from '../dom.js' */
 /** @import { Timeline } from './model.js' */
+import { spansWithLines } from '../data/lines.js';
 import { html, longList } from '../dom.js';
 import { amount, count, date, duration, timeOfDay } from '../format.js';
 import { levelBadge, messageOf, placeOf } from '../parts/lines.js';
-import { labelOf, lengthOf, verdictOn } from '../parts/spans.js';
+import { labelOf, lengthOf, rootOf, verdictOn } from '../parts/spans.js';
 import { linkTo, linkToSpan } from '../state.js';
 import { listKeys } from './keys.js';
 
@@ -77,7 +78,7 @@ function describeTimes(span) {
         ['started', !Number.isNaN(span.start) && `${date(span.start)} ${timeOfDay(span.start)}`],
         ['waited', span.wait > 0 && `${duration(span.wait)} to start`],
         ['critical path', isWork && (span.isAsync ? 'no, it was not waited for' : onPath)],
-        ['trace', span.traceId],
+        ['trace', rootOf(span).traceId],
         ['span', span.spanId],
         ['contains', span.children.length > 0 && amount(span.children.length + (span.omitted?.count ?? 0), 'span')],
     ]);
@@ -93,15 +94,8 @@ function describeLinks(span) {
 
 /** @param {Span} span */
 function describeSharers(span) {
-    /** @type {Map<Span, number>} */
-    const shared = new Map();
+    const sharers = spansWithLines(span.run.spans, span.marks).filter(([other]) => other !== span).sort((a, b) => b[1] - a[1]);
 
-    for (const other of span.lines.flatMap((line) => line.spans)) {
-        shared.set(other, (shared.get(other) ?? 0) + 1);
-    }
-    shared.delete(span);
-
-    const sharers = [...shared].sort((a, b) => b[1] - a[1]);
     return sharers.length > 0 && html('section', {}, html('h3', {}, 'Shares records with'),
         html('p', {}, sharers.slice(0, MOST_SHARERS).flatMap(([other, number], index) => [index > 0 && ', ', spanLink(other), ` (${count(number)})`]),
             sharers.length > MOST_SHARERS && ` and ${count(sharers.length - MOST_SHARERS)} more`));
@@ -126,15 +120,18 @@ function recordRow(timeline, line) {
  * @param {Span | null} span
  */
 function describeRecords(timeline, span) {
-    const lines = span?.lines ?? [];
-    const at = timeline.line ? lines.indexOf(timeline.line) : -1;
+    const all = timeline.report.lines;
+    const lines = span ? all.of(span) : [];
+    const at = timeline.line ? lines.indexOf(timeline.line.index) : -1;
+    const skipped = at < RECORDS_AT_A_TIME ? 0 : at - RECORDS_AT_A_TIME / 2;
     const kept = span && lines.length < span.recordCount ? `${count(lines.length)} of ` : '';
 
     return [
         timeline.line && at < 0 && html('section', {}, html('h3', {}, 'The cited line'), recordRow(timeline, timeline.line)),
         span && span.recordCount > 0 && html('section', {},
-            html('h3', {}, `${kept}${amount(span.recordCount, 'record')} in ${amount(new Set(lines.map((line) => line.source)).size, 'file')}`),
-            longList(lines, (line) => recordRow(timeline, line), RECORDS_AT_A_TIME, at + RECORDS_AT_A_TIME)),
+            html('h3', {}, `${kept}${amount(span.recordCount, 'record')} in ${amount(all.countSources(lines), 'file')}`),
+            skipped > 0 && html('button', { click: () => timeline.select(span) }, `Show the ${count(skipped)} before`),
+            longList(lines.slice(skipped), (line) => recordRow(timeline, all.at(line)), RECORDS_AT_A_TIME)),
     ];
 }
 

@@ -4,6 +4,15 @@ import { duration } from '../format.js';
 import { labelOf, lengthOf } from '../parts/spans.js';
 import { getNumber, getText } from '../state.js';
 
+/** @type {string[] | null} */
+let textsOfLines = null;
+
+/** @param {Report} report */
+function lowerTexts(report) {
+    textsOfLines ??= d3.range(report.lines.count).map((index) => report.lines.textOf(index).toLowerCase());
+    return textsOfLines;
+}
+
 /**
  * "key=value" looks for that attribute, and any text for itself, in any case.
  * @param {Report} report
@@ -15,7 +24,7 @@ function testForText(report, query) {
     const sign = query.indexOf('=');
     const strings = report.strings.map((text) => text.toLowerCase());
     const stringHits = strings.map((text) => text.includes(query));
-    const lineHits = report.lines.map((line) => has(line.text));
+    const lineHits = lowerTexts(report).map((text) => text.includes(query));
     const [key, value] = [query.slice(0, sign), query.slice(sign + 1)];
     const hasAttribute = (/** @type {number[]} */ attributes) => attributes.some((string, at) =>
         (at % 2 ? stringHits[string] : sign > 0 && strings[string] === key && strings[attributes[at + 1]] === value));
@@ -24,10 +33,10 @@ function testForText(report, query) {
         || span.type.toLowerCase() === query
         || span.outcome === query
         || span.spanId === query
-        || (!span.parent && has(span.traceId))
+        || has(span.traceId)
         || hasAttribute(span.attributes)
         || (span.process !== null && hasAttribute(span.process.attributes))
-        || span.lines.some((line) => lineHits[line.index]);
+        || span.marks.some((line) => lineHits[line]);
 }
 
 /**

@@ -50,9 +50,9 @@ export class Timeline {
         this.levels = getNumber('depth') >= 1 ? getNumber('depth') : levelsAtFirst(run);
         this.matches = findMatches(report, run);
         /** @type {Span | null} */
-        this.selected = run.byId.get(getNumber('span')) ?? null;
+        this.selected = run.byId[getNumber('span')] ?? null;
         /** @type {Line | null} */
-        this.line = report.lines[getNumber('line')] ?? null;
+        this.line = report.lines.has(getNumber('line')) ? report.lines.at(getNumber('line')) : null;
         /** @type {Finding | null} */
         this.finding = report.findings.find((finding) => finding.rank === getNumber('finding') && finding.run === run) ?? null;
         /** @type {Row[]} */

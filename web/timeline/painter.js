@@ -1,35 +1,26 @@
 // Draws the rows that are in view on a canvas. Nothing here costs more for rows out of view.
-/** @import { Line, Span } from '../data/types' */
+/** @import { Span } from '../data/types' */
 /** @import { Tick } from '../charts/ticks.js' */
 /** @import { Period, Timeline } from './model.js' */
 /** @import { Row } from './rows.js' */
 import { BOLD_FONT, fit, FONT, widthOf } from '../charts/text.js';
 import { durationTicks, timeTicks } from '../charts/ticks.js';
-import { date, ERROR, visible, WARN } from '../format.js';
+import { date, visible } from '../format.js';
 import { hasFailed, labelOf, lengthOf, rootOf, verdictOn } from '../parts/spans.js';
+import { paintLane } from './lanes.js';
+import { paintMarks } from './marks.js';
+import { AXIS_HEIGHT, BAR_HEIGHT, BAR_TOP, GAP, PATH_HEIGHT, ROW_HEIGHT } from './measures.js';
 import { describeOmission } from './rows.js';
 
-export const ROW_HEIGHT = 22;
-export const AXIS_HEIGHT = 26;
-export const INDENT = 12;
-
-const BAR_TOP = 3;
-const BAR_HEIGHT = 14;
-const PATH_HEIGHT = 3;
+const INDENT = 12;
 const TEXT_BASELINE = 15;
-const GAP = 6;
 const FOLD_WIDTH = 14;
 const TICK_SPACING = 110;
 const HUES = 6;
-const LEAST_WIDTH_FOR_DETAIL = 4;
-const LEAST_WIDTH_FOR_A_NAME = 36;
 const TRACE_LENGTHS_FOR_OWN_AXIS = 4;
 const COLOURS = ['surface', 'stripe', 'ink', 'faint', 'rule', 'accent', 'selection', 'alert', 'bad', 'band', 'idle'];
 
 /** @typedef {{ width: number, height: number, left: number, scroll: number, period: Period }} Viewport */
-
-const firstEnding = d3.bisector((/** @type {Span} */ span) => span.end).left;
-const firstLineFrom = d3.bisector((/** @type {Line} */ line) => line.time).left;
 
 /** The theme's colours by name, since a canvas cannot use the style sheet's. */
 export function readColours() {
@@ -90,6 +81,15 @@ export class Painter {
                 this.hues.set(key, `hue-${this.hues.size % HUES}`);
             }
         }
+    }
+
+    get timeInAPixel() {
+        return (this.view.period[1] - this.view.period[0]) / (this.view.width - this.view.left);
+    }
+
+    /** @param {Span} span */
+    hueOf(span) {
+        return span.kind === 'other' ? 'idle' : this.hues.get(span.process?.service ?? span.type) ?? 'idle';
     }
 
     /** @param {number} time */
@@ -154,9 +154,8 @@ export class Painter {
      */
     paintBar(span, top, isOpen) {
         const [from, to] = [this.x(span.start), this.x(span.end)];
-        const hue = span.kind === 'other' ? 'idle' : this.hues.get(span.process?.service ?? span.type) ?? 'idle';
 
-        this.fill(hasFailed(span) ? 'bad' : hue, from, to - 0.5, top + BAR_TOP, BAR_HEIGHT);
+        this.fill(hasFailed(span) ? 'bad' : this.hueOf(span), from, to - 0.5, top + BAR_TOP, BAR_HEIGHT);
         if (span.critical >= 0) {
             this.paintCriticalPath(span, top, !isOpen);
         }
@@ -166,48 +165,6 @@ export class Painter {
             this.pen.strokeStyle = this.colours.accent;
             this.pen.lineWidth = 2;
             this.pen.strokeRect(left - 1, top + BAR_TOP - 1, Math.min(to, this.view.width + GAP) - left + 2, BAR_HEIGHT + 2 + (span.critical < 0 ? 0 : PATH_HEIGHT));
-        }
-    }
-
-    /**
-     * @param {Line} line
-     * @param {number} top
-     */
-    paintComplaint(line, top) {
-        const x = this.x(line.time);
-
-        this.pen.fillStyle = this.colours[line.level >= ERROR ? 'bad' : 'alert'];
-        this.pen.strokeStyle = this.colours.surface;
-        this.pen.lineWidth = 1;
-        this.pen.beginPath();
-        this.pen.moveTo(x - 4.5, top + 1);
-        this.pen.lineTo(x + 4.5, top + 1);
-        this.pen.lineTo(x, top + 10);
-        this.pen.closePath();
-        this.pen.fill();
-        this.pen.stroke();
-    }
-
-    /**
-     * One tick for all the records in a pixel, and a triangle for warnings and errors.
-     * @param {Line[]} lines
-     * @param {number} top
-     */
-    paintMarks(lines, top) {
-        const [from, to] = this.view.period;
-        let lastTick = -Infinity;
-        let lastComplaint = -Infinity;
-
-        for (let at = firstLineFrom(lines, from); at < lines.length && lines[at].time <= to; at++) {
-            const x = Math.round(this.x(lines[at].time));
-
-            if (lines[at].level >= WARN && x > lastComplaint + 2) {
-                this.paintComplaint(lines[at], top);
-                lastComplaint = x;
-            } else if (x > lastTick + 1 && x > lastComplaint + 2) {
-                this.fill('faint', x, x + 1, top + 1, BAR_HEIGHT / 2);
-                lastTick = x;
-            }
         }
     }
 
@@ -236,32 +193,6 @@ export class Painter {
     }
 
     /**
-     * @param {Span[]} lane
-     * @param {number} top
-     */
-    paintLane(lane, top) {
-        const [from, to] = this.view.period;
-        let covered = -Infinity;
-
-        for (let at = firstEnding(lane, from - this.timeline.run.tick); at < lane.length && lane[at].start <= to; at++) {
-            const span = lane[at];
-            const [left, right] = [Math.max(this.x(span.start), this.view.left), this.x(span.end)];
-            const room = Math.min(right, this.view.width) - left - GAP;
-
-            if (right > covered || hasFailed(span) || span === this.timeline.selected) {
-                this.paintBar(span, top, false);
-                covered = Math.max(right, left + 1);
-            }
-            if (right - left >= LEAST_WIDTH_FOR_DETAIL) {
-                this.paintMarks(span.lines, top);
-            }
-            if (room >= LEAST_WIDTH_FOR_A_NAME || hasFailed(span)) {
-                this.write('ink', fit(`${hasFailed(span) ? '✕ ' : ''}${span.name}`, room) || (hasFailed(span) ? '✕' : ''), left + GAP / 2, top - 1);
-            }
-        }
-    }
-
-    /**
      * @param {Row} row
      * @param {number} top
      */
@@ -271,14 +202,16 @@ export class Painter {
                 this.fill('faint', this.x(span.start - span.wait), this.x(span.start), top + ROW_HEIGHT / 2, 1);
             }
             this.paintBar(span, top, Boolean(isOpen));
-            this.paintMarks(span.lines, top);
+            paintMarks(this, span, top);
             this.paintCaption(verdictOn(span), span, top);
         }
         if (omission && !Number.isNaN(omission.start)) {
             this.fill('idle', this.x(omission.start), this.x(omission.end), top + BAR_TOP, BAR_HEIGHT);
             this.paintCaption(describeOmission(omission), omission, top);
         }
-        this.paintLane(lane, top);
+        if (lane.length) {
+            paintLane(this, lane, top);
+        }
     }
 
     /**

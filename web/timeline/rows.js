@@ -160,8 +160,7 @@ export function rowsByResource(spans) {
         const resource = Number.isNaN(span.start) ? null : resourceOf(span);
 
         if (resource !== null) {
-            byResource.set(resource, byResource.get(resource) ?? []);
-            byResource.get(resource)?.push(span);
+            (byResource.get(resource) ?? byResource.set(resource, []).get(resource))?.push(span);
         }
     }
 

@@ -4,8 +4,9 @@
 /** @import { Row } from './rows.js' */
 import { html } from '../dom.js';
 import { getNumber, remember } from '../state.js';
+import { AXIS_HEIGHT, ROW_HEIGHT } from './measures.js';
 import { padded } from './model.js';
-import { AXIS_HEIGHT, Painter, ROW_HEIGHT } from './painter.js';
+import { Painter } from './painter.js';
 
 const WIDEST_LABELS = 300;
 const SHARE_FOR_LABELS = 0.38;
@@ -181,7 +182,9 @@ export class Stage {
         const nearest = (items, distance) =>
             (isOnLabel ? null : items.filter((item) => distance(item) <= reach).sort((a, b) => distance(a) - distance(b))[0] ?? null);
         const span = row?.span ?? nearest(row?.lane ?? [], ({ start, end }) => Math.max(start - time, time - end, 0));
+        const lines = this.timeline.report.lines;
+        const line = nearest(span?.marks ?? [], (index) => Math.abs(lines.timeOf(index) - time));
 
-        return { row, span, isOnLabel, line: nearest(span?.lines ?? [], (line) => Math.abs(line.time - time)) };
+        return { row, span, isOnLabel, line: line === null ? null : lines.at(line) };
     }
 }

@@ -1,5 +1,6 @@
 // The kinds of message, with their counts over time. Errors come first, and then the rare.
-/** @import { Report, Template, View } from '../data/types' */
+/** @import { Line, Report, Template, View } from '../data/types' */
+import { spansWithLines } from '../data/lines.js';
 import { html, longList, svg } from '../dom.js';
 import { amount, count, date, ERROR, timeOf, timeOfDay, WARN } from '../format.js';
 import { levelBadge, messageOf, placeOf } from '../parts/lines.js';
@@ -33,21 +34,34 @@ function sparkline({ counts }) {
         svg('path', { d: bars.join('') }));
 }
 
-/** @param {Template} template */
-function rowOf(template) {
-    const first = template.first;
-    const span = first.spans.find(({ kind }) => kind === 'work') ?? first.spans[0];
+/**
+ * @param {Report} report
+ * @param {Line} first
+ */
+function describeExample(report, first) {
+    const spans = report.runs.flatMap((run) => spansWithLines(run.spans, [first.index])).map(([span]) => span);
+    const span = spans.find(({ kind }) => kind === 'work') ?? spans[0];
 
-    return html('details', { class: `template-row gravity-${gravityOf(template)}` },
+    return html('div', { class: 'example' },
+        `First at ${timeOfDay(first.time) || 'no known time'}, `,
+        html(span ? 'a' : 'span', { class: 'place', href: span && linkToSpan(span, { line: first.index }) }, placeOf(first)),
+        html('div', {}, messageOf(first)));
+}
+
+/**
+ * @param {Report} report
+ * @param {Template} template
+ */
+function rowOf(report, template) {
+    const row = html('details', { class: `template-row gravity-${gravityOf(template)}` },
         html('summary', {},
             levelBadge(template.level),
             html('span', { class: 'number' }, count(template.count)),
             sparkline(template),
-            html('span', { class: 'message' }, template.text)),
-        html('div', { class: 'example' },
-            `First at ${timeOfDay(first.time) || 'no known time'}, `,
-            html(span ? 'a' : 'span', { class: 'place', href: span && linkToSpan(span, { line: first.index }) }, placeOf(first)),
-            html('div', {}, messageOf(first))));
+            html('span', { class: 'message' }, template.text)));
+
+    row.addEventListener('toggle', () => row.append(describeExample(report, template.first)), { once: true });
+    return row;
 }
 
 /** @param {Report} report */
@@ -69,7 +83,7 @@ function render(report) {
             .sort(Object.hasOwn(ORDERS, getText('order')) ? ORDERS[getText('order')] : ORDERS['']);
 
         list.replaceChildren(html('p', { class: 'hint' }, shown.length ? describe(report) : 'No template has that text.'),
-            longList(shown, rowOf, ROWS_AT_A_TIME));
+            longList(shown, (template) => rowOf(report, template), ROWS_AT_A_TIME));
     };
     const change = (/** @type {string} */ key, /** @type {string} */ value) => {
         remember({ [key]: value });

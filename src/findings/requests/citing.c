@@ -28,7 +28,7 @@ static int compare_by_worth(const void *a, const void *b, void *context)
     const struct lag_mark *right = b;
     const struct lag_template *of_left = &choice->run->templates->list.items[left->template];
     const struct lag_template *of_right = &choice->run->templates->list.items[right->template];
-    int order = LAG_COMPARE(of_right->level >= LAG_LEVEL_WARN, of_left->level >= LAG_LEVEL_WARN);
+    int order = LAG_COMPARE(right->level >= LAG_LEVEL_WARN, left->level >= LAG_LEVEL_WARN);
 
     order = order ?: LAG_COMPARE(right->span == choice->span, left->span == choice->span);
     order = order ?: LAG_COMPARE(of_left->count, of_right->count);

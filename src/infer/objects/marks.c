@@ -5,7 +5,9 @@ static void add_mark(const struct lag_inference *inference, struct lag_run *run,
                      uint32_t row)
 {
     const struct lag_templates *templates = inference->vocabulary->templates;
-    struct lag_mark mark = {span, templates->of_shape[inference->rows.items[row].shape],
+    uint32_t shape = inference->rows.items[row].shape;
+    struct lag_mark mark = {span, templates->of_shape[shape],
+                            inference->summary->shapes.items[shape].key.level,
                             lag_row_time(inference, row), lag_place_of(inference, row)};
 
     if (span != LAG_NONE)

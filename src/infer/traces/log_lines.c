@@ -130,7 +130,8 @@ static void join_part(struct joiner *joiner, const struct lag_settled_part *part
         gather_ids(joiner, &entry, &values);
 
         struct lag_mark mark = {find_span(joiner), run->templates->of_shape[entry.shape],
-                                entry.time, entry.place};
+                                joiner->summary->shapes.items[entry.shape].key.level, entry.time,
+                                entry.place};
         if (mark.span != LAG_NONE)
             lag_push(&run->marks, mark);
     }

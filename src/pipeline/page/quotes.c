@@ -8,13 +8,8 @@ enum {
     BYTES_BESIDES_A_TEXT = 12,
 };
 
-struct quote {
-    struct lag_text text; /* its data is NULL if the line could not be read */
-    enum lag_level level;
-};
-
 struct quotes {
-    struct quote *items;
+    struct lag_text *items; /* without data if the line could not be read */
     struct lag_arena arena;
     lag_buffer text;
 };
@@ -32,9 +27,8 @@ static void keep_quote(void *context, size_t index, const struct lag_record *rec
         lag_append_char(text, '\n');
         lag_append(text, later_lines);
     }
-    quotes->items[index] = (struct quote){
-        {lag_arena_copy(&quotes->arena, lag_buffer_text(text).data, text->count), text->count},
-        record->level};
+    quotes->items[index] = (struct lag_text){
+        lag_arena_copy(&quotes->arena, lag_buffer_text(text).data, text->count), text->count};
 }
 
 static int compare_by_rank(const void *a, const void *b, void *context)
@@ -75,7 +69,7 @@ void lag_page_quote_lines(struct lag_page *page, const struct lag_study *study)
     choose_lines(page, &order);
 
     LAG_AUTO_FREE struct lag_place *places = lag_new_array(struct lag_place, order.count);
-    struct quotes quotes = {lag_new_array(struct quote, order.count)};
+    struct quotes quotes = {lag_new_array(struct lag_text, order.count)};
 
     for (size_t i = 0; i < order.count; i++)
         places[i] = page->lines.items[order.items[i]].place;
@@ -84,8 +78,8 @@ void lag_page_quote_lines(struct lag_page *page, const struct lag_study *study)
     for (size_t i = 0; i < order.count; i++) {
         if (page->lines.items[order.items[i]].rank && lag_page_size(page) >= limit)
             break;
-        if (quotes.items[i].text.data)
-            lag_page_add_text(page, order.items[i], quotes.items[i].level, quotes.items[i].text);
+        if (quotes.items[i].data)
+            lag_page_add_text(page, order.items[i], quotes.items[i]);
     }
     free(quotes.items);
     free(quotes.text.items);

@@ -134,7 +134,8 @@ static void replay_all(struct survey *survey)
 
         while (lag_replay_next(&replay, &entry, &values)) {
             struct lag_mark record = {LAG_NONE, survey->study->templates.of_shape[entry.shape],
-                                      entry.time, entry.place};
+                                      summary->shapes.items[entry.shape].key.level, entry.time,
+                                      entry.place};
 
             count(survey, &record);
             pass(survey, &record);

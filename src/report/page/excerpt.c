@@ -77,40 +77,44 @@ void lag_excerpt_deinit(struct lag_excerpt *excerpt)
     free(excerpt->group);
 }
 
-static void write_mark(struct lag_excerpt *excerpt, size_t index, uint32_t rank)
+static void add_mark(struct lag_excerpt *excerpt, size_t index, uint32_t rank)
 {
-    const struct lag_mark *mark = &excerpt->run->marks.items[index];
-
     if (excerpt->has_mark[index])
         return;
     excerpt->has_mark[index] = true;
     excerpt->page->marks.kept++;
 
-    uint32_t line = lag_page_add_line(excerpt->page, mark, rank);
-    struct lag_output *output = lag_excerpt_begin_row(excerpt, LAG_PART_MARKS);
-    lag_json_count(output, NULL, mark->span);
-    lag_json_count(output, NULL, line);
-    lag_page_end_row(output);
+    uint32_t line = lag_page_add_line(excerpt->page, &excerpt->run->marks.items[index], rank);
+    lag_json_count(&excerpt->page->parts[LAG_PART_MARKS], NULL, line);
 }
 
 /* Up to `most` of its complaints, and as many of its records spread evenly from first to last. */
 static void write_marks(struct lag_excerpt *excerpt, uint32_t span, size_t most, uint32_t rank)
 {
     const struct lag_run *run = excerpt->run;
+    struct lag_output *output = &excerpt->page->parts[LAG_PART_MARKS];
     size_t first = lag_first_mark_from(run, span);
     size_t count = lag_first_mark_from(run, span + 1) - first;
     size_t wanted = LAG_MIN(count, most);
+    size_t row_start = output->pending.count;
+    uint64_t kept_before = excerpt->page->marks.kept;
     size_t complaints = 0;
 
+    lag_json_count(lag_excerpt_begin_cells(excerpt, LAG_PART_MARKS), NULL, span);
     for (size_t i = first; i < first + count && complaints < most && lag_excerpt_has_room(excerpt);
          i++) {
-        if (run->templates->list.items[run->marks.items[i].template].level >= LAG_LEVEL_WARN) {
-            write_mark(excerpt, i, LAG_MIN(rank, 1U));
+        if (run->marks.items[i].level >= LAG_LEVEL_WARN) {
+            add_mark(excerpt, i, LAG_MIN(rank, 1U));
             complaints++;
         }
     }
     for (size_t i = 0; i < wanted && (!rank || lag_excerpt_has_room(excerpt)); i++)
-        write_mark(excerpt, first + i * (count - 1) / LAG_MAX(wanted - 1, 1U), rank);
+        add_mark(excerpt, first + i * (count - 1) / LAG_MAX(wanted - 1, 1U), rank);
+
+    lag_page_end_list(output);
+    lag_end_line(output);
+    if (excerpt->page->marks.kept == kept_before)
+        output->pending.count = row_start;
 }
 
 /* Level by level, until either bound is reached. */

@@ -45,5 +45,6 @@ static inline bool lag_excerpt_has_room(const struct lag_excerpt *excerpt)
     return lag_page_size(excerpt->page) < excerpt->limit;
 }
 
-/* Starts a row with the number of the run. */
+/* Both start with the number of the run. Cells are a row without brackets. */
+struct lag_output *lag_excerpt_begin_cells(struct lag_excerpt *excerpt, enum lag_page_part part);
 struct lag_output *lag_excerpt_begin_row(struct lag_excerpt *excerpt, enum lag_page_part part);

@@ -1,6 +1,7 @@
 #include "report/page/page.h"
 
 enum {
+    END_OF_LIST = -2,
     LONGEST_STRING = 500,
     LONGEST_SENTENCE = 4000,
     /* For the last part, the tags around all of them, and the row that passes a limit. */
@@ -126,6 +127,11 @@ void lag_page_end_row(struct lag_output *output)
     lag_end_line(output);
 }
 
+void lag_page_end_list(struct lag_output *output)
+{
+    lag_json_integer(output, NULL, END_OF_LIST);
+}
+
 void lag_page_add_source(struct lag_page *page, uint32_t index)
 {
     const struct lag_source *source = &page->sources->items[index];
@@ -161,23 +167,21 @@ uint32_t lag_page_add_line(struct lag_page *page, const struct lag_mark *mark, u
     lag_page_add_source(page, mark->place.source);
     page->texts.all++;
 
-    struct lag_output *output = lag_page_begin_row(page, LAG_PART_LINES);
+    struct lag_output *output = &page->parts[LAG_PART_LINES];
     lag_json_count(output, NULL, mark->place.source);
     lag_json_count(output, NULL, mark->place.line);
     lag_page_put_time(page, output, NULL, mark->time);
-    lag_json_count(output, NULL, template->level);
+    lag_json_count(output, NULL, mark->level);
     lag_page_put_string(page, output, NULL, template->text);
-    lag_page_end_row(output);
+    lag_end_line(output);
     return index;
 }
 
-void lag_page_add_text(struct lag_page *page, uint32_t line, enum lag_level level,
-                       struct lag_text text)
+void lag_page_add_text(struct lag_page *page, uint32_t line, struct lag_text text)
 {
     struct lag_output *output = lag_page_begin_row(page, LAG_PART_TEXTS);
 
     lag_json_count(output, NULL, line);
-    lag_json_count(output, NULL, level);
     lag_json_text(output, NULL, text);
     lag_page_end_row(output);
     page->texts.kept++;

@@ -97,10 +97,12 @@ void lag_page_put_index(struct lag_output *output, const char *key, uint32_t ind
 struct lag_output *lag_page_begin_row(struct lag_page *page, enum lag_page_part part);
 void lag_page_end_row(struct lag_output *output);
 
+/* Spans, marks and lines are so many that the viewer wants each part as one flat array. */
+void lag_page_end_list(struct lag_output *output);
+
 /* Returns the line's number in the page. The mark's span does not matter. */
 uint32_t lag_page_add_line(struct lag_page *page, const struct lag_mark *mark, uint32_t rank);
-void lag_page_add_text(struct lag_page *page, uint32_t line, enum lag_level level,
-                       struct lag_text text);
+void lag_page_add_text(struct lag_page *page, uint32_t line, struct lag_text text);
 
 /* Does nothing the second time. */
 void lag_page_add_source(struct lag_page *page, uint32_t source);

@@ -14,6 +14,12 @@ struct lag_output *lag_excerpt_begin_row(struct lag_excerpt *excerpt, enum lag_p
     return output;
 }
 
+struct lag_output *lag_excerpt_begin_cells(struct lag_excerpt *excerpt, enum lag_page_part part)
+{
+    lag_json_count(&excerpt->page->parts[part], NULL, excerpt->page->runs.kept);
+    return &excerpt->page->parts[part];
+}
+
 static void put_tags(struct lag_excerpt *excerpt, struct lag_output *output,
                      struct lag_tag_range range)
 {
@@ -83,7 +89,6 @@ static void put_links(struct lag_excerpt *excerpt, struct lag_output *output, ui
 {
     size_t count = 0;
 
-    lag_json_open(output, NULL, '[');
     for (uint32_t at = excerpt->links.first[span]; at != LAG_NONE && count++ < MOST_LINKS;
          at = excerpt->links.next[at]) {
         const struct lag_link *link = &excerpt->run->links.items[at];
@@ -92,7 +97,7 @@ static void put_links(struct lag_excerpt *excerpt, struct lag_output *output, ui
         lag_page_put_word(excerpt->page, output, lag_link_kind_name(link->kind));
         lag_page_put_word(excerpt->page, output, lag_basis_name(link->basis));
     }
-    lag_json_close(output, ']');
+    lag_page_end_list(output);
 }
 
 /* Only the top of a tree has the id of its trace. */
@@ -103,8 +108,9 @@ static void put_traced(struct lag_excerpt *excerpt, struct lag_output *output, u
     lag_json_count(output, NULL, traced->emitter);
     lag_json_count(output, NULL, traced->is_async);
     lag_json_string(output, NULL, lag_say_trace_id((struct lag_trace_id){0, traced->id}).text);
-    if (excerpt->run->spans.parent[span] == LAG_NONE)
-        lag_json_string(output, NULL, lag_say_trace_id(traced->trace).text);
+    lag_json_string(
+        output, NULL,
+        excerpt->run->spans.parent[span] == LAG_NONE ? lag_say_trace_id(traced->trace).text : NULL);
 }
 
 static void put_name(struct lag_excerpt *excerpt, struct lag_output *output, uint32_t span)
@@ -122,7 +128,7 @@ static void write_span(struct lag_excerpt *excerpt, uint32_t span)
     const struct lag_run *run = excerpt->run;
     const struct lag_spans *spans = &run->spans;
     bool is_timed = spans->start[span] != LAG_NO_TIME;
-    struct lag_output *output = lag_excerpt_begin_row(excerpt, LAG_PART_SPANS);
+    struct lag_output *output = lag_excerpt_begin_cells(excerpt, LAG_PART_SPANS);
 
     lag_json_count(output, NULL, span);
     lag_page_put_index(output, NULL, spans->parent[span]);
@@ -141,19 +147,18 @@ static void write_span(struct lag_excerpt *excerpt, uint32_t span)
     lag_page_put_index(output, NULL, excerpt->group[span]);
     lag_json_count(output, NULL,
                    lag_first_mark_from(run, span + 1) - lag_first_mark_from(run, span));
-    put_links(excerpt, output, span);
-
-    lag_json_open(output, NULL, '[');
-    put_amounts(excerpt, output, span);
-    if (span < run->traced.count)
-        put_tags(excerpt, output, run->traced.items[span].tags);
-    lag_json_close(output, ']');
-
     if (span < run->traced.count) {
         put_traced(excerpt, output, span);
         write_process(excerpt, run->traced.items[span].emitter);
     }
-    lag_page_end_row(output);
+    put_links(excerpt, output, span);
+
+    put_amounts(excerpt, output, span);
+    if (span < run->traced.count)
+        put_tags(excerpt, output, run->traced.items[span].tags);
+    lag_page_end_list(output);
+
+    lag_end_line(output);
 }
 
 static void want(struct lag_excerpt *excerpt, uint32_t span)

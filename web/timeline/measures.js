@@ -1,0 +1,8 @@
+// The timeline's geometry, in pixels.
+
+export const ROW_HEIGHT = 22;
+export const AXIS_HEIGHT = 26;
+export const BAR_TOP = 3;
+export const BAR_HEIGHT = 14;
+export const PATH_HEIGHT = 3;
+export const GAP = 6;
