@@ -128,6 +128,7 @@ static void find_core(const struct lag_paths *paths, struct lag_request_type *ty
 
     if (type->paths.count < LAG_LEAST_REQUESTS_FOR_VARIANCE + MOST_OUTLIERS)
         return;
+    lag_reserve(&slowest, type->paths.count);
     lag_for_each (index, &type->paths)
         lag_push(&slowest, *index);
     lag_sort(&slowest, compare_by_duration, paths);

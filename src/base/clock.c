@@ -2,6 +2,8 @@
 
 #include <time.h>
 
+#include <time.h>
+
 enum {
     EPOCH_YEAR = 1970,
     TM_BASE_YEAR = 1900,
@@ -88,4 +90,12 @@ void lag_append_instant(lag_buffer *buffer, lag_time instant)
     lag_append_char(buffer, '.');
     lag_append_padded(buffer, fraction, decimals);
     lag_append_char(buffer, 'Z');
+}
+
+lag_time lag_now(void)
+{
+    struct timespec time;
+
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * LAG_SECOND + time.tv_nsec;
 }

@@ -35,6 +35,9 @@ bool lag_date_is_valid(struct lag_date date);
 lag_time lag_midnight_of(struct lag_date date);
 struct lag_date lag_date_of(lag_time instant);
 
+/* From some fixed moment, by a clock that is never set back. */
+lag_time lag_now(void);
+
 static inline double lag_seconds(lag_time duration)
 {
     return (double)duration / LAG_SECOND;

@@ -22,6 +22,27 @@ void lag_map_reserve(struct lag_map *map, size_t count)
     *map = grown;
 }
 
+/* Later keys of the same cluster move up, so that no search is cut short by the hole. */
+void lag_map_remove(struct lag_map *map, uint64_t key)
+{
+    if (!map->count || !lag_map_probe(map, key)->used)
+        return;
+
+    size_t mask = map->slot_count - 1;
+    size_t hole = (size_t)(lag_map_probe(map, key) - map->slots);
+
+    for (size_t at = (hole + 1) & mask; map->slots[at].used; at = (at + 1) & mask) {
+        size_t home = lag_mix(map->slots[at].key) & mask;
+
+        if (((at - home) & mask) >= ((at - hole) & mask)) {
+            map->slots[hole] = map->slots[at];
+            hole = at;
+        }
+    }
+    map->slots[hole].used = false;
+    map->count--;
+}
+
 void lag_map_deinit(struct lag_map *map)
 {
     free(map->slots);

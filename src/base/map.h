@@ -74,6 +74,7 @@ static inline uint32_t lag_map_tally_of(const struct lag_map *map, uint64_t key)
     return count == LAG_NONE ? 0 : count;
 }
 
+void lag_map_remove(struct lag_map *map, uint64_t key);
 void lag_map_deinit(struct lag_map *map);
 
 #define LAG_AUTO_MAP LAG_CLEANUP(lag_map_deinit)

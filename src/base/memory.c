@@ -2,10 +2,12 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/bytes.h"
 
 enum {
+    LONGEST_LIMIT = 32,
     FIRST_BLOCK_SIZE = 1024,
     LARGEST_BLOCK_SIZE = 256 * 1024,
 };
@@ -100,4 +102,24 @@ void lag_arena_deinit(struct lag_arena *arena)
         arena->newest = block->older;
         free(block);
     }
+}
+
+size_t lag_memory_size(void)
+{
+    static const char *const limits[] = {"/sys/fs/cgroup/memory.max",
+                                         "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
+    size_t size = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+
+    for (size_t i = 0; i < LAG_COUNT_OF(limits); i++) {
+        FILE *file = fopen(limits[i], "re");
+        char text[LONGEST_LIMIT] = "";
+
+        if (!file)
+            continue;
+
+        size_t limit = fgets(text, sizeof(text), file) ? strtoull(text, NULL, 10) : 0;
+        size = limit ? LAG_MIN(size, limit) : size;
+        (void)fclose(file);
+    }
+    return size;
 }

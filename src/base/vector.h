@@ -51,6 +51,24 @@ void *lag_vector_grow(void *items, size_t *capacity, size_t needed, size_t item_
                    (compare), (void *)(context))                                           \
          : (void)0)
 
+enum {
+    LAG_MOST_FOR_INSERTION = 48,
+};
+
+/* Likewise, but quicker for the many short arrays of a hot loop, since `compare` can be inlined. */
+#define lag_sort_few(items, count, compare, context)                                            \
+    do {                                                                                        \
+        for (size_t next_ = 1; next_ < (count) && (count) <= LAG_MOST_FOR_INSERTION; next_++) { \
+            __auto_type item_ = (items)[next_];                                                 \
+            size_t at_ = next_;                                                                 \
+            for (; at_ && compare(&item_, &(items)[at_ - 1], (context)) < 0; at_--)             \
+                (items)[at_] = (items)[at_ - 1];                                                \
+            (items)[at_] = item_;                                                               \
+        }                                                                                       \
+        if ((count) > LAG_MOST_FOR_INSERTION)                                                   \
+            qsort_r((items), (count), sizeof(*(items)), compare, (context));                    \
+    } while (0)
+
 /* -1, 0 or 1. Chain orderings with `?:`. */
 #define LAG_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

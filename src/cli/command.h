@@ -32,6 +32,12 @@ struct settings {
     bool types;
     bool summary;
     bool groups;
+    bool list;
+    bool trees;
+    bool epochs;
+    bool transitive;
+    lag_time epoch;
+    const char *rejects_path;
     bool dot;
     bool explain;
     bool has_threshold;
@@ -77,6 +83,7 @@ struct command {
     size_t leading_operands; /* before the paths */
     bool reads_input;
     bool infers_objects;
+    bool streams_input;
     const struct option *options; /* its own, ending in one without a name; or NULL */
     enum exit_status (*run)(struct session *session);
 };
@@ -84,6 +91,7 @@ struct command {
 extern const struct command diagnose_command;
 extern const struct command critical_path_command;
 extern const struct command variance_command;
+extern const struct command sessions_command;
 extern const struct command show_command;
 extern const struct command objects_command;
 extern const struct command templates_command;
@@ -99,6 +107,11 @@ extern const struct command *const commands[];
 /* The result lives until the next mistake. */
 const char *compile_pattern(struct settings *settings, const char *pattern, struct lag_regex **ret);
 
+/* These return NULL, or what the value should have been. */
+const char *parse_duration(const char *value, lag_time *ret);
+const char *parse_limit(const char *value, size_t *ret);
+const char *parse_unit(const char *value, lag_time *ret);
+bool parse_count(const char *text, size_t least, size_t most, size_t *ret);
 const char *parse_metrics(struct settings *settings, const char *value);
 
 #define METRICS_OPTION                                                                      \
@@ -110,6 +123,7 @@ const char *parse_metrics(struct settings *settings, const char *value);
     }
 
 extern const struct option id_options[];
+extern const struct option session_options[];
 extern const struct option limit_options[];
 extern const struct option reading_options[];
 extern const struct option general_options[];

@@ -191,14 +191,8 @@ static enum exit_status run(struct session *session)
 
 static const char *parse_threshold(struct settings *settings, const char *value)
 {
-    double duration;
-
-    if (!lag_parse_quantity(value, LAG_DIMENSION_DURATION, &duration) || duration < 0 ||
-        duration > (double)LAG_END_OF_TIME / 2)
-        return "a duration, such as 250ms";
-    settings->threshold = (lag_time)duration;
     settings->has_threshold = true;
-    return NULL;
+    return parse_duration(value, &settings->threshold);
 }
 
 static const char *parse_redaction(struct settings *settings, const char *value)

@@ -57,6 +57,8 @@ static enum exit_status run(struct session *session)
 
     lag_put(output, ".SH OPTIONS OF COMMANDS THAT INFER OBJECTS\n");
     put_options(output, id_options);
+    lag_put(output, ".SH OPTIONS OF COMMANDS THAT WORK ON SESSIONS\n");
+    put_options(output, session_options);
     lag_put(output, ".SH OPTIONS OF COMMANDS THAT READ\n");
     put_options(output, limit_options);
     put_options(output, reading_options);

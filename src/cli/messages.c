@@ -1,7 +1,6 @@
 #include "cli/messages.h"
 
 #include <pthread.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/units.h"
@@ -73,14 +72,6 @@ void consider(struct suggestion *suggestion, const char *candidate)
     suggestion->distance = distance;
 }
 
-static lag_time now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * LAG_SECOND + time.tv_nsec;
-}
-
 static void draw_bar(uint64_t done, uint64_t total)
 {
     double share = (double)done / (double)total;
@@ -95,13 +86,13 @@ static void draw_bar(uint64_t done, uint64_t total)
 static void draw_progress(void *context, uint64_t done, uint64_t total)
 {
     pthread_mutex_lock(&progress.lock);
-    if (now() >= progress.next_draw) {
+    if (lag_now() >= progress.next_draw) {
         if (total)
             draw_bar(done, total);
         else
             (void)fprintf(stderr, "\rReading a pipe: %s so far\33[K",
                           lag_say_size((double)done).text);
-        progress.next_draw = now() + REDRAW_INTERVAL;
+        progress.next_draw = lag_now() + REDRAW_INTERVAL;
         progress.drawn = true;
     }
     pthread_mutex_unlock(&progress.lock);
@@ -111,7 +102,7 @@ void start_progress(struct lag_reading_options *options)
 {
     if (!isatty(STDERR_FILENO))
         return;
-    progress.next_draw = now() + PATIENCE;
+    progress.next_draw = lag_now() + PATIENCE;
     options->progress.report = draw_progress;
 }
 
@@ -169,6 +160,10 @@ enum exit_status explain_no_records(struct session *session)
     else if (filtered)
         reason =
             "none passes the filters; a --where pattern must match the whole field, as *text* does";
+    else if (intake->account.remarks[LAG_REMARK_NO_TIME].count ||
+             intake->account.remarks[LAG_REMARK_NO_SESSION].count)
+        reason = "none has both a time and a session id; without --time and --session, sessions "
+                 "proposes the fields";
     else if (intake->account.remarks[LAG_REMARK_TRACES_SKIPPED].count)
         reason = "it holds traces; try diagnose or critical-path";
     else if (intake->account.remarks[LAG_REMARK_NO_SPANS].count)

@@ -15,7 +15,7 @@ enum {
 #define LEAST_SIZE 4096.0
 #define GREATEST_SIZE 1e12
 
-static bool parse_count(const char *text, size_t least, size_t most, size_t *ret)
+bool parse_count(const char *text, size_t least, size_t most, size_t *ret)
 {
     errno = 0;
     *ret = strtoull(text, NULL, 10);
@@ -47,7 +47,7 @@ static const char *parse_archive_depth(struct settings *settings, const char *va
     return NULL;
 }
 
-static const char *parse_limit(const char *value, size_t *ret)
+const char *parse_limit(const char *value, size_t *ret)
 {
     double size;
 
@@ -198,18 +198,34 @@ static const char *parse_ignore_id(struct settings *settings, const char *value)
     return NULL;
 }
 
-static const char *parse_duration_unit(struct settings *settings, const char *value)
+const char *parse_unit(const char *value, lag_time *ret)
 {
     static const char *const names[] = {"ns", "us", "ms", "s"};
     static const lag_time units[] = {1, LAG_MICROSECOND, LAG_MILLISECOND, LAG_SECOND};
 
     for (size_t i = 0; i < LAG_COUNT_OF(names); i++) {
         if (strcmp(value, names[i]) == 0) {
-            settings->reading.id_rules.unit = units[i];
+            *ret = units[i];
             return NULL;
         }
     }
     return "s, ms, us or ns";
+}
+
+static const char *parse_duration_unit(struct settings *settings, const char *value)
+{
+    return parse_unit(value, &settings->reading.id_rules.unit);
+}
+
+const char *parse_duration(const char *value, lag_time *ret)
+{
+    double duration = 0;
+
+    if (strcmp(value, "0") != 0 && (!lag_parse_quantity(value, LAG_DIMENSION_DURATION, &duration) ||
+                                    duration < 0 || duration > (double)LAG_LATEST_TIME))
+        return "a duration, such as 250ms";
+    *ret = llround(duration);
+    return NULL;
 }
 
 const char *parse_metrics(struct settings *settings, const char *value)
@@ -295,6 +311,8 @@ void list_options(const struct command *command, option_list *ret)
     add_options(ret, command->options);
     if (command->infers_objects)
         add_options(ret, id_options);
+    if (command->infers_objects || command->streams_input)
+        add_options(ret, session_options);
     if (command->reads_input) {
         add_options(ret, limit_options);
         add_options(ret, reading_options);
@@ -369,7 +387,8 @@ static size_t parse_option(const struct command *command, char **arguments,
         return 0;
     }
 
-    bool shapes_input = is_in_table(option, reading_options) || is_in_table(option, id_options);
+    bool shapes_input = is_in_table(option, reading_options) || is_in_table(option, id_options) ||
+                        is_in_table(option, session_options);
     for (size_t i = 0; i < used && shapes_input; i++)
         lag_push(&settings->reading_arguments, arguments[i]);
     return apply_option(command, option, value, settings) ? used : 0;

@@ -57,14 +57,14 @@ static size_t count_filled_cells(const struct lag_table *table)
 {
     size_t count = 0;
 
-    for (size_t i = 0; i < table->ends.count; i++)
+    for (size_t i = 0; i < table->row.cells.count; i++)
         count += lag_table_cell(table, i).size > 0;
     return count;
 }
 
 static bool names_time(const struct lag_table *table)
 {
-    for (size_t i = 0; i < table->ends.count; i++) {
+    for (size_t i = 0; i < table->row.cells.count; i++) {
         if (lag_text_listed(lag_table_cell(table, i), "time timestamp _time @timestamp"))
             return true;
     }
@@ -82,7 +82,7 @@ static void consider_as_headings(struct reader *reader)
         return;
 
     forget_headings(reader);
-    for (size_t i = 0; i < reader->table.ends.count; i++) {
+    for (size_t i = 0; i < reader->table.row.cells.count; i++) {
         struct lag_text cell = lag_table_cell(&reader->table, i);
 
         cell = lag_text_trim(lag_text_skip(cell, lag_text_starts_with(cell, "#")));
@@ -115,7 +115,7 @@ static bool find_time_column(struct reader *reader)
     if (time_at(reader, date, time) == LAG_NO_TIME)
         date = SIZE_MAX;
     for (size_t next = 0; time_at(reader, date, time) == LAG_NO_TIME; next++) {
-        if (next == reader->table.ends.count)
+        if (next == reader->table.row.cells.count)
             return false;
         time = next;
     }
@@ -149,7 +149,7 @@ static void decide_roles(struct reader *reader)
 {
     double number;
 
-    while (reader->columns.count < reader->table.ends.count)
+    while (reader->columns.count < reader->table.row.cells.count)
         lag_push(&reader->columns,
                  (struct column){lag_format("column %zu", reader->columns.count + 1)});
 
@@ -233,8 +233,8 @@ static struct lag_error *judge(const struct reader *reader)
     const char *name = reader->reading->content->name;
 
     if (reader->table.is_unfinished)
-        return lag_error_create("%s:%u: this row does not end; look for a quote that is not closed",
-                                name, reader->table.line);
+        return lag_error_create("%s:%u: this row is too long; --max-record raises the limit", name,
+                                reader->table.line);
     if (reader->time_column == SIZE_MAX)
         return lag_error_create("%s: no column holds times; --metrics takes CSV with a time such "
                                 "as 2024-03-25T10:00:00Z or 1711360800 in each row",

@@ -5,7 +5,6 @@
 #include "base/statistics.h"
 #include "input/cursor.h"
 
-#define UTF8_MARK "\xef\xbb\xbf"
 #define UTF16LE_MARK "\xff\xfe"
 #define UTF16BE_MARK "\xfe\xff"
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -105,7 +104,7 @@ enum lag_encoding lag_encoding_detect(struct lag_text head)
         return LAG_ENCODING_UTF16BE;
     if (is_binary(lag_text_head(lag_text_between(content, lag_text_end(head)), SAMPLE_SIZE)))
         return LAG_ENCODING_BINARY;
-    if (lag_text_starts_with(head, UTF8_MARK) || lag_text_has(head, ESCAPE) ||
+    if (lag_text_starts_with(head, LAG_UTF8_MARK) || lag_text_has(head, ESCAPE) ||
         lag_text_has(head, '\0') || has_only_returns(head) ||
         (lag_text_has(sample, NO_BREAK_SPACE[0]) && lag_text_contains(sample, NO_BREAK_SPACE)))
         return LAG_ENCODING_LITTERED;
@@ -232,7 +231,7 @@ static struct lag_error *read_decoded(struct lag_stream *stream, char *into, siz
 struct lag_error *lag_decoder_init(struct lag_decoder *decoder, struct lag_window *source,
                                    enum lag_encoding encoding, const char *name)
 {
-    static const char *const marks[] = {UTF8_MARK, UTF16LE_MARK, UTF16BE_MARK};
+    static const char *const marks[] = {LAG_UTF8_MARK, UTF16LE_MARK, UTF16BE_MARK};
     struct lag_text head = lag_window_text(source);
 
     *decoder = (struct lag_decoder){

@@ -60,6 +60,14 @@ static struct lag_file file_of(const char *path, const struct stat *status)
     };
 }
 
+bool lag_is_pipe(const char *path)
+{
+    struct stat status;
+
+    return strcmp(path, LAG_STANDARD_INPUT) == 0 ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
 bool lag_file_look_up(const char *path, struct lag_file *ret)
 {
     struct stat status;
@@ -89,13 +97,19 @@ static struct lag_error *add_pipe(struct search *search, const char *path)
     if (pipe < 0)
         return lag_error_from_errno(errno, "open it", path);
 
-    struct lag_error *error = lag_scratch_copy(pipe, path, search->files->progress, &spool);
+    struct lag_error *error = NULL;
+
+    if (search->files->keeps_pipes)
+        spool = dup(pipe);
+    else
+        error = lag_scratch_copy(pipe, path, search->files->progress, &spool);
     if (error)
         return error;
 
     (void)fstat(spool, &status);
     add_file(search, path, &status, true);
     lag_last(&search->files->list).spool = spool;
+    lag_last(&search->files->list).is_pipe = search->files->keeps_pipes;
     return NULL;
 }
 

@@ -12,8 +12,9 @@ struct lag_file {
     lag_time modified;
     uint64_t device;
     uint64_t inode;
-    int spool;  /* a copy of a pipe, so that it can be read twice; else -1 */
-    bool named; /* an argument itself, not found in a folder */
+    int spool;    /* a copy of a pipe, so that it can be read twice; else -1 */
+    bool is_pipe; /* and `spool` is the pipe itself */
+    bool named;   /* an argument itself, not found in a folder */
 };
 
 typedef LAG_VECTOR(const char *) lag_patterns;
@@ -23,6 +24,7 @@ struct lag_files {
     LAG_VECTOR(struct lag_file) list;
     size_t excluded;
     struct lag_progress progress; /* set by the caller, for the copying of pipes */
+    bool keeps_pipes; /* likewise: they are to be read as they flow, and are not copied */
 };
 
 /*
@@ -32,6 +34,9 @@ struct lag_files {
 void lag_files_find(struct lag_files *files, const char *const *paths, size_t count,
                     const lag_patterns *excludes, lag_errors *errors);
 void lag_files_deinit(struct lag_files *files);
+
+/* Whether it is standard input, or anything else that is neither a file nor a folder. */
+bool lag_is_pipe(const char *path);
 
 /* False unless the path is a regular file. The result borrows the path. */
 bool lag_file_look_up(const char *path, struct lag_file *ret);

@@ -2,7 +2,8 @@
 
 enum {
     SAMPLE_ROWS = 40,
-    END = -1,
+    /* A stray quote must not swallow a file. */
+    LONGEST_CELL_OF_MANY_LINES = 64 * 1024,
 };
 
 /* On a tie the first wins, since a comma may be a decimal sign. */
@@ -19,10 +20,11 @@ static size_t count_even_rows(struct lag_text head, char separator)
 
     for (size_t i = 0; i < head.size && rows < SAMPLE_ROWS; i++) {
         is_quoted ^= head.data[i] == '"';
-        count += !is_quoted && head.data[i] == separator;
-        if (is_quoted || (head.data[i] != '\n' && i + 1 < head.size))
+        count += (!is_quoted || separator == '\t') && head.data[i] == separator;
+        if (head.data[i] != '\n' && i + 1 < head.size)
             continue;
-        even += count && count == before;
+        is_quoted = false;
+        even += count && (count == before || !rows);
         before = count ?: before;
         count = 0;
         rows++;
@@ -30,98 +32,153 @@ static size_t count_even_rows(struct lag_text head, char separator)
     return even;
 }
 
-void lag_table_init(struct lag_table *table, struct lag_window *window, size_t row_limit)
+char lag_find_separator(struct lag_text head)
 {
     size_t most = 0;
+    char best = 0;
 
-    *table = (struct lag_table){window, .row_limit = row_limit, .separator = ','};
     for (const char *separator = separators; *separator; separator++) {
-        size_t even = count_even_rows(lag_window_text(window), *separator);
+        size_t even = count_even_rows(head, *separator);
 
         if (even > most) {
             most = even;
-            table->separator = *separator;
+            best = *separator;
         }
     }
+    return best;
+}
+
+static inline void add_cell(struct lag_table_row *row, struct lag_text cell)
+{
+    bool has_margin =
+        cell.size && ((uint8_t)cell.data[0] <= ' ' || (uint8_t)cell.data[cell.size - 1] <= ' ');
+
+    lag_push(&row->cells, has_margin ? lag_text_trim(cell) : cell);
+}
+
+static void split_plain(struct lag_text line, char separator, size_t wanted,
+                        struct lag_table_row *row)
+{
+    while (row->cells.count < wanted) {
+        const char *end = memchr(line.data, separator, line.size);
+
+        add_cell(row, end ? lag_text_between(line.data, end) : line);
+        if (!end)
+            return;
+        line = lag_text_between(end + 1, lag_text_end(line));
+    }
+}
+
+static bool is_margin(char c)
+{
+    return c == ' ' || c == '\r';
+}
+
+/* The first quote that is not doubled, or the end. */
+static const char *find_closing_quote(const char *at, const char *end)
+{
+    for (; (at = memchr(at, '"', (size_t)(end - at))); at += 2) {
+        if (at + 1 == end || at[1] != '"')
+            return at;
+    }
+    return end;
+}
+
+/* The buffer must have room, since earlier cells point into it. */
+static void add_quoted(struct lag_table_row *row, struct lag_text inside)
+{
+    size_t start = row->unquoted.count;
+
+    for (size_t i = 0; i < inside.size; i += inside.data[i] == '"' ? 2 : 1) {
+        row->lines += inside.data[i] == '\n';
+        row->unquoted.items[row->unquoted.count++] = inside.data[i];
+    }
+    add_cell(row, lag_text_skip(lag_buffer_text(&row->unquoted), start));
+}
+
+/* Returns where the cell ends, or NULL if more text may belong to it. */
+static const char *take_cell(struct lag_text text, char separator, bool is_final,
+                             struct lag_table_row *row)
+{
+    const char *end = lag_text_end(text);
+    const char *at = lag_skip_while(text.data, end, is_margin);
+    const char *reach =
+        at + LAG_MIN((size_t)(end - at), row->unquoted.capacity - row->unquoted.count);
+
+    if (at < reach && *at == '"') {
+        const char *closing = find_closing_quote(at + 1, reach);
+        const char *after = closing < reach ? lag_skip_while(closing + 1, end, is_margin) : NULL;
+
+        if (!after && reach == end && !is_final)
+            return NULL;
+        if (after && (after == end || *after == separator || *after == '\n')) {
+            add_quoted(row, lag_text_between(at + 1, closing));
+            return after;
+        }
+    }
+
+    while (at < end && *at != separator && *at != '\n')
+        at++;
+    add_cell(row, lag_text_between(text.data, at));
+    return at;
+}
+
+size_t lag_split_row(struct lag_text text, char separator, bool is_final, size_t wanted,
+                     struct lag_table_row *row)
+{
+    const char *end = lag_text_end(text);
+    const char *newline = memchr(text.data, '\n', text.size);
+    struct lag_text line = newline ? lag_text_between(text.data, newline) : text;
+
+    row->cells.count = 0;
+    row->lines = 1;
+    if (!lag_text_has(line, '"')) {
+        split_plain(line, separator, wanted, row);
+        return newline || is_final ? line.size + !!newline : 0;
+    }
+
+    row->unquoted.count = 0;
+    lag_reserve(&row->unquoted, line.size + LONGEST_CELL_OF_MANY_LINES);
+    for (const char *at = text.data;; at++) {
+        at = take_cell(lag_text_between(at, end), separator, is_final, row);
+        if (!at || (at == end && !is_final))
+            return 0;
+        if (at == end || *at == '\n')
+            return (size_t)(at - text.data) + (at < end);
+    }
+}
+
+void lag_table_row_deinit(struct lag_table_row *row)
+{
+    free(row->cells.items);
+    free(row->unquoted.items);
+}
+
+void lag_table_init(struct lag_table *table, struct lag_window *window, size_t row_limit)
+{
+    *table = (struct lag_table){window, 0, row_limit,
+                                lag_find_separator(lag_window_text(window)) ?: ',', 1};
 }
 
 void lag_table_deinit(struct lag_table *table)
 {
-    free(table->bytes.items);
-    free(table->ends.items);
-}
-
-static int peek(struct lag_table *table)
-{
-    while (table->at == table->window->size && !table->window->ended) {
-        lag_window_advance(table->window, table->at);
-        table->at = 0;
-    }
-    return table->at < table->window->size ? (uint8_t)table->window->data[table->at] : END;
-}
-
-static int take(struct lag_table *table)
-{
-    if (table->bytes.count + table->ends.count > table->row_limit) {
-        table->is_unfinished = true;
-        return END;
-    }
-
-    int c = peek(table);
-    table->at += c != END;
-    table->lines += c == '\n';
-    return c;
-}
-
-/* From after the opening quote to after the closing one. */
-static void take_quoted(struct lag_table *table)
-{
-    for (int c = take(table); c != END; c = take(table)) {
-        if (c == '"' && peek(table) != '"')
-            return;
-        lag_append_char(&table->bytes, (char)(c == '"' ? take(table) : c));
-    }
-    table->is_unfinished = true;
-}
-
-/* Returns what ended it. A quote in the middle of a cell is an ordinary character. */
-static int take_cell(struct lag_table *table)
-{
-    int c = take(table);
-
-    while (c == ' ')
-        c = take(table);
-    if (c == '"') {
-        take_quoted(table);
-        c = take(table);
-    }
-    for (; c != END && c != '\n' && c != table->separator; c = take(table)) {
-        if (c != '\r')
-            lag_append_char(&table->bytes, (char)c);
-    }
-    lag_push(&table->ends, (uint32_t)table->bytes.count);
-    return c;
+    lag_table_row_deinit(&table->row);
 }
 
 bool lag_table_next(struct lag_table *table)
 {
-    table->bytes.count = 0;
-    table->ends.count = 0;
-    table->line = table->lines + 1;
-    if (peek(table) == END)
-        return false;
+    struct lag_window *window = table->window;
 
-    while (take_cell(table) == table->separator)
-        continue;
-    return !table->is_unfinished;
-}
+    table->line += table->row.lines;
+    for (;;) {
+        struct lag_text rest = lag_text_skip(lag_window_text(window), table->at);
+        size_t size = lag_split_row(rest, table->separator, window->ended, SIZE_MAX, &table->row);
 
-struct lag_text lag_table_cell(const struct lag_table *table, size_t column)
-{
-    struct lag_text row = lag_buffer_text(&table->bytes);
-
-    if (column >= table->ends.count)
-        return lag_text_head(row, 0);
-    return lag_text_trim(lag_text_skip(lag_text_head(row, table->ends.items[column]),
-                                       column ? table->ends.items[column - 1] : 0));
+        table->at += size;
+        table->is_unfinished = !size && rest.size > table->row_limit;
+        if (size || window->ended || table->is_unfinished)
+            return size;
+        lag_window_advance(window, table->at);
+        table->at = 0;
+    }
 }

@@ -68,6 +68,11 @@ static bool is_packed(struct lag_text head)
     return false;
 }
 
+bool lag_is_packed(struct lag_text head)
+{
+    return lag_is_gzip(head) || is_packed(head) || lag_has_packed_frames(head);
+}
+
 static void keep_error(struct walk *walk, struct lag_error *error)
 {
     if (error)
@@ -268,7 +273,7 @@ static void open_stream(struct walk *walk, struct lag_stream *stream, struct lag
     enum lag_encoding encoding = lag_encoding_detect(head);
 
     content.binary = encoding == LAG_ENCODING_BINARY;
-    if (lag_is_gzip(head) || is_packed(head) || lag_has_packed_frames(head))
+    if (lag_is_packed(head))
         open_layer(walk, content, depth);
     else if (encoding != LAG_ENCODING_PLAIN && !content.binary)
         open_encoded(walk, content, encoding);

@@ -37,4 +37,7 @@ struct lag_unpacker {
     lag_errors *errors;
 };
 
+/* Whether it is compressed, or an archive. */
+bool lag_is_packed(struct lag_text head);
+
 void lag_unpack(const struct lag_file *file, const struct lag_unpacker *unpacker);

@@ -12,8 +12,9 @@ struct lag_evidence lag_evidence_of_span(const struct lag_run *run, uint32_t spa
 
     evidence.trace = run->traced.items[span].trace;
     evidence.span_id = run->traced.items[span].id;
-    evidence.text = lag_format("%s took %s in trace %s", run->spans.name[span], duration.text,
-                               lag_say_trace_id(evidence.trace).text);
+
+    LAG_AUTO_FREE char *whole = lag_name_whole(run, span);
+    evidence.text = lag_format("%s took %s in %s", run->spans.name[span], duration.text, whole);
     return evidence;
 }
 

@@ -93,6 +93,17 @@ uint32_t lag_trace_end(const struct lag_run *run, uint32_t span)
     return span + 1;
 }
 
+char *lag_name_whole(const struct lag_run *run, uint32_t span)
+{
+    const struct lag_traced *traced = &run->traced.items[span];
+    const struct lag_tag *session =
+        lag_find_tag(&run->tagging, traced->tags, lag_text_of(LAG_SESSION_KEY));
+
+    if (run->is_of_sessions && session)
+        return lag_format("session %s", lag_string(&run->tagging.words, session->value));
+    return lag_format("trace %s", lag_say_trace_id(traced->trace).text);
+}
+
 bool lag_span_is_within(const struct lag_run *run, uint32_t span, uint32_t upper)
 {
     while (span != LAG_NONE && span > upper)

@@ -222,6 +222,7 @@ struct lag_reason {
 struct lag_run {
     const char *name; /* its id, else its folder, else NULL */
     bool has_id;
+    bool is_of_sessions;
     lag_time start; /* LAG_NO_TIME when nothing has a time */
     lag_time end;
     lag_time tick;       /* the resolution of the clock in its largest log */
@@ -269,6 +270,9 @@ size_t lag_first_mark_from(const struct lag_run *run, uint32_t span);
 /* The spans of a trace come together. These give its first, and the one after its last. */
 uint32_t lag_trace_start(const struct lag_run *run, uint32_t span);
 uint32_t lag_trace_end(const struct lag_run *run, uint32_t span);
+
+/* "trace 4bf9...", or "session XKSH" if it was made from one. To be freed. */
+char *lag_name_whole(const struct lag_run *run, uint32_t span);
 
 /* Whether `span` is `upper` or lies below it. */
 bool lag_span_is_within(const struct lag_run *run, uint32_t span, uint32_t upper);

@@ -10,6 +10,8 @@
 /* The tag under which readers keep what a span says of its failure. */
 #define LAG_STATUS_MESSAGE_KEY "otel.status_description"
 
+#define LAG_SESSION_KEY "session.id"
+
 /* Before the keys of the process that a span called. */
 #define LAG_CALLEE_PREFIX "the callee's "
 

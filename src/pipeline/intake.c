@@ -25,8 +25,12 @@ struct tail_search {
 void lag_intake_init(struct lag_intake *intake, const struct lag_reading_options *options,
                      const char *const *paths, size_t count)
 {
-    *intake = (struct lag_intake){.options = options, .files.progress = options->progress};
+    *intake = (struct lag_intake){.options = options,
+                                  .files.progress = options->progress,
+                                  .files.keeps_pipes = options->streams};
     intake->clock_rule_matched = lag_new_array(bool, options->clock_rules.count);
+    for (size_t i = 0; i < count; i++)
+        lag_push(&intake->paths, paths[i]);
     lag_files_find(&intake->files, paths, count, &options->excludes, &intake->account.errors);
     lag_for_each (file, &intake->files.list)
         intake->total_bytes += file->size;
@@ -35,6 +39,7 @@ void lag_intake_init(struct lag_intake *intake, const struct lag_reading_options
 void lag_intake_deinit(struct lag_intake *intake)
 {
     free(intake->clock_rule_matched);
+    free(intake->paths.items);
     lag_files_deinit(&intake->files);
     lag_account_deinit(&intake->account);
 }

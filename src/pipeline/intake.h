@@ -7,6 +7,7 @@
 
 struct lag_intake {
     const struct lag_reading_options *options;
+    lag_patterns paths;
     struct lag_files files;
     struct lag_account account;
     bool *clock_rule_matched; /* by rule; set by all threads */

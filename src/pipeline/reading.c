@@ -4,6 +4,11 @@
 
 #include "base/parallel.h"
 
+#define DEFAULT_GAP LAG_MINUTE
+#define DEFAULT_LATENESS (10 * LAG_SECOND)
+#define DEFAULT_IDLE (2 * LAG_SECOND)
+#define DEFAULT_SESSION_LIMIT 1000000
+
 void lag_reading_options_init(struct lag_reading_options *options)
 {
     *options = (struct lag_reading_options){
@@ -14,6 +19,11 @@ void lag_reading_options_init(struct lag_reading_options *options)
         .value_limit = LAG_DEFAULT_VALUE_LIMIT,
         .archive_depth = LAG_DEFAULT_ARCHIVE_DEPTH,
         .part_size = LAG_DEFAULT_PART_SIZE,
+        .sessions = {.gap = DEFAULT_GAP,
+                     .lateness = DEFAULT_LATENESS,
+                     .idle = DEFAULT_IDLE,
+                     .first_position = LAG_NONE,
+                     .most_records = DEFAULT_SESSION_LIMIT},
     };
 }
 
@@ -61,6 +71,15 @@ struct lag_clock lag_clock_for(const struct lag_reading_options *options, const 
             apply_rule(rule, &clock);
     }
     return clock;
+}
+
+bool lag_reads_sessions(const struct lag_reading_options *options)
+{
+    for (enum lag_session_field field = 0; field < LAG_SESSION_FIELD_COUNT; field++) {
+        if (options->sessions.fields[field])
+            return true;
+    }
+    return false;
 }
 
 bool lag_filters_records(const struct lag_reading_options *options)

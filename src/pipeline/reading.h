@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/formats.h"
+#include "formats/rows/session_fields.h"
 #include "formats/text_log.h"
 #include "infer/objects/id_rules.h"
 
@@ -25,6 +26,18 @@ static inline const char *lag_clock_rule_flag(const struct lag_clock_rule *rule)
     return rule->is_zone ? "--tz" : "--clock-offset";
 }
 
+struct lag_session_options {
+    const char *fields[LAG_SESSION_FIELD_COUNT]; /* NULL where the user named none */
+    lag_time time_unit;                          /* 0 to tell it from the name or the size */
+    lag_time gap;
+    lag_time lateness;
+    lag_time idle;
+    uint32_t first_position; /* LAG_NONE to guess it */
+    size_t most_records;
+    size_t most_memory; /* 0 for half of what there is */
+    bool follows;
+};
+
 struct lag_reading_options {
     const struct lag_format *format;               /* NULL to detect it */
     struct lag_layout_hints hints;                 /* but for the clock; it owns the patterns */
@@ -35,6 +48,8 @@ struct lag_reading_options {
     lag_patterns excludes;
     lag_patterns metrics; /* paths */
     struct lag_id_rules id_rules;
+    struct lag_session_options sessions;
+    bool streams; /* pipes are read as they flow */
     unsigned threads;
     size_t record_limit;
     size_t value_limit;
@@ -55,6 +70,9 @@ struct lag_clock lag_clock_for(const struct lag_reading_options *options, const 
 /* False for a rule without a glob. */
 bool lag_clock_rule_matches(const struct lag_clock_rule *rule, const char *path,
                             const char *stream);
+
+/* Whether the user named a field, so that the inputs are to be read as records of sessions. */
+bool lag_reads_sessions(const struct lag_reading_options *options);
 
 bool lag_filters_records(const struct lag_reading_options *options);
 

@@ -9,6 +9,7 @@
 #include "pipeline/metrics.h"
 #include "pipeline/reread.h"
 #include "pipeline/scan.h"
+#include "pipeline/sessions/sessions.h"
 
 enum {
     LONGEST_EVIDENCE = 1000,
@@ -31,7 +32,10 @@ void lag_study_init(struct lag_study *study, struct lag_intake *intake)
 {
     *study = (struct lag_study){intake};
     lag_set_metrics_aside(intake);
-    lag_scan(intake, &study->summary, &study->traces);
+    if (lag_reads_sessions(intake->options))
+        lag_sessions_as_spans(intake, &study->summary.sources, &study->traces);
+    else
+        lag_scan(intake, &study->summary, &study->traces);
     lag_mine_templates(&study->summary, &study->templates);
     lag_load_metrics(intake, &study->summary.sources, &study->traces, &study->counters);
     study->traces.counters = &study->counters;

@@ -76,11 +76,21 @@ static void account_for_repairs(struct lag_account *account, const struct lag_re
     }
 }
 
+void lag_assemble_run(struct lag_intake *intake, struct lag_reported *reported,
+                      const lag_sources *sources, struct lag_run *ret)
+{
+    struct lag_repairs repairs = {0};
+
+    lag_assemble_traces(reported, &repairs, ret);
+    if (!intake->options->keeps_skew)
+        lag_repair_skew(ret, &repairs);
+    account_for_repairs(&intake->account, &repairs, sources);
+}
+
 void lag_join_traces(struct lag_intake *intake, lag_trace_batches *batches, lag_sources *sources,
                      struct lag_run *ret)
 {
     struct lag_reported reported = {0};
-    struct lag_repairs repairs = {0};
     size_t spans = 0;
 
     lag_for_each (batch, batches)
@@ -96,8 +106,5 @@ void lag_join_traces(struct lag_intake *intake, lag_trace_batches *batches, lag_
 
     lag_remark(&intake->account, LAG_REMARK_FILTERED_SPAN,
                lag_filter_traces(intake->options, &reported), "", 0);
-    lag_assemble_traces(&reported, &repairs, ret);
-    if (!intake->options->keeps_skew)
-        lag_repair_skew(ret, &repairs);
-    account_for_repairs(&intake->account, &repairs, sources);
+    lag_assemble_run(intake, &reported, sources, ret);
 }

@@ -20,3 +20,7 @@ void lag_read_trace_batch(struct lag_intake *intake, const struct lag_content *c
 /* Consumes the batches, and adds their sources to the others. Repairs go into the account. */
 void lag_join_traces(struct lag_intake *intake, lag_trace_batches *batches, lag_sources *sources,
                      struct lag_run *ret);
+
+/* The last step of that. It consumes what was reported. */
+void lag_assemble_run(struct lag_intake *intake, struct lag_reported *reported,
+                      const lag_sources *sources, struct lag_run *ret);

@@ -136,6 +136,18 @@ void lag_put_wrapped(struct lag_output *output, struct lag_text text, size_t col
     lag_end_line(output);
 }
 
+void lag_put_dot_text(struct lag_output *output, const char *text)
+{
+    LAG_CLEANUP(lag_output_deinit) struct lag_output safe = {0};
+
+    lag_put_name(&safe, text);
+    lag_for_each (c, &safe.pending) {
+        if (*c == '"' || *c == '\\')
+            lag_append_char(&output->pending, '\\');
+        lag_append_char(&output->pending, *c);
+    }
+}
+
 static bool is_plain_in_shell(char c)
 {
     return lag_is_alnum(c) || lag_is_one_of(c, "_-./:+,@%=");

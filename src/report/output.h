@@ -55,6 +55,9 @@ static inline size_t lag_put_name(struct lag_output *output, const char *name)
  */
 void lag_put_wrapped(struct lag_output *output, struct lag_text text, size_t column, size_t indent);
 
+/* For the inside of a quoted string in DOT. */
+void lag_put_dot_text(struct lag_output *output, const char *text);
+
 /* As one word of a shell command. */
 void lag_put_shell_word(struct lag_output *output, const char *word);
 

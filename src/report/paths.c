@@ -82,8 +82,13 @@ static void put_heading(struct lag_output *output, const struct lag_run *run,
     lag_end_line(output);
 
     lag_set_style(output, LAG_STYLE_DIM);
-    if (root < run->traced.count)
-        lag_put(output, "Trace %s, ", lag_say_trace_id(run->traced.items[root].trace).text);
+    if (root < run->traced.count) {
+        LAG_AUTO_FREE char *whole = lag_name_whole(run, root);
+
+        lag_put(output, "In ");
+        lag_put_name(output, whole);
+        lag_put(output, ", ");
+    }
     lag_put_name(output, label);
     lag_set_style(output, LAG_STYLE_PLAIN);
     lag_end_line(output);

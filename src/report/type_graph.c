@@ -127,13 +127,6 @@ void lag_write_types_json(struct lag_output *output, const struct lag_type_graph
     }
 }
 
-static void put_dot_text(struct lag_output *output, const char *text)
-{
-    for (const char *at = text; *at; at++)
-        lag_append_char(&output->pending,
-                        (uint8_t)*at < ' ' || *at == '"' || *at == '\\' ? '?' : *at);
-}
-
 void lag_write_types_dot(struct lag_output *output, const struct lag_type_graph *graph)
 {
     lag_put(output, "digraph types {\n");
@@ -143,7 +136,7 @@ void lag_write_types_dot(struct lag_output *output, const struct lag_type_graph 
         bool is_resource = type->kind == LAG_SPAN_RESOURCE || type->kind == LAG_SPAN_HOST;
 
         lag_put(output, "    t%u [shape=%s, label=\"", i, is_resource ? "ellipse" : "box");
-        put_dot_text(output, name);
+        lag_put_dot_text(output, name);
         lag_put(output, "\\n%s\"];\n", lag_say_count(type->count).text);
     }
 

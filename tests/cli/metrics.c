@@ -155,7 +155,6 @@ static void a_bad_table_is_refused_with_its_place(void **state)
     static const char *const cases[][2] = {
         {"a,b\n1,2\n", "m.csv: no column holds times"},
         {"time,b\n1700000000,up\n", "m.csv: no column holds numbers"},
-        {"time,b\n1700000000,1\n1700000001,\"2\n", "m.csv:3: this row does not end"},
     };
 
     plant(1, true);

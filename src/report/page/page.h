@@ -105,7 +105,7 @@ uint32_t lag_page_add_line(struct lag_page *page, const struct lag_mark *mark, u
 void lag_page_add_text(struct lag_page *page, uint32_t line, struct lag_text text);
 
 /* Does nothing the second time. */
-void lag_page_add_source(struct lag_page *page, uint32_t source);
+void lag_page_add_source(struct lag_page *page, uint32_t index);
 
 /* Writes the last part, and gives the file. The remarks and errors are sentences. */
 void lag_page_finish(struct lag_page *page, const lag_doubts *remarks, const lag_doubts *errors,

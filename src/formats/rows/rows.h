@@ -1,0 +1,88 @@
+/* Lines as rows of named fields, for the commands that are told which field is which. */
+#pragma once
+
+#include "base/regex.h"
+#include "formats/cells.h"
+#include "formats/json_object.h"
+#include "formats/layout.h"
+#include "input/table.h"
+
+enum lag_row_syntax {
+    LAG_ROWS_TABLE,
+    LAG_ROWS_JSON,
+    LAG_ROWS_KEYED, /* logfmt, or any line with key=value in it and perhaps a stamp before */
+    LAG_ROWS_PATTERN,
+};
+
+/* A column from 1, a heading, a key or a group. The name is NULL for a field that is not wanted. */
+typedef LAG_VECTOR(struct lag_text) lag_field_names;
+
+/* How the rows of one input are written. It is only read while rows are. */
+struct lag_row_layout {
+    enum lag_row_syntax syntax;
+    char separator;
+    const struct lag_regex *pattern;
+    size_t preamble;            /* bytes of titles and headings before the first row */
+    char *header;               /* the line of headings, which may come again; or NULL */
+    struct lag_fields headings; /* as keys */
+    lag_indexes columns;        /* by field; LAG_NONE for none */
+    size_t columns_wanted;
+};
+
+/* The head must be padded. `names` are those that the user gave. */
+void lag_learn_row_layout(struct lag_row_layout *layout, struct lag_text head,
+                          const struct lag_layout_hints *hints, const lag_field_names *names);
+void lag_row_layout_deinit(struct lag_row_layout *layout);
+
+/* "TSV with headings". To be freed. */
+char *lag_describe_row_layout(const struct lag_row_layout *layout);
+
+/* Finds the columns of a table. Returns the index of the first name that it lacks, or LAG_NONE. */
+uint32_t lag_bind_fields(struct lag_row_layout *layout, const lag_field_names *names);
+
+/* How many bytes of these lines are whole rows. */
+size_t lag_measure_rows(const struct lag_row_layout *layout, struct lag_text lines, bool is_final);
+
+/* One thread's working space. A zeroed one is ready. */
+struct lag_row_reader {
+    struct lag_text line; /* the row in hand, without its newline */
+    uint32_t lines;
+    struct lag_table_row row;
+    struct lag_fields fields;
+    struct lag_json_reader json;
+    struct lag_match *match;
+    const struct lag_regex *pattern; /* of the match */
+    struct lag_stamp_reader stamp;
+    lag_buffer scratch;
+};
+
+/* Takes a row off the padded text. */
+void lag_read_row(struct lag_row_reader *reader, const struct lag_row_layout *layout,
+                  struct lag_text *rest);
+void lag_row_reader_deinit(struct lag_row_reader *reader);
+
+/* Blank, or the headings once more. */
+bool lag_is_no_record(const struct lag_row_reader *reader, const struct lag_row_layout *layout);
+
+/* Empty if the row in hand lacks it. */
+static inline struct lag_text lag_row_field(const struct lag_row_reader *reader,
+                                            const struct lag_row_layout *layout,
+                                            const lag_field_names *names, size_t field)
+{
+    if (layout->syntax == LAG_ROWS_TABLE)
+        return lag_row_cell(&reader->row, layout->columns.items[field]);
+
+    struct lag_text value = names->items[field].data
+                                ? lag_fields_find_text(&reader->fields, names->items[field])
+                                : (struct lag_text){0};
+    return value.data ? value : lag_text_of("");
+}
+
+/*
+ * A stamp, or a count from 1970 in the given unit. With a unit of 0 that is told from its size.
+ * LAG_NO_TIME for anything else.
+ */
+lag_time lag_read_row_time(struct lag_cell_clock *clock, struct lag_text text, lag_time unit);
+
+/* That of a name such as "time_ms", else 0. */
+lag_time lag_unit_in_name(struct lag_text name);

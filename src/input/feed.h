@@ -1,0 +1,56 @@
+/* One input of a stream: a finished file, a file that grows, or a pipe. */
+#pragma once
+
+#include "input/gate.h"
+#include "input/unpack.h"
+
+enum {
+    LAG_FEED_TAIL_SIZE = 32,
+};
+
+enum lag_feed_kind {
+    LAG_FEED_FINISHED,
+    LAG_FEED_GROWING,
+    LAG_FEED_PIPE,
+};
+
+struct lag_feed {
+    uint32_t index;
+    enum lag_feed_kind kind;
+    char *path;
+    char *member; /* or NULL */
+    char *name;   /* both, for messages */
+    lag_time modified;
+    uint64_t identity; /* of its inode */
+    int descriptor;    /* -1 to open the path for each read, so that any number can be read */
+    bool shares_descriptor;
+
+    uint64_t base;   /* where its text starts in the file, which may be a scratch file */
+    uint64_t size;   /* of a finished one */
+    uint64_t offset; /* up to which it has been read */
+    char tail[LAG_FEED_TAIL_SIZE]; /* the bytes before that, which change if it is written anew */
+    lag_buffer rest;               /* read, but no whole record yet */
+    bool skips_line;               /* the rest of one that was too long */
+    bool starts_anew;              /* the next bytes are the first */
+    uint32_t truncations;
+
+    bool has_ended;
+    bool is_unlisted; /* no path leads to it any more */
+    bool is_idle;
+    lag_time last_news; /* by the wall clock */
+    lag_time next_look; /* likewise */
+    struct lag_gate gate;
+    void *reader; /* the caller's */
+};
+
+/* Appends at most that many new bytes. It does not wait, and sets `has_ended` at the end. */
+struct lag_error *lag_feed_read(struct lag_feed *feed, size_t most, lag_buffer *into);
+
+/* Until a pipe has something to read, or a moment has passed. */
+void lag_feed_wait(const struct lag_feed *feed);
+
+/* Whether it needs no unpacking. A byte order mark or colour codes do not hold up what is live. */
+bool lag_can_stream(struct lag_text head, bool is_live);
+
+void lag_feed_close(struct lag_feed *feed);
+void lag_feed_destroy(struct lag_feed *feed);

@@ -1,0 +1,67 @@
+#include "model/session_totals.h"
+
+#include "base/hash.h"
+
+enum {
+    MOST_RANKED = 100000,
+};
+
+static int compare_entries(const void *a, const void *b, void *context)
+{
+    const struct lag_counted_text *left = a;
+    const struct lag_counted_text *right = b;
+
+    return LAG_COMPARE(right->count, left->count) ?: strcmp(left->text, right->text) ?: LAG_COMPARE(left->hash, right->hash);
+}
+
+static void index_entries(struct lag_ranking *ranking)
+{
+    lag_map_deinit(&ranking->entry_of_hash);
+    for (uint32_t i = 0; i < ranking->entries.count; i++)
+        lag_map_at(&ranking->entry_of_hash, ranking->entries.items[i].hash, i);
+}
+
+void lag_order_ranking(struct lag_ranking *ranking)
+{
+    lag_sort(&ranking->entries, compare_entries, NULL);
+    index_entries(ranking);
+}
+
+static void forget_rarer_half(struct lag_ranking *ranking)
+{
+    lag_sort(&ranking->entries, compare_entries, NULL);
+    ranking->shortfall += ranking->entries.items[MOST_RANKED / 2].count;
+    while (ranking->entries.count > MOST_RANKED / 2)
+        free(ranking->entries.items[--ranking->entries.count].text);
+    index_entries(ranking);
+}
+
+struct lag_counted_text *lag_ranking_entry(struct lag_ranking *ranking, struct lag_text text)
+{
+    uint64_t hash = lag_hash(text);
+
+    if (ranking->entries.count == MOST_RANKED)
+        forget_rarer_half(ranking);
+
+    uint32_t index = *lag_map_at(&ranking->entry_of_hash, hash, (uint32_t)ranking->entries.count);
+    if (index == ranking->entries.count)
+        lag_push(&ranking->entries,
+                 (struct lag_counted_text){
+                     memcpy(lag_allocate(text.size + 1, 1), text.data, text.size), hash});
+    return &ranking->entries.items[index];
+}
+
+static void ranking_deinit(struct lag_ranking *ranking)
+{
+    lag_for_each (entry, &ranking->entries)
+        free(entry->text);
+    free(ranking->entries.items);
+    lag_map_deinit(&ranking->entry_of_hash);
+}
+
+void lag_session_totals_deinit(struct lag_session_totals *totals)
+{
+    ranking_deinit(&totals->signatures);
+    ranking_deinit(&totals->calls);
+    *totals = (struct lag_session_totals){0};
+}

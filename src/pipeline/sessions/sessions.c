@@ -1,0 +1,282 @@
+#include "base/parallel.h"
+#include "pipeline/sessions/parsing.h"
+
+struct stream {
+    struct lag_intake *intake;
+    const struct lag_session_hooks *hooks;
+    struct lag_feeds feeds;
+    struct lag_field_choice choice;
+    struct lag_sessionizer sessionizer;
+    LAG_VECTOR(struct lag_parsed_chunk) parsed; /* by chunk */
+    LAG_VECTOR(struct lag_parsed_row *)
+    released; /* copies that the gates held, until the round ends */
+    struct lag_session_progress progress;
+    lag_time newest;
+};
+
+static size_t measure(void *context, const struct lag_chunk *chunk, bool is_final)
+{
+    struct stream *stream = context;
+    struct lag_text text = lag_buffer_text(&chunk->bytes);
+
+    /* A live input's first line may be its headings, which say too little alone. */
+    if (!chunk->feed->reader && !is_final &&
+        memchr(text.data, '\n', text.size) == lag_text_end(text) - 1 &&
+        !lag_text_any(text, lag_is_digit))
+        return 0;
+    if (!chunk->feed->reader)
+        lag_learn_feed(stream->intake, stream->hooks, &stream->choice, chunk);
+
+    const struct lag_feed_reader *reader = chunk->feed->reader;
+    chunk->feed->has_ended |= !reader->is_usable;
+    return lag_measure_rows(&reader->layout, text, is_final);
+}
+
+static const char *reason_for(enum lag_remark_kind fault)
+{
+    static const char *const reasons[LAG_REMARK_KIND_COUNT] = {
+        [LAG_REMARK_NO_TIME] = "no time",       [LAG_REMARK_NO_SESSION] = "no session",
+        [LAG_REMARK_LONG_FIELD] = "long field", [LAG_REMARK_LATE] = "late",
+        [LAG_REMARK_WILD] = "wild time",
+    };
+
+    return reasons[fault];
+}
+
+static void remark(struct stream *stream, enum lag_remark_kind kind, struct lag_place place)
+{
+    lag_remark(&stream->intake->account, kind, 1, stream->feeds.all.items[place.source]->name,
+               place.line);
+}
+
+static void reject(struct stream *stream, enum lag_remark_kind fault,
+                   const struct lag_parsed_row *row)
+{
+    struct lag_place place = row->record.place;
+
+    remark(stream, fault, place);
+    if (fault == LAG_REMARK_FILTERED)
+        return;
+    stream->progress.rejected++;
+    if (stream->hooks->rejected)
+        stream->hooks->rejected(stream->hooks->context, reason_for(fault),
+                                stream->feeds.all.items[place.source], place, row->line);
+}
+
+/* An input that was idle may come back behind the watermark. */
+static inline void admit(struct stream *stream, const struct lag_parsed_row *row,
+                         enum lag_timeliness verdict)
+{
+    const struct lag_session_record *record = &row->record;
+
+    if (verdict != LAG_ON_TIME || record->time < stream->feeds.watermark) {
+        reject(stream, verdict == LAG_WILD ? LAG_REMARK_WILD : LAG_REMARK_LATE, row);
+        return;
+    }
+    if (!record->is_path && stream->choice.names.items[LAG_FIELD_TRANSACTION].data)
+        remark(stream, record->transaction_size ? LAG_REMARK_NO_PATH : LAG_REMARK_NO_TRANSACTION,
+               record->place);
+
+    stream->progress.records++;
+    stream->newest = LAG_MAX(stream->newest, record->time);
+    lag_sessionizer_add(&stream->sessionizer, record);
+}
+
+/* In one block, since it may outlive its chunk. */
+static struct lag_parsed_row *copy_of(const struct lag_parsed_row *row)
+{
+    size_t size =
+        (size_t)row->record.id_size + row->record.transaction_size + row->record.service_size;
+    struct lag_parsed_row *copy = lag_reallocate(NULL, 1, sizeof(*copy) + size + row->line.size);
+    char *texts = (char *)(copy + 1);
+
+    *copy = *row;
+    copy->record.texts = memcpy(texts, row->record.texts, size);
+    copy->line.data = memcpy(texts + size, row->line.data, row->line.size);
+    return copy;
+}
+
+static void release(struct stream *stream, struct lag_feed *feed, bool is_last)
+{
+    enum lag_timeliness verdict;
+    void *row;
+
+    while ((verdict = lag_gate_release(&feed->gate, is_last, &row)) != LAG_UNDECIDED) {
+        lag_push(&stream->released, row);
+        admit(stream, row, verdict);
+    }
+}
+
+static void pass_gate(struct stream *stream, const struct lag_chunk *chunk,
+                      struct lag_parsed_chunk *parsed)
+{
+    struct lag_feed *feed = chunk->feed;
+    struct lag_feed_reader *reader = feed->reader;
+
+    reader->lines = chunk->is_first ? 0 : reader->lines;
+    lag_for_each (row, &parsed->rows) {
+        enum lag_timeliness verdict = row->fault == LAG_NO_FAULT
+                                          ? lag_gate_judge(&feed->gate, row->record.time)
+                                          : LAG_ON_TIME;
+
+        row->record.place.line += reader->lines;
+        if (row->fault != LAG_NO_FAULT) {
+            reject(stream, row->fault, row);
+        } else if (verdict == LAG_UNDECIDED) {
+            lag_gate_hold(&feed->gate, (struct lag_held_record){row->record.time, copy_of(row)});
+            release(stream, feed, false);
+        } else {
+            admit(stream, row, verdict);
+        }
+    }
+    reader->lines += parsed->lines;
+    reader->records += parsed->rows.count;
+    lag_remark(&stream->intake->account, LAG_REMARK_LONG_RECORD, chunk->is_cut, feed->name,
+               reader->lines);
+}
+
+static void parse_one(void *context, size_t index)
+{
+    struct stream *stream = context;
+
+    lag_parse_chunk(stream->intake->options, &stream->choice, &stream->feeds.chunks.items[index],
+                    &stream->parsed.items[index]);
+}
+
+static void take_chunks(struct stream *stream)
+{
+    struct lag_feeds *feeds = &stream->feeds;
+
+    while (stream->parsed.count < feeds->chunk_count)
+        lag_push(&stream->parsed, (struct lag_parsed_chunk){0});
+    lag_parallel_for(feeds->chunk_count, stream->intake->options->threads, parse_one, stream);
+
+    for (size_t i = 0; i < feeds->chunk_count; i++)
+        pass_gate(stream, &feeds->chunks.items[i], &stream->parsed.items[i]);
+    lag_for_each (feed, &feeds->open) {
+        if ((*feed)->has_ended || (*feed)->is_idle)
+            release(stream, *feed, true);
+    }
+}
+
+static void hand_over(struct stream *stream, const struct lag_session *session)
+{
+    if (session->ending == LAG_ENDED_BY_SIZE)
+        remark(stream, LAG_REMARK_LARGE_SESSION, session->place);
+    if (session->ending == LAG_ENDED_BY_MEMORY)
+        remark(stream, LAG_REMARK_SESSION_MEMORY, session->place);
+    stream->hooks->closed(stream->hooks->context, session,
+                          stream->feeds.all.items[session->place.source]);
+}
+
+static void close_sessions(struct stream *stream, lag_time watermark, lag_time ended_after)
+{
+    stream->sessionizer.rules.first_position = stream->choice.first_position;
+    for (bool is_more_due = true; is_more_due;) {
+        is_more_due = lag_sessionizer_run_round(&stream->sessionizer, watermark, ended_after,
+                                                stream->intake->options->threads);
+        lag_for_each (session, &stream->sessionizer.closed)
+            hand_over(stream, *session);
+    }
+
+    lag_for_each (row, &stream->released)
+        free(*row);
+    stream->released.count = 0;
+}
+
+static bool run_round(struct stream *stream)
+{
+    const struct lag_session_hooks *hooks = stream->hooks;
+    struct lag_progress bar = stream->intake->options->progress;
+
+    take_chunks(stream);
+    stream->progress.watermark = lag_feeds_advance_watermark(&stream->feeds);
+    close_sessions(stream, stream->progress.watermark, LAG_END_OF_TIME);
+    stream->progress.open = lag_open_session_count(&stream->sessionizer);
+    stream->progress.inputs = stream->feeds.open.count;
+
+    if (bar.report && !stream->feeds.rules.follows &&
+        stream->feeds.bytes_read <= stream->intake->total_bytes)
+        bar.report(bar.context, stream->feeds.bytes_read, stream->intake->total_bytes);
+    return !hooks->passed_round || hooks->passed_round(hooks->context, &stream->progress);
+}
+
+static struct lag_source source_of(const struct lag_feed *feed)
+{
+    const struct lag_feed_reader *reader = feed->reader;
+
+    return (struct lag_source){
+        .file = lag_duplicate(feed->path),
+        .member = feed->member ? lag_duplicate(feed->member) : NULL,
+        .layout = reader ? lag_describe_row_layout(&reader->layout) : lag_duplicate("nothing"),
+        .size = feed->offset,
+        .records = reader ? reader->records : 0,
+        .first = LAG_NO_TIME,
+        .last = LAG_NO_TIME,
+        .log = feed->index,
+    };
+}
+
+static void finish(struct stream *stream, lag_sources *sources)
+{
+    struct lag_account *account = &stream->intake->account;
+
+    lag_for_each (feed, &stream->feeds.all)
+        release(stream, *feed, true);
+    close_sessions(stream, LAG_END_OF_TIME, stream->newest);
+
+    lag_remark(account, LAG_REMARK_BINARY, stream->feeds.binary_count, stream->feeds.first_binary,
+               0);
+    lag_for_each (feed, &stream->feeds.all) {
+        struct lag_feed_reader *reader = (*feed)->reader;
+
+        lag_remark(account, LAG_REMARK_TRUNCATED, (*feed)->truncations, (*feed)->name, 0);
+        lag_remark(account, LAG_REMARK_UNREAD_LINE, (*feed)->rest.count > 0, (*feed)->name, 0);
+        if (sources)
+            lag_push(sources, source_of(*feed));
+        if (reader)
+            lag_row_layout_deinit(&reader->layout);
+        free(reader);
+    }
+}
+
+static void stream_deinit(struct stream *stream)
+{
+    lag_for_each (parsed, &stream->parsed)
+        lag_parsed_chunk_deinit(parsed);
+    free(stream->parsed.items);
+    free(stream->released.items);
+    free(stream->choice.names.items);
+    lag_arena_deinit(&stream->choice.arena);
+    lag_sessionizer_deinit(&stream->sessionizer);
+    lag_feeds_deinit(&stream->feeds);
+}
+
+struct lag_session_progress lag_find_sessions(struct lag_intake *intake,
+                                              const struct lag_session_hooks *hooks,
+                                              lag_sources *sources)
+{
+    const struct lag_reading_options *options = intake->options;
+    const struct lag_session_options *own = &options->sessions;
+    LAG_CLEANUP(stream_deinit) struct stream stream = {intake, hooks, .newest = LAG_NO_TIME};
+    struct lag_feed_rules rules = {own->follows,
+                                   own->lateness,
+                                   own->idle,
+                                   options->record_limit,
+                                   options->archive_depth,
+                                   &intake->paths,
+                                   &options->excludes,
+                                   &intake->account.errors,
+                                   measure,
+                                   &stream};
+
+    lag_sessionizer_init(&stream.sessionizer,
+                         (struct lag_session_rules){own->gap, 0, own->most_records,
+                                                    own->most_memory ?: lag_memory_size() / 2});
+    lag_feeds_init(&stream.feeds, &rules, &intake->files);
+    while (lag_feeds_read_round(&stream.feeds) && run_round(&stream))
+        continue;
+    finish(&stream, sources);
+    stream.progress.open = 0;
+    return stream.progress;
+}
