@@ -1,9 +1,5 @@
 #include "base/buffer.h"
 
-enum {
-    MOST_DIGITS = 20,
-};
-
 void lag_append_format(lag_buffer *buffer, const char *format, ...)
 {
     va_list arguments;
@@ -23,21 +19,25 @@ void lag_append_lower(lag_buffer *buffer, struct lag_text text)
 
 void lag_append_padded(lag_buffer *buffer, uint64_t number, size_t width)
 {
-    char digits[MOST_DIGITS];
-    size_t count = 0;
+    size_t count = 1;
 
-    do {
+    for (uint64_t rest = number; rest >= 10; rest /= 10)
         count++;
-        digits[MOST_DIGITS - count] = (char)('0' + number % 10);
-        number /= 10;
-    } while (count < MOST_DIGITS && (number || count < width));
+    count = LAG_MAX(count, width);
+    lag_reserve(buffer, buffer->count + count);
 
-    lag_append(buffer, (struct lag_text){digits + MOST_DIGITS - count, count});
+    char *digits = buffer->items + buffer->count;
+    buffer->count += count;
+    for (; count; number /= 10)
+        digits[--count] = (char)('0' + number % 10);
 }
 
 void lag_append_number(lag_buffer *buffer, uint64_t number)
 {
-    lag_append_padded(buffer, number, 1);
+    if (number < 10)
+        lag_append_char(buffer, (char)('0' + number));
+    else
+        lag_append_padded(buffer, number, 1);
 }
 
 const char *lag_buffer_string(lag_buffer *buffer)

@@ -28,13 +28,19 @@ void lag_map_reserve(struct lag_map *map, size_t count);
 
 static inline struct lag_map_slot *lag_map_probe(const struct lag_map *map, uint64_t key)
 {
-
     size_t mask = map->slot_count - 1;
     size_t at = lag_mix(key) & mask;
 
     while (map->slots[at].used && map->slots[at].key != key)
         at = (at + 1) & mask;
     return &map->slots[at];
+}
+
+/* For a key that is to be looked up soon. */
+static inline void lag_map_prefetch(const struct lag_map *map, uint64_t key)
+{
+    if (map->count)
+        __builtin_prefetch(&map->slots[lag_mix(key) & (map->slot_count - 1)]);
 }
 
 /* The key's value, which starts as `initial`. The pointer holds until the next insertion. */

@@ -1,5 +1,7 @@
 #include "input/table.h"
 
+#include "base/bytes.h"
+
 enum {
     SAMPLE_ROWS = 40,
     /* A stray quote must not swallow a file. */
@@ -56,17 +58,44 @@ static inline void add_cell(struct lag_table_row *row, struct lag_text cell)
     lag_push(&row->cells, has_margin ? lag_text_trim(cell) : cell);
 }
 
-static void split_plain(struct lag_text line, char separator, size_t wanted,
-                        struct lag_table_row *row)
+/* Returns where it stopped: at the end of the row, at a quote, or after the last cell wanted. */
+static const char *split_plain(struct lag_text text, char separator, size_t wanted,
+                               struct lag_table_row *row)
 {
-    while (row->cells.count < wanted) {
-        const char *end = memchr(line.data, separator, line.size);
+    const char *end = lag_text_end(text);
+    const char *cell = text.data;
 
-        add_cell(row, end ? lag_text_between(line.data, end) : line);
-        if (!end)
-            return;
-        line = lag_text_between(end + 1, lag_text_end(line));
+    for (const char *stride = cell; stride < end && wanted; stride += LAG_STRIDE) {
+        lag_bytes bytes = lag_load_bytes(stride);
+        unsigned stops =
+            lag_match_bits((bytes == (uint8_t)separator) | (bytes == '\n') | (bytes == '"'));
+
+        for (; stops && stride + __builtin_ctz(stops) < end; stops &= stops - 1) {
+            const char *at = stride + __builtin_ctz(stops);
+
+            add_cell(row, lag_text_between(cell, at));
+            if (*at != separator || row->cells.count == wanted)
+                return at;
+            cell = at + 1;
+        }
     }
+    if (wanted)
+        add_cell(row, lag_text_between(cell, end));
+    return wanted ? end : cell;
+}
+
+static const char *find_newline_or_quote(const char *at, const char *end)
+{
+    for (; at < end; at += 2 * LAG_STRIDE) {
+        lag_bytes low = lag_load_bytes(at);
+        lag_bytes high = lag_load_bytes(at + LAG_STRIDE);
+        unsigned stops = lag_match_bits((low == '\n') | (low == '"')) |
+                         lag_match_bits((high == '\n') | (high == '"')) << LAG_STRIDE;
+
+        if (stops)
+            return LAG_MIN(at + __builtin_ctz(stops), end);
+    }
+    return end;
 }
 
 static bool is_margin(char c)
@@ -127,18 +156,20 @@ size_t lag_split_row(struct lag_text text, char separator, bool is_final, size_t
                      struct lag_table_row *row)
 {
     const char *end = lag_text_end(text);
-    const char *newline = memchr(text.data, '\n', text.size);
-    struct lag_text line = newline ? lag_text_between(text.data, newline) : text;
 
     row->cells.count = 0;
     row->lines = 1;
-    if (!lag_text_has(line, '"')) {
-        split_plain(line, separator, wanted, row);
-        return newline || is_final ? line.size + !!newline : 0;
-    }
 
+    const char *stop = find_newline_or_quote(split_plain(text, separator, wanted, row), end);
+    if (stop == end)
+        return is_final ? text.size : 0;
+    if (*stop == '\n')
+        return (size_t)(stop + 1 - text.data);
+
+    const char *newline = memchr(stop, '\n', (size_t)(end - stop)) ?: end;
+    row->cells.count = 0;
     row->unquoted.count = 0;
-    lag_reserve(&row->unquoted, line.size + LONGEST_CELL_OF_MANY_LINES);
+    lag_reserve(&row->unquoted, (size_t)(newline - text.data) + LONGEST_CELL_OF_MANY_LINES);
     for (const char *at = text.data;; at++) {
         at = take_cell(lag_text_between(at, end), separator, is_final, row);
         if (!at || (at == end && !is_final))

@@ -15,9 +15,9 @@ struct lag_table_row {
 };
 
 /*
- * Splits the first row of the text, as far as its first `wanted` cells. Returns its size with the
- * newline, or 0 if more text may still belong to it. A quote that no cell's end closes is an
- * ordinary character.
+ * Splits the first row of the padded text, as far as its first `wanted` cells. Returns its size
+ * with the newline, or 0 if more text may still belong to it. A quote that no cell's end closes is
+ * an ordinary character.
  */
 size_t lag_split_row(struct lag_text text, char separator, bool is_final, size_t wanted,
                      struct lag_table_row *row);

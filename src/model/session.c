@@ -8,22 +8,26 @@ enum {
     MOST_ZEROS_SPELT = 8,
 };
 
-static void pack_position(uint32_t position, lag_buffer *into)
+static inline char *pack_position(uint32_t position, char *at)
 {
     if (position < LONG_POSITION - 1) {
-        lag_append_char(into, (char)(position + 1));
-        return;
+        *at++ = (char)(position + 1);
+        return at;
     }
-    lag_append_char(into, (char)LONG_POSITION);
+    *at++ = (char)LONG_POSITION;
     for (int shift = (sizeof(position) - 1) * BYTE_BITS; shift >= 0; shift -= BYTE_BITS)
-        lag_append_char(into, (char)(position >> shift));
+        *at++ = (char)(position >> shift);
+    return at;
 }
 
 bool lag_pack_path(struct lag_text text, lag_buffer *into)
 {
     const char *end = lag_text_end(text);
     const char *at = text.data;
-    size_t start = into->count;
+
+    /* A long position has three digits at least. */
+    lag_reserve(into, into->count + text.size * 2);
+    char *packed = into->items + into->count;
 
     for (size_t depth = 0; at < end && lag_is_digit(*at) && depth < LAG_DEEPEST_TRANSACTION;
          depth++) {
@@ -33,14 +37,15 @@ bool lag_pack_path(struct lag_text text, lag_buffer *into)
             position = position * DECIMAL + (uint64_t)(*at++ - '0');
         if (position > UINT32_MAX)
             break;
-        pack_position((uint32_t)position, into);
-        if (at == end)
+        packed = pack_position((uint32_t)position, packed);
+        if (at == end) {
+            into->count = (size_t)(packed - into->items);
             return true;
+        }
         if (*at != '-' && *at != '.' && *at != '/')
             break;
         at++;
     }
-    into->count = start;
     return false;
 }
 

@@ -14,7 +14,7 @@ struct lag_session_record {
     lag_time time;
     struct lag_place place;
     uint64_t hash;     /* of the session's id */
-    const char *texts; /* that id, the transaction and the service, one after another */
+    const char *texts; /* that id, the transaction and the service, and a stride to spare */
     uint16_t id_size;
     uint16_t transaction_size;
     uint16_t service_size;

@@ -2,15 +2,17 @@
 
 #include <math.h>
 
+#include "base/bytes.h"
+
 enum {
     NANOSECOND_DIGITS = 9,
 };
 
-static void begin_value(struct lag_output *output, const char *key)
+static inline void begin_value(struct lag_output *output, const char *key)
 {
     lag_buffer *into = &output->pending;
 
-    if (into->count && !lag_is_one_of(lag_last(into), "{[\n"))
+    if (into->count && lag_last(into) != '{' && lag_last(into) != '[' && lag_last(into) != '\n')
         lag_append_char(into, ',');
     if (key) {
         lag_append_char(into, '"');
@@ -41,6 +43,17 @@ static bool needs_no_escape(char c)
     return (uint8_t)c >= ' ' && (uint8_t)c < 0x7f && c != '"' && c != '\\';
 }
 
+static const char *skip_plain_strides(struct lag_text text)
+{
+    for (; text.size >= LAG_STRIDE; text = lag_text_skip(text, LAG_STRIDE)) {
+        lag_bytes bytes = lag_load_bytes(text.data);
+
+        if (lag_match_bits((bytes < ' ') | (bytes >= 0x7f) | (bytes == '"') | (bytes == '\\')))
+            break;
+    }
+    return text.data;
+}
+
 /* Returns how many bytes it took. */
 static size_t append_special(lag_buffer *into, struct lag_text text)
 {
@@ -63,8 +76,9 @@ static void append_quoted(lag_buffer *into, struct lag_text text)
 {
     lag_append_char(into, '"');
     while (text.size) {
-        struct lag_text plain = lag_text_between(
-            text.data, lag_skip_while(text.data, lag_text_end(text), needs_no_escape));
+        struct lag_text plain =
+            lag_text_between(text.data, lag_skip_while(skip_plain_strides(text), lag_text_end(text),
+                                                       needs_no_escape));
 
         lag_append(into, plain);
         text = lag_text_skip(text, plain.size);

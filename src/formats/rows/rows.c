@@ -1,5 +1,7 @@
 #include "formats/rows/rows.h"
 
+#include <endian.h>
+
 #include "base/units.h"
 #include "formats/logfmt_line.h"
 
@@ -8,7 +10,11 @@ enum {
     MOST_DIGITS = 19,
     MOST_DIGITS_IN_SECONDS = 11,
     DIGITS_TO_THE_NEXT_UNIT = 3,
+    WORD_DIGITS = 8,
+    WORD_SCALE = 100000000,
 };
+
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 
 size_t lag_measure_rows(const struct lag_row_layout *layout, struct lag_text lines, bool is_final)
 {
@@ -57,16 +63,19 @@ static void read_keyed(struct lag_row_reader *reader)
     lag_read_logfmt_line(reader->line, &reader->scratch, &reader->fields);
 }
 
-void lag_read_row(struct lag_row_reader *reader, const struct lag_row_layout *layout,
-                  struct lag_text *rest)
+struct lag_text lag_read_row(struct lag_row_reader *reader, const struct lag_row_layout *layout,
+                             struct lag_text *rest)
 {
     if (layout->syntax == LAG_ROWS_TABLE) {
-        reader->line = lag_text_head(*rest, lag_split_row(*rest, layout->separator, true,
-                                                          layout->columns_wanted, &reader->row));
+        struct lag_text line =
+            lag_text_head(*rest, lag_split_row(*rest, layout->separator, true,
+                                               layout->columns_wanted, &reader->row));
+
+        *rest = lag_text_skip(*rest, line.size);
+        line.size -= lag_text_ends_with(line, "\n");
         reader->lines = reader->row.lines;
-        *rest = lag_text_skip(*rest, reader->line.size);
-        reader->line.size -= lag_text_ends_with(reader->line, "\n");
-        return;
+        reader->line = line;
+        return line;
     }
 
     reader->line = lag_text_split(rest, '\n');
@@ -79,6 +88,7 @@ void lag_read_row(struct lag_row_reader *reader, const struct lag_row_layout *la
         read_keyed(reader);
     else if (lag_text_starts_with(lag_text_trim(reader->line), "{"))
         lag_read_json_object(&reader->json, reader->line, &reader->fields);
+    return reader->line;
 }
 
 void lag_row_reader_deinit(struct lag_row_reader *reader)
@@ -113,6 +123,22 @@ static lag_time unit_by_size(size_t digits)
     return unit;
 }
 
+/* All at once in a word: neighbours are joined to pairs, those to fours, and those to one. */
+static inline bool read_eight_digits(const char *at, uint32_t *ret)
+{
+    uint64_t word;
+
+    memcpy(&word, at, sizeof(word));
+    word = le64toh(word) ^ EACH_BYTE('0');
+    if ((word | (word + EACH_BYTE(0x10 - DECIMAL))) & EACH_BYTE(0xf0))
+        return false;
+
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    *ret = (uint32_t)(word * 10000 + (word >> 32));
+    return true;
+}
+
 /* False unless it is digits, perhaps with a fraction. */
 static bool read_count(struct lag_text text, lag_time unit, lag_time *ret)
 {
@@ -120,6 +146,9 @@ static bool read_count(struct lag_text text, lag_time unit, lag_time *ret)
     const char *at = text.data;
     uint64_t count = 0;
 
+    for (uint32_t eight; end - at >= WORD_DIGITS && read_eight_digits(at, &eight);
+         at += WORD_DIGITS)
+        count = count * WORD_SCALE + eight;
     while (at < end && lag_is_digit(*at))
         count = count * DECIMAL + (uint64_t)(*at++ - '0');
 

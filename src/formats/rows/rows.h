@@ -56,9 +56,9 @@ struct lag_row_reader {
     lag_buffer scratch;
 };
 
-/* Takes a row off the padded text. */
-void lag_read_row(struct lag_row_reader *reader, const struct lag_row_layout *layout,
-                  struct lag_text *rest);
+/* Takes a row off the padded text, and returns its line. */
+struct lag_text lag_read_row(struct lag_row_reader *reader, const struct lag_row_layout *layout,
+                             struct lag_text *rest);
 void lag_row_reader_deinit(struct lag_row_reader *reader);
 
 /* Blank, or the headings once more. */

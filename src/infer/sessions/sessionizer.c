@@ -13,6 +13,7 @@ enum {
 struct round {
     struct lag_sessionizer *sessionizer;
     lag_time ended_after;
+    unsigned parts;
 };
 
 void lag_sessionizer_init(struct lag_sessionizer *sessionizer, struct lag_session_rules rules)
@@ -56,20 +57,17 @@ void lag_sessionizer_deinit(struct lag_sessionizer *sessionizer)
     free(sessionizer->closed.items);
 }
 
-static void take_arrivals(void *context, size_t index)
-{
-    struct lag_sessionizer *sessionizer = context;
-
-    forget_closed(&sessionizer->shards[index].closed);
-    lag_shard_take_arrivals(&sessionizer->shards[index]);
-}
-
-static void close_due(void *context, size_t index)
+/* A thread keeps to the same shards, and so to its own cache and its own heap. */
+static void run_shards(void *context, size_t part)
 {
     const struct round *round = context;
+    struct lag_sessionizer *sessionizer = round->sessionizer;
 
-    lag_shard_close_due(&round->sessionizer->shards[index], round->sessionizer->watermark,
-                        round->ended_after);
+    for (size_t i = part; i < LAG_SESSION_SHARDS; i += round->parts) {
+        forget_closed(&sessionizer->shards[i].closed);
+        lag_shard_take_arrivals(&sessionizer->shards[i]);
+        lag_shard_close_due(&sessionizer->shards[i], sessionizer->watermark, round->ended_after);
+    }
 }
 
 static int compare_closed(const void *a, const void *b, void *context)
@@ -114,17 +112,16 @@ bool lag_sessionizer_run_round(struct lag_sessionizer *sessionizer, lag_time wat
 
     for (size_t i = 0; i < LAG_SESSION_SHARDS; i++)
         arrivals += sessionizer->shards[i].arrivals.count;
-    threads = arrivals < LEAST_RECORDS_FOR_THREADS ? 1 : threads;
-    lag_parallel_for(LAG_SESSION_SHARDS, threads, take_arrivals, sessionizer);
+    threads =
+        arrivals < LEAST_RECORDS_FOR_THREADS ? 1 : LAG_MIN(threads, (unsigned)LAG_SESSION_SHARDS);
 
     lag_time first = first_alarm(sessionizer);
     bool leaps = first < watermark && first + LONGEST_STEP < watermark;
 
     sessionizer->watermark =
         LAG_MAX(sessionizer->watermark, leaps ? first + LONGEST_STEP : watermark);
-    if (first < watermark)
-        lag_parallel_for(LAG_SESSION_SHARDS, threads, close_due,
-                         &(struct round){sessionizer, ended_after});
+    lag_parallel_for(threads, threads, run_shards,
+                     &(struct round){sessionizer, ended_after, threads});
     gather_closed(sessionizer);
     return leaps;
 }

@@ -31,14 +31,23 @@ struct lag_session_event {
     uint16_t service_size;
 };
 
+static inline int lag_compare_session_events(const struct lag_session_event *left,
+                                             const struct lag_session_event *right)
+{
+    return LAG_COMPARE(left->time, right->time) ?: lag_place_compare(left->place, right->place);
+}
+
 struct lag_open_session {
-    uint64_t hash;
-    lag_time due; /* for the next look; LAG_END_OF_TIME if the slot is free */
-    uint32_t id_size;
-    uint32_t
-        settled; /* so many first events are in order, of one session, and behind the watermark */
     LAG_VECTOR(struct lag_session_event) events;
-    lag_buffer bytes; /* the id, and then the texts of the events */
+    lag_buffer bytes; /* the id, the texts of the events, and a stride to spare */
+    lag_time oldest;
+    lag_time newest;
+    lag_time due; /* for the next look; LAG_END_OF_TIME if the slot is free */
+    uint64_t hash;
+    uint32_t id_size;
+
+    /* So many first events are in order, of one session, and behind the watermark. */
+    uint32_t settled;
 };
 
 struct lag_alarm {
@@ -104,5 +113,7 @@ size_t lag_open_session_count(const struct lag_sessionizer *sessionizer);
 /* Steps of a round. */
 void lag_shard_take_arrivals(struct lag_shard *shard);
 void lag_shard_close_due(struct lag_shard *shard, lag_time watermark, lag_time ended_after);
+
+/* The events from `first` to `end` may be in any order. */
 void lag_close_session(struct lag_shard *shard, const struct lag_open_session *open, size_t first,
                        size_t end, enum lag_ending ending);

@@ -1,9 +1,14 @@
 /* The tree of a closed session. Only nodes with records and their ancestors are made; implied
  * siblings are counts. */
+#include <endian.h>
+
 #include "infer/sessions/sessionizer.h"
 
 enum {
     BYTE_BITS = 8,
+    KEY_IS_PARTIAL = 1,
+    CACHE_LINE = 64,
+    MOST_BYTES_FETCHED = 512,
 };
 
 struct builder {
@@ -25,17 +30,16 @@ static struct lag_text service_of(const char *bytes, const struct lag_session_ev
     return (struct lag_text){bytes + event->texts + event->transaction_size, event->service_size};
 }
 
-/* The first bytes of a path decide most comparisons. Other ids come after all paths. */
+/* The first bytes of a path, their number, and whether more follow. That decides most comparisons.
+ * Other ids come after all paths. */
 static uint64_t key_of(const char *bytes, const struct lag_session_event *event)
 {
-    struct lag_text path = lag_text_head(transaction_of(bytes, event), sizeof(uint64_t) - 1);
-    uint64_t key = 0;
+    size_t size = LAG_MIN((size_t)event->transaction_size, sizeof(uint64_t) - 1);
+    uint64_t head;
 
-    if (!event->is_path)
-        return UINT64_MAX;
-    for (size_t i = 0; i < path.size; i++)
-        key |= (uint64_t)(uint8_t)path.data[i] << (sizeof(key) - 2 - i) * BYTE_BITS;
-    return key;
+    memcpy(&head, bytes + event->texts, sizeof(head));
+    head = be64toh(head) & ~(UINT64_MAX >> size * BYTE_BITS);
+    return event->is_path ? head >> 1 | size << 1 | (size < event->transaction_size) : UINT64_MAX;
 }
 
 static int compare_ids(const struct lag_tree_entry *left, const struct lag_tree_entry *right,
@@ -43,20 +47,15 @@ static int compare_ids(const struct lag_tree_entry *left, const struct lag_tree_
 {
     if (left->key != right->key)
         return left->key < right->key ? -1 : 1;
-    if (left->event->is_path && left->event->transaction_size == right->event->transaction_size &&
-        left->event->transaction_size < sizeof(left->key))
+    if (!(left->key & KEY_IS_PARTIAL))
         return 0;
     return lag_text_compare(transaction_of(bytes, left->event),
                             transaction_of(bytes, right->event));
 }
 
-/* The events lie in order of time. */
 static int compare_entries(const void *a, const void *b, void *bytes)
 {
-    const struct lag_tree_entry *left = a;
-    const struct lag_tree_entry *right = b;
-
-    return compare_ids(left, right, bytes) ?: LAG_COMPARE(left->event, right->event);
+    return compare_ids(a, b, bytes);
 }
 
 static struct lag_transaction *node_at(const struct builder *builder, uint32_t index)
@@ -122,8 +121,6 @@ static struct lag_transaction *add_transaction(struct builder *builder,
     struct lag_transaction *node =
         node_at(builder, event->is_path ? add_path(builder, id) : add_node(builder, LAG_NONE, 0));
     node->name = lag_text_head(id, event->is_path ? 0 : id.size);
-    node->start = event->time;
-    node->place = event->place;
     builder->session->transactions++;
     return node;
 }
@@ -150,18 +147,40 @@ static void count_faults(const struct builder *builder)
     }
 }
 
+/* Its records come in no order. The first that names a service gives it its own. */
+static void fill_transaction(struct builder *builder, const struct lag_tree_entry *entries,
+                             size_t count)
+{
+    struct lag_transaction *node = add_transaction(builder, entries->event);
+    const struct lag_session_event *first = entries->event;
+    const struct lag_session_event *serving = first;
+
+    node->end = first->time;
+    for (size_t i = 1; i < count; i++) {
+        const struct lag_session_event *event = entries[i].event;
+
+        if (lag_compare_session_events(event, first) < 0)
+            first = event;
+        if (event->service_size &&
+            (!serving->service_size || lag_compare_session_events(event, serving) < 0))
+            serving = event;
+        node->end = LAG_MAX(node->end, event->time);
+    }
+    node->records = (uint32_t)count;
+    node->start = first->time;
+    node->place = first->place;
+    node->service = service_of(builder->bytes, serving);
+}
+
 static void build_tree(struct builder *builder)
 {
     const struct lag_tree_entry *entries = builder->closed->entries.items;
-    struct lag_transaction *node = NULL;
+    size_t count = builder->closed->entries.count;
 
-    for (size_t i = 0; i < builder->closed->entries.count; i++) {
-        if (!node || compare_ids(&entries[i - 1], &entries[i], builder->bytes) != 0)
-            node = add_transaction(builder, entries[i].event);
-        if (!node->service.size)
-            node->service = service_of(builder->bytes, entries[i].event);
-        node->end = entries[i].event->time;
-        node->records++;
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && compare_ids(&entries[first], &entries[end], builder->bytes) == 0)
+            end++;
+        fill_transaction(builder, &entries[first], end - first);
     }
     leave_chain(builder, 0);
     count_faults(builder);
@@ -171,24 +190,32 @@ void lag_close_session(struct lag_shard *shard, const struct lag_open_session *o
                        size_t end, enum lag_ending ending)
 {
     const struct lag_session_event *events = open->events.items;
+    const struct lag_session_event *opening = &events[first];
     struct lag_closed_sessions *closed = &shard->closed;
     struct lag_session session = {
         .id = {open->bytes.items, open->id_size},
-        .start = events[first].time,
-        .end = events[end - 1].time,
-        .place = events[first].place,
-        .service = service_of(open->bytes.items, &events[first]),
+        .end = opening->time,
         .ending = ending,
         .first_position = shard->rules->first_position,
         .records = (uint32_t)(end - first),
     };
 
+    for (size_t at = 0; at < LAG_MIN(open->bytes.count, (size_t)MOST_BYTES_FETCHED);
+         at += CACHE_LINE)
+        __builtin_prefetch(open->bytes.items + at);
+    lag_reserve(&closed->entries, end - first);
     closed->entries.count = 0;
     for (size_t i = first; i < end; i++) {
+        if (lag_compare_session_events(&events[i], opening) < 0)
+            opening = &events[i];
         if (events[i].transaction_size)
-            lag_push(&closed->entries,
-                     (struct lag_tree_entry){key_of(open->bytes.items, &events[i]), &events[i]});
+            closed->entries.items[closed->entries.count++] =
+                (struct lag_tree_entry){key_of(open->bytes.items, &events[i]), &events[i]};
+        session.end = LAG_MAX(session.end, events[i].time);
     }
+    session.start = opening->time;
+    session.place = opening->place;
+    session.service = service_of(open->bytes.items, opening);
     lag_sort_few(closed->entries.items, closed->entries.count, compare_entries, open->bytes.items);
 
     /* Field by field, since clearing the chain would cost more than a small tree. */

@@ -87,21 +87,24 @@ void lag_parse_chunk(const struct lag_reading_options *options,
     ret->rows.count = 0;
     ret->texts.count = 0;
     ret->lines = 0;
-    lag_reserve(&ret->texts, 1);
 
     for (; rest.size && reader->is_usable; ret->lines += ret->reader.lines) {
         uint64_t offset = chunk->offset + (uint64_t)(rest.data - chunk->bytes.items);
-        struct lag_parsed_row row = {.record.place = {chunk->feed->index, ret->lines + 1, offset},
-                                     .texts = (uint32_t)ret->texts.count};
 
-        lag_read_row(&ret->reader, &reader->layout, &rest);
-        row.line = ret->reader.line;
-        row.fault = take_fields(&parser, &row.record);
-        if (row.fault != LAG_REMARK_NO_TIME ||
-            (offset >= reader->layout.preamble && !lag_is_no_record(&ret->reader, &reader->layout)))
-            lag_push(&ret->rows, row);
+        /* In place, since copying what was just written field by field stalls the processor. */
+        lag_reserve(&ret->rows, ret->rows.count + 1);
+        struct lag_parsed_row *row = &ret->rows.items[ret->rows.count];
+
+        row->record.place = (struct lag_place){chunk->feed->index, ret->lines + 1, offset};
+        row->texts = (uint32_t)ret->texts.count;
+        row->line = lag_read_row(&ret->reader, &reader->layout, &rest);
+        row->fault = take_fields(&parser, &row->record);
+        ret->rows.count +=
+            row->fault != LAG_REMARK_NO_TIME ||
+            (offset >= reader->layout.preamble && !lag_is_no_record(&ret->reader, &reader->layout));
     }
 
+    lag_reserve(&ret->texts, ret->texts.count + LAG_STRIDE);
     lag_for_each (row, &ret->rows)
         row->record.texts = ret->texts.items + row->texts;
     free(parser.clock.text.items);

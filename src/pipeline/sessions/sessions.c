@@ -87,7 +87,8 @@ static struct lag_parsed_row *copy_of(const struct lag_parsed_row *row)
 {
     size_t size =
         (size_t)row->record.id_size + row->record.transaction_size + row->record.service_size;
-    struct lag_parsed_row *copy = lag_reallocate(NULL, 1, sizeof(*copy) + size + row->line.size);
+    struct lag_parsed_row *copy =
+        lag_reallocate(NULL, 1, sizeof(*copy) + size + row->line.size + LAG_STRIDE);
     char *texts = (char *)(copy + 1);
 
     *copy = *row;
