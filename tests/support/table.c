@@ -5,7 +5,8 @@ static void append_value(lag_buffer *table, const json_t *value)
     if (json_is_string(value)) {
         lag_append_string(table, json_string_value(value));
     } else if (value && !json_is_null(value)) {
-        LAG_AUTO_FREE char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
+        LAG_AUTO_FREE char *text =
+            json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
 
         lag_append_string(table, text);
     }
