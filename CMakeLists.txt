@@ -44,6 +44,9 @@ endif()
 add_executable(lagstitch ${program_sources})
 target_link_libraries(lagstitch PRIVATE lag)
 
+add_executable(bench_stream EXCLUDE_FROM_ALL bench/stream.c)
+target_link_libraries(bench_stream PRIVATE lag)
+
 # The manual page and the completion scripts come from the program's own option tables.
 function(generate file)
     add_custom_command(OUTPUT ${file} COMMAND lagstitch ${ARGN} > ${file} DEPENDS lagstitch)

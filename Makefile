@@ -37,6 +37,8 @@ bench: all node_modules
 	bench/logs.py build/lagstitch
 	bench/traces.py build/lagstitch
 	bench/report.js build/lagstitch
+	cmake --build --preset release --target bench_stream
+	bench/sessions.py build/lagstitch
 
 clean:
 	rm -rf build build-sanitize node_modules

@@ -86,6 +86,7 @@ static void move_to_epoch(struct session_printer *printer, int64_t epoch)
         printer->in_epoch = (struct lag_session_totals){0};
         if (!printer->is_live)
             print_totals(printer, &printer->last_epoch, printer->last_start);
+        lag_add_session_totals(&printer->total, &printer->last_epoch);
     }
     printer->epoch = epoch;
 }
@@ -96,10 +97,9 @@ void print_session(struct session_printer *printer, const struct lag_session *se
 {
     if (session->ending < LAG_ENDED_BY_SIZE || printer->epoch == INT64_MIN)
         move_to_epoch(printer, epoch_after(printer, session->end));
-    if (printer->has_epochs)
-        lag_count_session(&printer->counter, session, &printer->in_epoch);
     if (!printer->lists)
-        lag_count_session(&printer->counter, session, &printer->total);
+        lag_count_session(&printer->counter, session,
+                          printer->has_epochs ? &printer->in_epoch : &printer->total);
     if (!printer->lists || !printer->left)
         return;
 
@@ -134,7 +134,8 @@ static void draw_live(struct session_printer *printer, const struct lag_session_
         lag_say_amount(progress->inputs, "input").text,
         progress->watermark == LAG_NO_TIME ? "no time yet"
                                            : lag_say_time_of_day(progress->watermark).text,
-        lag_say_amount(progress->open, "session").text, lag_say_count(printer->total.sessions).text,
+        lag_say_amount(progress->open, "session").text,
+        lag_say_count(printer->total.sessions + printer->in_epoch.sessions).text,
         lag_say_amount(progress->rejected, "record").text, printer->choice ?: "");
 
     lag_put_wrapped(&view, lag_text_of(status), 0, 0);

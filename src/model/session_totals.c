@@ -45,10 +45,41 @@ struct lag_counted_text *lag_ranking_entry(struct lag_ranking *ranking, struct l
 
     uint32_t index = *lag_map_at(&ranking->entry_of_hash, hash, (uint32_t)ranking->entries.count);
     if (index == ranking->entries.count)
-        lag_push(&ranking->entries,
-                 (struct lag_counted_text){
-                     memcpy(lag_allocate(text.size + 1, 1), text.data, text.size), hash});
+        lag_push(&ranking->entries, (struct lag_counted_text){memcpy(lag_allocate(text.size + 1, 1),
+                                                                     text.data, text.size),
+                                                              text.size, hash});
     return &ranking->entries.items[index];
+}
+
+static void add_ranking(struct lag_ranking *into, const struct lag_ranking *ranking)
+{
+    lag_for_each (entry, &ranking->entries) {
+        struct lag_counted_text *sum =
+            lag_ranking_entry(into, (struct lag_text){entry->text, entry->size});
+
+        sum->count += entry->count;
+        sum->bridged += entry->bridged;
+    }
+    into->shortfall += ranking->shortfall;
+}
+
+void lag_add_session_totals(struct lag_session_totals *into,
+                            const struct lag_session_totals *totals)
+{
+    into->sessions += totals->sessions;
+    into->records += totals->records;
+    into->transactions += totals->transactions;
+    into->trees += totals->trees;
+    into->missing_ancestors += totals->missing_ancestors;
+    into->missing_siblings += totals->missing_siblings;
+    into->early_children += totals->early_children;
+    into->closed_early += totals->closed_early;
+    for (size_t bin = 0; bin < LAG_DURATION_BINS; bin++) {
+        into->session_durations[bin] += totals->session_durations[bin];
+        into->tree_durations[bin] += totals->tree_durations[bin];
+    }
+    add_ranking(&into->signatures, &totals->signatures);
+    add_ranking(&into->calls, &totals->calls);
 }
 
 static void ranking_deinit(struct lag_ranking *ranking)

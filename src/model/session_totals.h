@@ -11,6 +11,7 @@ enum {
 
 struct lag_counted_text {
     char *text;
+    size_t size;
     uint64_t hash;
     uint64_t count;
     uint64_t bridged; /* for calls: those across a transaction without records */
@@ -55,6 +56,9 @@ static inline lag_time lag_duration_bin_limit(size_t bin)
 {
     return LAG_MILLISECOND << bin;
 }
+
+void lag_add_session_totals(struct lag_session_totals *into,
+                            const struct lag_session_totals *totals);
 
 /* Leaves them zeroed. */
 void lag_session_totals_deinit(struct lag_session_totals *totals);

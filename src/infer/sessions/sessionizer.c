@@ -8,7 +8,7 @@ enum {
 };
 
 /* A watermark that leaps is followed in steps, so that not all sessions are in memory twice. */
-#define LONGEST_STEP (100 * LAG_MILLISECOND)
+#define LONGEST_STEP (2 * LAG_TICK)
 
 struct round {
     struct lag_sessionizer *sessionizer;
@@ -16,58 +16,28 @@ struct round {
     unsigned parts;
 };
 
-void lag_sessionizer_init(struct lag_sessionizer *sessionizer, struct lag_session_rules rules)
+void lag_sessionizer_set_rules(struct lag_sessionizer *sessionizer, struct lag_session_rules rules)
 {
-    *sessionizer = (struct lag_sessionizer){rules, .watermark = LAG_NO_TIME};
+    rules.most_memory /= LAG_SESSION_SHARDS;
     for (size_t i = 0; i < LAG_SESSION_SHARDS; i++)
-        sessionizer->shards[i].rules = &sessionizer->rules;
-}
-
-static void forget_closed(struct lag_closed_sessions *closed)
-{
-    lag_for_each (bytes, &closed->spent)
-        free(*bytes);
-    closed->spent.count = 0;
-    closed->list.count = 0;
-    closed->nodes.count = 0;
-}
-
-static void shard_deinit(struct lag_shard *shard)
-{
-    forget_closed(&shard->closed);
-    lag_for_each (open, &shard->slots) {
-        free(open->events.items);
-        free(open->bytes.items);
-    }
-    free(shard->arrivals.items);
-    free(shard->slots.items);
-    free(shard->free_slots.items);
-    free(shard->alarms.items);
-    free(shard->closed.list.items);
-    free(shard->closed.nodes.items);
-    free(shard->closed.entries.items);
-    free(shard->closed.spent.items);
-    lag_map_deinit(&shard->slot_of_hash);
+        sessionizer->shards[i].rules = rules;
 }
 
 void lag_sessionizer_deinit(struct lag_sessionizer *sessionizer)
 {
     for (size_t i = 0; i < LAG_SESSION_SHARDS; i++)
-        shard_deinit(&sessionizer->shards[i]);
+        lag_shard_deinit(&sessionizer->shards[i]);
     free(sessionizer->closed.items);
 }
 
-/* A thread keeps to the same shards, and so to its own cache and its own heap. */
+/* A thread keeps to the same shards, and so to its own cache. */
 static void run_shards(void *context, size_t part)
 {
     const struct round *round = context;
     struct lag_sessionizer *sessionizer = round->sessionizer;
 
-    for (size_t i = part; i < LAG_SESSION_SHARDS; i += round->parts) {
-        forget_closed(&sessionizer->shards[i].closed);
-        lag_shard_take_arrivals(&sessionizer->shards[i]);
-        lag_shard_close_due(&sessionizer->shards[i], sessionizer->watermark, round->ended_after);
-    }
+    for (size_t i = part; i < LAG_SESSION_SHARDS; i += round->parts)
+        lag_shard_run_round(&sessionizer->shards[i], sessionizer->watermark, round->ended_after);
 }
 
 static int compare_closed(const void *a, const void *b, void *context)
@@ -98,10 +68,8 @@ static lag_time first_alarm(const struct lag_sessionizer *sessionizer)
 {
     lag_time first = LAG_END_OF_TIME;
 
-    for (size_t i = 0; i < LAG_SESSION_SHARDS; i++) {
-        if (sessionizer->shards[i].alarms.count)
-            first = LAG_MIN(first, sessionizer->shards[i].alarms.items[0].due);
-    }
+    for (size_t i = 0; i < LAG_SESSION_SHARDS; i++)
+        first = LAG_MIN(first, lag_first_tick(&sessionizer->shards[i].alarms));
     return first;
 }
 
@@ -118,8 +86,7 @@ bool lag_sessionizer_run_round(struct lag_sessionizer *sessionizer, lag_time wat
     lag_time first = first_alarm(sessionizer);
     bool leaps = first < watermark && first + LONGEST_STEP < watermark;
 
-    sessionizer->watermark =
-        LAG_MAX(sessionizer->watermark, leaps ? first + LONGEST_STEP : watermark);
+    sessionizer->watermark = lag_tick_of(leaps ? first + LONGEST_STEP : watermark);
     lag_parallel_for(threads, threads, run_shards,
                      &(struct round){sessionizer, ended_after, threads});
     gather_closed(sessionizer);

@@ -1,92 +1,209 @@
-/* The open sessions of one shard, and the alarms that say when to look at each again. */
-#include "infer/sessions/sessionizer.h"
+#include "infer/sessions/shard.h"
+
+#include "base/hash.h"
 
 enum {
-    FIRST_BYTES = 256,
-    FIRST_EVENTS = 16,
-    BATCH_SIZE = 64,
-    /* For its slot, its alarms, its place in the map and the allocator's own. */
-    MEMORY_OF_A_SLOT = 192,
+    /* Most of the time would go into waiting for memory, so it is fetched for a batch at once. */
+    BATCH_SIZE = 32,
+    CACHE_LINE = 64,
+    MOST_BYTES_FETCHED = 1024,
+    /* For its slot, its alarms and its place in the map. */
+    MEMORY_OF_A_SLOT = 160,
+    LARGEST_SESSION = 1 << 30,
 };
 
-static void set_alarm(struct lag_shard *shard, uint32_t slot, lag_time due)
-{
-    size_t at = shard->alarms.count;
+struct closing {
+    lag_time watermark;
+    lag_time cut; /* a session whose gap reaches this far is given the ending */
+    enum lag_ending ending;
+};
 
-    shard->slots.items[slot].due = due;
-    lag_push(&shard->alarms, (struct lag_alarm){0});
-    for (; at && shard->alarms.items[(at - 1) / 2].due > due; at = (at - 1) / 2)
-        shard->alarms.items[at] = shard->alarms.items[(at - 1) / 2];
-    shard->alarms.items[at] = (struct lag_alarm){due, slot};
+static uint32_t aligned(size_t size)
+{
+    return (uint32_t)(size + _Alignof(struct lag_session_event) - 1) &
+           -(uint32_t) _Alignof(struct lag_session_event);
 }
 
-/* Returns its slot, or LAG_NONE if it was stale. */
-static uint32_t take_alarm(struct lag_shard *shard)
+static struct lag_text id_of(const struct lag_open_session *open)
 {
-    struct lag_alarm *alarms = shard->alarms.items;
-    struct lag_alarm first = alarms[0];
-    size_t count = --shard->alarms.count;
-    size_t at = 0;
+    return (struct lag_text){open->block, open->id_size};
+}
 
-    for (size_t child = 1; child < count; at = child, child = at * 2 + 1) {
-        child += child + 1 < count && alarms[child + 1].due < alarms[child].due;
-        if (alarms[child].due >= alarms[count].due)
-            break;
-        alarms[at] = alarms[child];
+static struct lag_session_event *event_at(const struct lag_open_session *open, uint32_t offset)
+{
+    return (struct lag_session_event *)(open->block + offset);
+}
+
+static uint32_t size_of(const struct lag_session_event *event)
+{
+    return aligned(sizeof(*event) + event->transaction_size + event->service_size);
+}
+
+static void grow(struct lag_shard *shard, struct lag_open_session *open, size_t bytes)
+{
+    size_t capacity = lag_block_size_for(bytes);
+    char *block = lag_take_block(&shard->blocks, capacity);
+
+    if (open->block) {
+        memcpy(block, open->block, open->size);
+        lag_return_block(&shard->blocks, open->block, open->capacity);
     }
-    alarms[at] = alarms[count];
-    return shard->slots.items[first.slot].due == first.due ? first.slot : LAG_NONE;
+    shard->memory += capacity - open->capacity;
+    open->block = block;
+    open->capacity = (uint32_t)capacity;
 }
 
-static size_t memory_of(const struct lag_open_session *open)
+static void begin_session(struct lag_shard *shard, struct lag_open_session *open,
+                          struct lag_text id)
 {
-    return MEMORY_OF_A_SLOT + open->events.capacity * sizeof(*open->events.items) +
-           open->bytes.capacity;
+    *open = (struct lag_open_session){.id_size = (uint32_t)id.size,
+                                      .oldest = LAG_END_OF_TIME,
+                                      .newest = LAG_NO_TIME,
+                                      .due = LAG_END_OF_TIME,
+                                      .reach = LAG_NO_TIME};
+    grow(shard, open, id.size);
+    memcpy(open->block, id.data, id.size);
+    open->size = aligned(id.size);
+    open->settled = open->size;
+    shard->memory += MEMORY_OF_A_SLOT;
 }
 
-static struct lag_open_session empty_session(uint64_t hash, uint32_t id_size)
-{
-    return (struct lag_open_session){.oldest = LAG_END_OF_TIME,
-                                     .newest = LAG_NO_TIME,
-                                     .due = LAG_END_OF_TIME,
-                                     .hash = hash,
-                                     .id_size = id_size};
-}
-
-/* It doubles its room, since moving the many short sessions costs more than their slack. */
-static inline struct lag_session_event *add_event(struct lag_open_session *open, lag_time time,
+/* The texts must have a stride to spare. */
+static inline struct lag_session_event *add_event(struct lag_shard *shard,
+                                                  struct lag_open_session *open, lag_time time,
                                                   struct lag_text texts)
 {
-    if (open->events.count == open->events.capacity)
-        lag_reserve(&open->events, LAG_MAX(open->events.count * 2, (size_t)FIRST_EVENTS));
-    if (open->bytes.count + texts.size + LAG_STRIDE > open->bytes.capacity)
-        lag_reserve(&open->bytes, (open->bytes.count + texts.size + LAG_STRIDE) * 2);
+    uint32_t size = aligned(sizeof(struct lag_session_event) + texts.size);
 
-    struct lag_session_event *event = &open->events.items[open->events.count++];
+    if (open->size + size + LAG_STRIDE > open->capacity)
+        grow(shard, open, open->size + size + LAG_STRIDE);
+
+    struct lag_session_event *event = event_at(open, open->size);
     event->time = time;
-    event->texts = (uint32_t)open->bytes.count;
-    lag_copy_strides(open->bytes.items + open->bytes.count, texts.data, texts.size);
-    open->bytes.count += texts.size;
+    lag_copy_strides(event->texts, texts.data, texts.size);
+    open->size += size;
+    open->records++;
     open->oldest = LAG_MIN(open->oldest, time);
     open->newest = LAG_MAX(open->newest, time);
     return event;
 }
 
-static void copy_event(struct lag_open_session *into, const struct lag_open_session *from,
-                       struct lag_session_event event)
-{
-    struct lag_text texts = {from->bytes.items + event.texts,
-                             (size_t)event.transaction_size + event.service_size};
-    struct lag_session_event *copy = add_event(into, event.time, texts);
-
-    event.texts = copy->texts;
-    *copy = event;
-}
-
 /* No stretch of it can close sooner. Within one gap there is no room for a pause. */
 static lag_time earliest_end(const struct lag_open_session *open, lag_time gap)
 {
-    return (open->newest - open->oldest <= gap ? open->newest : open->oldest) + gap;
+    return (open->newest - open->oldest <= gap ? open->newest
+                                               : LAG_MAX(open->oldest, open->reach)) +
+           gap;
+}
+
+static inline void advance_alarm(struct lag_shard *shard, uint32_t slot)
+{
+    struct lag_open_session *open = &shard->slots.items[slot];
+    lag_time tick = lag_tick_of(earliest_end(open, shard->rules.gap));
+
+    if (tick < open->due) {
+        open->due = tick;
+        lag_set_alarm(&shard->alarms, tick, slot);
+    }
+}
+
+/* Keeps those in hand from `first` on, in a new block, since closed sessions borrow the old. */
+static void keep_events(struct lag_shard *shard, uint32_t slot, size_t first)
+{
+    struct lag_open_session *open = &shard->slots.items[slot];
+
+    lag_push(&shard->spent, (struct lag_spent_block){open->block, open->capacity});
+    shard->memory -= open->capacity + MEMORY_OF_A_SLOT;
+    if (first == shard->events.count) {
+        lag_map_remove(&shard->slot_of_hash, lag_hash(id_of(open)));
+        lag_push(&shard->free_slots, slot);
+        *open = (struct lag_open_session){.due = LAG_END_OF_TIME};
+        return;
+    }
+
+    begin_session(shard, open, id_of(open));
+    for (size_t i = first; i < shard->events.count; i++) {
+        const struct lag_session_event *event = shard->events.items[i].event;
+
+        *add_event(shard, open, event->time,
+                   (struct lag_text){event->texts, (size_t)event->transaction_size +
+                                                       event->service_size}) = *event;
+    }
+    advance_alarm(shard, slot);
+}
+
+static void list_events(struct lag_shard *shard, const struct lag_open_session *open,
+                        uint32_t offset)
+{
+    shard->events.count = 0;
+    lag_reserve(&shard->events, open->records);
+    for (; offset < open->size; offset += size_of(event_at(open, offset)))
+        shard->events.items[shard->events.count++].event = event_at(open, offset);
+}
+
+static int compare_times(const void *a, const void *b, void *context)
+{
+    return LAG_COMPARE(((const struct lag_keyed_event *)a)->event->time,
+                       ((const struct lag_keyed_event *)b)->event->time);
+}
+
+static void sort_by_time(struct lag_shard *shard)
+{
+    lag_sort_few(shard->events.items, shard->events.count, compare_times, NULL);
+}
+
+/* Takes events in order of time from `*at` on, until a pause. Returns the newest time. */
+static lag_time extend_stretch(const struct lag_shard *shard, lag_time reach, size_t *at)
+{
+    for (; *at < shard->events.count &&
+           shard->events.items[*at].event->time - reach <= shard->rules.gap;
+         ++*at)
+        reach = LAG_MAX(reach, shard->events.items[*at].event->time);
+    return reach;
+}
+
+/* A session that goes on for days must not be read again at each look. */
+static void settle(struct lag_shard *shard, struct lag_open_session *open)
+{
+    size_t at = 0;
+
+    list_events(shard, open, open->settled);
+    sort_by_time(shard);
+    open->reach = extend_stretch(shard, LAG_MAX(open->oldest, open->reach), &at);
+    while (open->settled < open->size && event_at(open, open->settled)->time <= open->reach)
+        open->settled += size_of(event_at(open, open->settled));
+}
+
+static void close_stretches(struct lag_shard *shard, uint32_t slot, const struct closing *closing)
+{
+    const struct lag_open_session *open = &shard->slots.items[slot];
+    lag_time gap = shard->rules.gap;
+    bool is_one = open->newest - open->oldest <= gap || open->reach == open->newest;
+    size_t first = 0;
+
+    list_events(shard, open, aligned(open->id_size));
+    if (!is_one)
+        sort_by_time(shard);
+
+    for (size_t end = is_one ? open->records : 0; first < open->records; first = end) {
+        lag_time reach = is_one
+                             ? open->newest
+                             : extend_stretch(shard, shard->events.items[first].event->time, &end);
+        struct lag_session session = {id_of(open), .end = reach,
+                                      .ending = reach + gap >= closing->cut ? closing->ending
+                                                                            : LAG_ENDED_BY_GAP,
+                                      .first_position = shard->rules.first_position};
+
+        if (reach + gap >= closing->watermark)
+            break;
+        lag_close_session(&shard->closed, &session, &shard->events.items[first], end - first);
+    }
+    keep_events(shard, slot, first);
+}
+
+static void close_early(struct lag_shard *shard, uint32_t slot, enum lag_ending ending)
+{
+    close_stretches(shard, slot, &(struct closing){LAG_END_OF_TIME, LAG_NO_TIME, ending});
 }
 
 static uint32_t open_slot(struct lag_shard *shard, const struct lag_session_record *record)
@@ -97,85 +214,9 @@ static uint32_t open_slot(struct lag_shard *shard, const struct lag_session_reco
     }
 
     uint32_t slot = shard->free_slots.items[--shard->free_slots.count];
-    struct lag_open_session *open = &shard->slots.items[slot];
-
-    *open = empty_session(record->hash, record->id_size);
-    lag_reserve(&open->bytes, FIRST_BYTES);
-    lag_append(&open->bytes, (struct lag_text){record->texts, record->id_size});
-    shard->memory += memory_of(open);
+    begin_session(shard, &shard->slots.items[slot],
+                  (struct lag_text){record->texts, record->id_size});
     return slot;
-}
-
-/* Copies what is left into new memory, since the sessions just closed borrow the old. */
-static void drop_events(struct lag_shard *shard, uint32_t slot, size_t count)
-{
-    struct lag_open_session *open = &shard->slots.items[slot];
-    struct lag_open_session rest = empty_session(open->hash, open->id_size);
-
-    if (count < open->events.count)
-        lag_append(&rest.bytes, (struct lag_text){open->bytes.items, open->id_size});
-    for (size_t i = count; i < open->events.count; i++)
-        copy_event(&rest, open, open->events.items[i]);
-
-    shard->memory += (rest.events.count ? memory_of(&rest) : 0) - memory_of(open);
-    lag_push(&shard->closed.spent, open->bytes.items);
-    free(open->events.items);
-    *open = rest;
-    if (!rest.events.count) {
-        lag_map_remove(&shard->slot_of_hash, rest.hash);
-        lag_push(&shard->free_slots, slot);
-    }
-}
-
-static int compare_events(const void *a, const void *b, void *context)
-{
-    return lag_compare_session_events(a, b);
-}
-
-/* Closes each stretch whose gap the watermark has passed. Those that end after `cut` get `ending`.
- */
-static void look_at(struct lag_shard *shard, uint32_t slot, lag_time watermark, lag_time cut,
-                    enum lag_ending ending)
-{
-    struct lag_open_session *open = &shard->slots.items[slot];
-    struct lag_session_event *events = open->events.items;
-    lag_time gap = shard->rules->gap;
-    size_t count = open->events.count;
-    size_t unsettled = count - open->settled;
-    size_t first = 0;
-    size_t end = LAG_MAX(open->settled, 1U);
-
-    for (size_t i = 0; i < LAG_MIN(count, (size_t)BATCH_SIZE); i += 2)
-        __builtin_prefetch(&events[i]);
-    if (open->newest - open->oldest <= gap && open->newest + gap < watermark) {
-        lag_close_session(shard, open, 0, count,
-                          open->newest + gap >= cut ? ending : LAG_ENDED_BY_GAP);
-        drop_events(shard, slot, count);
-        return;
-    }
-
-    lag_sort_few(events + open->settled, unsettled, compare_events, NULL);
-    for (; first < count; first = end++) {
-        while (end < count && events[end].time - events[end - 1].time <= gap)
-            end++;
-        if (events[end - 1].time + gap >= watermark)
-            break;
-        lag_close_session(shard, open, first, end,
-                          events[end - 1].time + gap >= cut ? ending : LAG_ENDED_BY_GAP);
-    }
-
-    if (first)
-        drop_events(shard, slot, first);
-    if (first == count)
-        return;
-    while (open->settled < end - first && open->events.items[open->settled].time < watermark)
-        open->settled++;
-    set_alarm(shard, slot, open->events.items[end - first - 1].time + gap);
-}
-
-static void close_early(struct lag_shard *shard, uint32_t slot, enum lag_ending ending)
-{
-    look_at(shard, slot, LAG_END_OF_TIME, LAG_NO_TIME, ending);
 }
 
 static void add_record(struct lag_shard *shard, const struct lag_session_record *record)
@@ -187,29 +228,23 @@ static void add_record(struct lag_shard *shard, const struct lag_session_record 
 
     uint32_t slot = *known;
     struct lag_open_session *open = &shard->slots.items[slot];
-    size_t before = memory_of(open);
     struct lag_session_event *event =
-        add_event(open, record->time,
+        add_event(shard, open, record->time,
                   (struct lag_text){record->texts + record->id_size,
                                     (size_t)record->transaction_size + record->service_size});
 
     event->place = record->place;
     event->transaction_size = record->transaction_size;
-    event->is_path = record->is_path;
     event->service_size = record->service_size;
-    shard->memory += memory_of(open) - before;
+    event->is_path = record->is_path;
 
-    /* Once a stretch has settled, a new record can only make it longer. */
-    if (!open->settled && earliest_end(open, shard->rules->gap) < open->due)
-        set_alarm(shard, slot, earliest_end(open, shard->rules->gap));
-    if (open->events.count >= shard->rules->most_records || open->bytes.count > INT32_MAX)
+    advance_alarm(shard, slot);
+    if (open->records >= shard->rules.most_records || open->size > LARGEST_SESSION)
         close_early(shard, slot, LAG_ENDED_BY_SIZE);
 }
 
-/* Most of the time would go into waiting for memory, so each step is taken for a batch at once. */
-static inline __attribute__((always_inline)) void
-fetch_sessions(const struct lag_shard *shard, const struct lag_session_record *const *records,
-               size_t count)
+static void add_batch(struct lag_shard *shard, const struct lag_session_record *const *records,
+                      size_t count)
 {
     const struct lag_open_session *sessions[BATCH_SIZE];
     size_t found = 0;
@@ -222,48 +257,101 @@ fetch_sessions(const struct lag_shard *shard, const struct lag_session_record *c
         if (slot == LAG_NONE)
             continue;
         sessions[found++] = &shard->slots.items[slot];
-        __builtin_prefetch(&shard->slots.items[slot].settled);
+        __builtin_prefetch(&shard->slots.items[slot]);
+        __builtin_prefetch(&shard->slots.items[slot].reach);
         __builtin_prefetch(records[i]->texts);
     }
     for (size_t i = 0; i < found; i++) {
-        __builtin_prefetch(sessions[i]->events.items + sessions[i]->events.count, 1);
-        __builtin_prefetch(sessions[i]->bytes.items + sessions[i]->bytes.count, 1);
+        __builtin_prefetch(sessions[i]->block + sessions[i]->size);
+        __builtin_prefetch(sessions[i]->block + sessions[i]->size +
+                           sizeof(struct lag_session_event) + LAG_STRIDE);
     }
+    for (size_t i = 0; i < count; i++)
+        add_record(shard, records[i]);
 }
 
-void lag_shard_take_arrivals(struct lag_shard *shard)
+static void free_memory(struct lag_shard *shard)
 {
-    for (size_t i = 0; i < shard->arrivals.count; i++) {
-        if (i % BATCH_SIZE == 0)
-            fetch_sessions(shard, &shard->arrivals.items[i],
-                           LAG_MIN(shard->arrivals.count - i, (size_t)BATCH_SIZE));
-        add_record(shard, shard->arrivals.items[i]);
-    }
-    shard->arrivals.count = 0;
+    while (shard->memory > shard->rules.most_memory) {
+        lag_time tick = lag_first_tick(&shard->alarms);
+        uint32_t slot;
 
-    while (shard->memory > shard->rules->most_memory / LAG_SESSION_SHARDS && shard->alarms.count) {
-        uint32_t slot = take_alarm(shard);
-
-        if (slot != LAG_NONE)
+        lag_take_alarms(&shard->alarms, 1, &slot);
+        if (shard->slots.items[slot].due == tick)
             close_early(shard, slot, LAG_ENDED_BY_MEMORY);
     }
 }
 
-void lag_shard_close_due(struct lag_shard *shard, lag_time watermark, lag_time ended_after)
+static void look_at(struct lag_shard *shard, uint32_t slot, const struct closing *closing)
 {
-    while (shard->alarms.count && shard->alarms.items[0].due < watermark) {
-        uint32_t slot = take_alarm(shard);
+    struct lag_open_session *open = &shard->slots.items[slot];
+    lag_time gap = shard->rules.gap;
 
-        if (slot == LAG_NONE)
-            continue;
+    open->due = LAG_END_OF_TIME;
+    if (open->newest - open->oldest > gap && earliest_end(open, gap) < closing->watermark)
+        settle(shard, open);
+    if (earliest_end(open, gap) < closing->watermark)
+        close_stretches(shard, slot, closing);
+    else
+        advance_alarm(shard, slot);
+}
 
-        if (shard->alarms.count)
-            __builtin_prefetch(&shard->slots.items[shard->alarms.items[0].slot].due);
+static void look_at_batch(struct lag_shard *shard, const struct closing *closing)
+{
+    uint32_t slots[BATCH_SIZE];
+    lag_time tick = lag_first_tick(&shard->alarms);
+    size_t count = lag_take_alarms(&shard->alarms, BATCH_SIZE, slots);
 
-        lag_time end = earliest_end(&shard->slots.items[slot], shard->rules->gap);
-        if (end >= watermark)
-            set_alarm(shard, slot, end);
-        else
-            look_at(shard, slot, watermark, ended_after, LAG_ENDED_BY_INPUT);
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(&shard->slots.items[slots[i]].due);
+    for (size_t i = 0; i < count; i++) {
+        const struct lag_open_session *next = &shard->slots.items[slots[(i + 1) % count]];
+        size_t bytes = next->newest + shard->rules.gap < closing->watermark ? next->size : 0;
+
+        for (size_t at = 0; at < bytes && at < MOST_BYTES_FETCHED; at += CACHE_LINE)
+            __builtin_prefetch(next->block + at);
+        if (shard->slots.items[slots[i]].due == tick)
+            look_at(shard, slots[i], closing);
     }
+}
+
+static void forget_closed(struct lag_shard *shard)
+{
+    lag_for_each (spent, &shard->spent)
+        lag_return_block(&shard->blocks, spent->block, spent->size);
+    shard->spent.count = 0;
+    shard->closed.list.count = 0;
+    shard->closed.nodes.count = 0;
+}
+
+void lag_shard_run_round(struct lag_shard *shard, lag_time watermark, lag_time ended_after)
+{
+    forget_closed(shard);
+    for (size_t i = 0; i < shard->arrivals.count; i += BATCH_SIZE)
+        add_batch(shard, &shard->arrivals.items[i],
+                  LAG_MIN(shard->arrivals.count - i, (size_t)BATCH_SIZE));
+    shard->arrivals.count = 0;
+
+    while (lag_first_tick(&shard->alarms) < watermark)
+        look_at_batch(shard, &(struct closing){watermark, ended_after, LAG_ENDED_BY_INPUT});
+    free_memory(shard);
+}
+
+void lag_shard_deinit(struct lag_shard *shard)
+{
+    forget_closed(shard);
+    lag_for_each (open, &shard->slots) {
+        if (open->block)
+            lag_return_block(&shard->blocks, open->block, open->capacity);
+    }
+    free(shard->arrivals.items);
+    free(shard->slots.items);
+    free(shard->free_slots.items);
+    free(shard->events.items);
+    free(shard->closed.list.items);
+    free(shard->closed.nodes.items);
+    free(shard->spent.items);
+    lag_map_deinit(&shard->slot_of_hash);
+    lag_alarms_deinit(&shard->alarms);
+    lag_blocks_deinit(&shard->blocks);
 }

@@ -1,61 +1,60 @@
-/* The tree of a closed session. Only nodes with records and their ancestors are made; implied
- * siblings are counts. */
-#include <endian.h>
+#include "infer/sessions/tree.h"
 
-#include "infer/sessions/sessionizer.h"
+#include <endian.h>
 
 enum {
     BYTE_BITS = 8,
     KEY_IS_PARTIAL = 1,
-    CACHE_LINE = 64,
-    MOST_BYTES_FETCHED = 512,
 };
 
 struct builder {
     struct lag_closed_sessions *closed;
     struct lag_session *session;
-    const char *bytes;
     size_t first_node;
     uint32_t chain[LAG_DEEPEST_TRANSACTION]; /* from a root to the last node */
     uint32_t depth;
 };
 
-static struct lag_text transaction_of(const char *bytes, const struct lag_session_event *event)
+static struct lag_text transaction_of(const struct lag_session_event *event)
 {
-    return (struct lag_text){bytes + event->texts, event->transaction_size};
+    return (struct lag_text){event->texts, event->transaction_size};
 }
 
-static struct lag_text service_of(const char *bytes, const struct lag_session_event *event)
+static struct lag_text service_of(const struct lag_session_event *event)
 {
-    return (struct lag_text){bytes + event->texts + event->transaction_size, event->service_size};
+    return (struct lag_text){event->texts + event->transaction_size, event->service_size};
+}
+
+static int compare_events(const struct lag_session_event *left,
+                          const struct lag_session_event *right)
+{
+    return LAG_COMPARE(left->time, right->time) ?: lag_place_compare(left->place, right->place);
 }
 
 /* The first bytes of a path, their number, and whether more follow. That decides most comparisons.
  * Other ids come after all paths. */
-static uint64_t key_of(const char *bytes, const struct lag_session_event *event)
+static uint64_t key_of(const struct lag_session_event *event)
 {
     size_t size = LAG_MIN((size_t)event->transaction_size, sizeof(uint64_t) - 1);
     uint64_t head;
 
-    memcpy(&head, bytes + event->texts, sizeof(head));
+    memcpy(&head, event->texts, sizeof(head));
     head = be64toh(head) & ~(UINT64_MAX >> size * BYTE_BITS);
     return event->is_path ? head >> 1 | size << 1 | (size < event->transaction_size) : UINT64_MAX;
 }
 
-static int compare_ids(const struct lag_tree_entry *left, const struct lag_tree_entry *right,
-                       const char *bytes)
+static int compare_ids(const struct lag_keyed_event *left, const struct lag_keyed_event *right)
 {
     if (left->key != right->key)
         return left->key < right->key ? -1 : 1;
     if (!(left->key & KEY_IS_PARTIAL))
         return 0;
-    return lag_text_compare(transaction_of(bytes, left->event),
-                            transaction_of(bytes, right->event));
+    return lag_text_compare(transaction_of(left->event), transaction_of(right->event));
 }
 
-static int compare_entries(const void *a, const void *b, void *bytes)
+static int compare_entries(const void *a, const void *b, void *context)
 {
-    return compare_ids(a, b, bytes);
+    return compare_ids(a, b);
 }
 
 static struct lag_transaction *node_at(const struct builder *builder, uint32_t index)
@@ -113,7 +112,7 @@ static uint32_t add_path(struct builder *builder, struct lag_text path)
 static struct lag_transaction *add_transaction(struct builder *builder,
                                                const struct lag_session_event *event)
 {
-    struct lag_text id = transaction_of(builder->bytes, event);
+    struct lag_text id = transaction_of(event);
 
     if (!event->is_path)
         leave_chain(builder, 0);
@@ -148,7 +147,7 @@ static void count_faults(const struct builder *builder)
 }
 
 /* Its records come in no order. The first that names a service gives it its own. */
-static void fill_transaction(struct builder *builder, const struct lag_tree_entry *entries,
+static void fill_transaction(struct builder *builder, const struct lag_keyed_event *entries,
                              size_t count)
 {
     struct lag_transaction *node = add_transaction(builder, entries->event);
@@ -159,26 +158,23 @@ static void fill_transaction(struct builder *builder, const struct lag_tree_entr
     for (size_t i = 1; i < count; i++) {
         const struct lag_session_event *event = entries[i].event;
 
-        if (lag_compare_session_events(event, first) < 0)
+        if (compare_events(event, first) < 0)
             first = event;
-        if (event->service_size &&
-            (!serving->service_size || lag_compare_session_events(event, serving) < 0))
+        if (event->service_size && (!serving->service_size || compare_events(event, serving) < 0))
             serving = event;
         node->end = LAG_MAX(node->end, event->time);
     }
     node->records = (uint32_t)count;
     node->start = first->time;
     node->place = first->place;
-    node->service = service_of(builder->bytes, serving);
+    node->service = service_of(serving);
 }
 
-static void build_tree(struct builder *builder)
+static void build_tree(struct builder *builder, struct lag_keyed_event *entries, size_t count)
 {
-    const struct lag_tree_entry *entries = builder->closed->entries.items;
-    size_t count = builder->closed->entries.count;
-
+    lag_sort_few(entries, count, compare_entries, NULL);
     for (size_t first = 0, end = 1; first < count; first = end++) {
-        while (end < count && compare_ids(&entries[first], &entries[end], builder->bytes) == 0)
+        while (end < count && compare_ids(&entries[first], &entries[end]) == 0)
             end++;
         fill_transaction(builder, &entries[first], end - first);
     }
@@ -186,45 +182,31 @@ static void build_tree(struct builder *builder)
     count_faults(builder);
 }
 
-void lag_close_session(struct lag_shard *shard, const struct lag_open_session *open, size_t first,
-                       size_t end, enum lag_ending ending)
+void lag_close_session(struct lag_closed_sessions *closed, struct lag_session *session,
+                       struct lag_keyed_event *events, size_t count)
 {
-    const struct lag_session_event *events = open->events.items;
-    const struct lag_session_event *opening = &events[first];
-    struct lag_closed_sessions *closed = &shard->closed;
-    struct lag_session session = {
-        .id = {open->bytes.items, open->id_size},
-        .end = opening->time,
-        .ending = ending,
-        .first_position = shard->rules->first_position,
-        .records = (uint32_t)(end - first),
-    };
+    const struct lag_session_event *opening = events->event;
+    size_t in_trees = 0;
 
-    for (size_t at = 0; at < LAG_MIN(open->bytes.count, (size_t)MOST_BYTES_FETCHED);
-         at += CACHE_LINE)
-        __builtin_prefetch(open->bytes.items + at);
-    lag_reserve(&closed->entries, end - first);
-    closed->entries.count = 0;
-    for (size_t i = first; i < end; i++) {
-        if (lag_compare_session_events(&events[i], opening) < 0)
-            opening = &events[i];
-        if (events[i].transaction_size)
-            closed->entries.items[closed->entries.count++] =
-                (struct lag_tree_entry){key_of(open->bytes.items, &events[i]), &events[i]};
-        session.end = LAG_MAX(session.end, events[i].time);
+    for (size_t i = 0; i < count; i++) {
+        const struct lag_session_event *event = events[i].event;
+
+        if (compare_events(event, opening) < 0)
+            opening = event;
+        if (event->transaction_size)
+            events[in_trees++] = (struct lag_keyed_event){key_of(event), event};
     }
-    session.start = opening->time;
-    session.place = opening->place;
-    session.service = service_of(open->bytes.items, opening);
-    lag_sort_few(closed->entries.items, closed->entries.count, compare_entries, open->bytes.items);
+    session->records = (uint32_t)count;
+    session->start = opening->time;
+    session->place = opening->place;
+    session->service = service_of(opening);
 
     /* Field by field, since clearing the chain would cost more than a small tree. */
     struct builder builder;
     builder.closed = closed;
-    builder.session = &session;
-    builder.bytes = open->bytes.items;
+    builder.session = session;
     builder.first_node = closed->nodes.count;
     builder.depth = 0;
-    build_tree(&builder);
-    lag_push(&closed->list, session);
+    build_tree(&builder, events, in_trees);
+    lag_push(&closed->list, *session);
 }

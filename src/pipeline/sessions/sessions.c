@@ -7,11 +7,11 @@ struct stream {
     struct lag_feeds feeds;
     struct lag_field_choice choice;
     struct lag_sessionizer sessionizer;
-    LAG_VECTOR(struct lag_parsed_chunk) parsed; /* by chunk */
-    LAG_VECTOR(struct lag_parsed_row *)
-    released; /* copies that the gates held, until the round ends */
+    LAG_VECTOR(struct lag_parsed_chunk) parsed;   /* by chunk */
+    LAG_VECTOR(struct lag_parsed_row *) released; /* by the gates; freed after the round */
     struct lag_session_progress progress;
     lag_time newest;
+    size_t most_memory;
 };
 
 static size_t measure(void *context, const struct lag_chunk *chunk, bool is_final)
@@ -172,7 +172,12 @@ static void hand_over(struct stream *stream, const struct lag_session *session)
 
 static void close_sessions(struct stream *stream, lag_time watermark, lag_time ended_after)
 {
-    stream->sessionizer.rules.first_position = stream->choice.first_position;
+    const struct lag_session_options *options = &stream->intake->options->sessions;
+
+    lag_sessionizer_set_rules(
+        &stream->sessionizer,
+        (struct lag_session_rules){options->gap, stream->choice.first_position,
+                                   options->most_records, stream->most_memory});
     for (bool is_more_due = true; is_more_due;) {
         is_more_due = lag_sessionizer_run_round(&stream->sessionizer, watermark, ended_after,
                                                 stream->intake->options->threads);
@@ -191,8 +196,8 @@ static bool run_round(struct stream *stream)
     struct lag_progress bar = stream->intake->options->progress;
 
     take_chunks(stream);
-    stream->progress.watermark = lag_feeds_advance_watermark(&stream->feeds);
-    close_sessions(stream, stream->progress.watermark, LAG_END_OF_TIME);
+    close_sessions(stream, lag_feeds_advance_watermark(&stream->feeds), LAG_END_OF_TIME);
+    stream->progress.watermark = stream->sessionizer.watermark;
     stream->progress.open = lag_open_session_count(&stream->sessionizer);
     stream->progress.inputs = stream->feeds.open.count;
 
@@ -271,9 +276,7 @@ struct lag_session_progress lag_find_sessions(struct lag_intake *intake,
                                    measure,
                                    &stream};
 
-    lag_sessionizer_init(&stream.sessionizer,
-                         (struct lag_session_rules){own->gap, 0, own->most_records,
-                                                    own->most_memory ?: lag_memory_size() / 2});
+    stream.most_memory = own->most_memory ?: lag_memory_size() / 2;
     lag_feeds_init(&stream.feeds, &rules, &intake->files);
     while (lag_feeds_read_round(&stream.feeds) && run_round(&stream))
         continue;
