@@ -6,11 +6,17 @@ import { BOLD_FONT, FONT, widthOf } from './text.js';
 
 /** @typedef {{ id: string, title: string, lines: string[], classes: string, href: string | null }} Box */
 /** @typedef {{ from: string, to: string, lines: string[], classes: string }} Arrow */
+/** @typedef {[number, number]} Point */
 
 const LINE_HEIGHT = 15;
 const PADDING = 12;
 const LONGEST_LINE = 34;
 const ARROWHEAD = 7;
+const BETWEEN_BOXES = 28;
+const BETWEEN_RANKS = 64;
+
+/** Of a box's width, in its middle. */
+const SHARE_FOR_PORTS = 0.7;
 
 /**
  * @param {string[]} lines
@@ -43,15 +49,65 @@ function drawBox(box, at) {
 }
 
 /**
- * @param {Arrow} arrow
- * @param {dagre.GraphEdge} at
+ * @param {dagre.Node} box
+ * @param {number} x where dagre meets its outline
+ * @param {number} side 1 for the bottom, -1 for the top
+ * @returns {Point}
  */
-function drawArrow(arrow, at) {
-    const points = at.points.map(({ x, y }) => /** @type {[number, number]} */ ([x, y]));
+function portOf(box, x, side) {
+    return [box.x + (x - box.x) * SHARE_FOR_PORTS, box.y + side * box.height / 2];
+}
+
+/**
+ * dagre's own points would cut the label, and reach a box's side from behind its neighbours.
+ * This route runs straight past the label, and meets boxes only at their top or bottom.
+ * @param {dagre.GraphEdge} edge
+ * @param {dagre.Node} from
+ * @param {dagre.Node} to
+ * @returns {Point[]}
+ */
+function routeOf({ points, y: middle, height }, from, to) {
+    const down = to.y < from.y ? -1 : 1;
+    const half = down * height / 2;
+    const [endX, endY] = portOf(to, points[points.length - 1].x, -down);
+    /** @type {Point[]} */
+    const bends = points.slice(1, -1).flatMap(({ x, y }) => (y === middle ? [[x, y - half], [x, y + half]] : [[x, y]]));
+
+    return [portOf(from, points[0].x, down), ...bends, [endX, endY - down * ARROWHEAD], [endX, endY]];
+}
+
+/**
+ * @param {Arrow} arrow
+ * @param {dagre.graphlib.Graph} graph
+ * @param {dagre.Edge} edge
+ */
+function drawArrow(arrow, graph, edge) {
+    const at = graph.edge(edge);
+    const route = routeOf(at, graph.node(edge.v), graph.node(edge.w));
 
     return svg('g', { class: `arrow ${arrow.classes}` },
-        svg('path', { 'd': d3.line().curve(d3.curveBasis)(points), 'marker-end': 'url(#arrowhead)' }),
+        svg('path', { 'd': d3.line().curve(d3.curveMonotoneY)(route), 'marker-end': 'url(#arrowhead)' }),
         textsAt(arrow.lines, { x: at.x, y: at.y }));
+}
+
+/**
+ * A drawing wider than its box says so, and opens around `centre`.
+ * @param {SVGElement} drawing
+ * @param {number} centre in its pixels
+ */
+function inScrollingBox(drawing, centre) {
+    const box = html('div', { class: 'network', tabindex: 0 }, drawing);
+    const hint = html('p', { class: 'hint', hidden: true }, '↔ Scroll sideways for the rest.');
+
+    new ResizeObserver(() => {
+        const isClipped = box.scrollWidth > box.clientWidth;
+
+        if (isClipped && hint.hidden) {
+            box.scrollLeft = centre - box.clientWidth / 2;
+        }
+        hint.hidden = !isClipped;
+    }).observe(box);
+    return html('div', {}, hint, box);
 }
 
 /**
@@ -66,7 +122,7 @@ export function drawNetwork(description, boxes, arrows) {
     const edgeOf = (/** @type {Arrow} */ arrow, /** @type {number} */ index) =>
         ({ v: keys.get(arrow.from) ?? '', w: keys.get(arrow.to) ?? '', name: String(index) });
 
-    graph.setGraph({ nodesep: 28, ranksep: 34, marginx: PADDING, marginy: PADDING });
+    graph.setGraph({ nodesep: BETWEEN_BOXES, ranksep: BETWEEN_RANKS, marginx: PADDING, marginy: PADDING });
     boxes.forEach((box, index) => graph.setNode(String(index), sizeOf([box.title, ...box.lines], PADDING)));
     arrows.forEach((arrow, index) => graph.setEdge(edgeOf(arrow, index), { ...sizeOf(arrow.lines, 0), labelpos: 'r' }));
     dagre.layout(graph);
@@ -76,9 +132,11 @@ export function drawNetwork(description, boxes, arrows) {
         id: 'arrowhead', viewBox: '0 0 10 10', refX: 9, refY: 5, orient: 'auto', markerUnits: 'userSpaceOnUse',
         markerWidth: ARROWHEAD, markerHeight: ARROWHEAD,
     }, svg('path', { d: 'M0 0L10 5L0 10z' }));
-
-    return html('div', { class: 'network', tabindex: 0 }, svg('svg', { width, height, 'role': 'group', 'aria-label': description },
+    const drawing = svg('svg', { width, height, 'role': 'group', 'aria-label': description },
         arrowhead,
-        arrows.map((arrow, index) => drawArrow(arrow, graph.edge(edgeOf(arrow, index)))),
-        boxes.map((box, index) => drawBox(box, graph.node(String(index))))));
+        arrows.map((arrow, index) => drawArrow(arrow, graph, edgeOf(arrow, index))),
+        boxes.map((box, index) => drawBox(box, graph.node(String(index)))));
+    const topmost = graph.nodes().map((key) => graph.node(key)).sort((a, b) => a.y - b.y)[0];
+
+    return inScrollingBox(drawing, topmost.x);
 }

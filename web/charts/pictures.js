@@ -120,6 +120,20 @@ function drawActivity(finding) {
 }
 
 /**
+ * Only what grew, in a finding that raises an alarm, has the alarm's colour.
+ * @param {Finding} finding
+ * @param {Dot} dot it stands out if it is of the time after
+ */
+function classOfChange({ severity, picture }, dot) {
+    const hasGrown = picture.dots.some((other) => other.x === dot.x && other.y < dot.y);
+
+    if (!dot.standsOut) {
+        return 'bar before';
+    }
+    return hasGrown && severity !== 'note' ? 'bar outstanding' : 'bar';
+}
+
+/**
  * @param {Finding} finding
  * @param {boolean} isChange whether each label has a bar for before and one for after
  */
@@ -134,8 +148,9 @@ function drawBars(finding, isChange) {
         return dots.flatMap((dot) => {
             const top = dot.x * rowHeight + 2 + (isChange && dot.standsOut ? BAR_HEIGHT + 1 : 0);
             const side = dot.standsOut ? ' after' : ' before';
+            const plainClass = dot.standsOut ? 'bar outstanding' : 'bar';
             const bar = svg('rect', {
-                class: dot.standsOut ? 'bar outstanding' : 'bar', x: left, y: top, width: x(dot.y) - left, height: BAR_HEIGHT,
+                class: isChange ? classOfChange(finding, dot) : plainClass, x: left, y: top, width: x(dot.y) - left, height: BAR_HEIGHT,
             });
 
             return [

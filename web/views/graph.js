@@ -7,7 +7,8 @@ import { amount, count, duration, percent } from '../format.js';
 import { linkTo } from '../state.js';
 
 /** More make a tangle, and take seconds to lay out. */
-const MOST_CALLS = 80;
+const MOST_ARROWS = 80;
+const MOST_BOXES_WITHOUT_ARROWS = 8;
 
 /** Of the critical path. */
 const LEAST_HEAVY_SHARE = 0.25;
@@ -51,13 +52,20 @@ function arrowOfCall(call) {
 
 /** @param {Run} run */
 function showServices(run) {
-    const calls = run.calls.slice(0, MOST_CALLS);
-    const services = new Set(calls.flatMap((call) => [call.caller ?? call.callee, call.callee]));
-    const cut = calls.length < run.calls.length ? ` Only the ${MOST_CALLS} that take most time are drawn.` : '';
+    const between = run.calls.filter((call) => call.caller !== null);
+    const arrows = between.slice(0, MOST_ARROWS).map(arrowOfCall);
+    const linked = new Set(arrows.flatMap((arrow) => [arrow.from, arrow.to]));
+    const entrances = run.calls.filter((call) => call.caller === null && !linked.has(call.callee)).map((call) => call.callee);
+    const services = [...linked, ...entrances.slice(0, MOST_BOXES_WITHOUT_ARROWS)];
+    const caption = [
+        'An arrow stands for the calls from one service to another, with their mean time.',
+        arrows.length < between.length && `Only the ${MOST_ARROWS} that take most time are drawn.`,
+        entrances.length > MOST_BOXES_WITHOUT_ARROWS
+        && `Of the services that start requests and have no arrow here, only the ${MOST_BOXES_WITHOUT_ARROWS} that take most time are drawn.`,
+    ];
 
-    return panel('Services', `An arrow stands for the calls from one service to another, with their mean time.${cut}`,
-        drawNetwork('Calls between services', [...services].map((service) => boxOfService(run, service)),
-            calls.filter((call) => call.caller !== null).map(arrowOfCall)));
+    return panel('Services', caption.filter(Boolean).join(' '),
+        drawNetwork('Calls between services', services.map((service) => boxOfService(run, service)), arrows));
 }
 
 /**
@@ -76,9 +84,9 @@ function boxOfType(type) {
 
 /**
  * A type may have another kind in another run. The one with most objects stands for it.
- * @param {ObjectType[]} all
+ * @param {Report} report
  */
-function showTypes(all) {
+function showTypes({ types: all, summary }) {
     const types = [...new Map([...all].sort((a, b) => a.count - b.count).map((type) => [type.type, type])).values()].reverse();
     const arrows = types.flatMap((type) => type.parents
         .filter((parent) => parent.type !== type.type && types.some((known) => known.type === parent.type && (known.kind !== 'other' || type.kind === 'other')))
@@ -89,7 +97,14 @@ function showTypes(all) {
             classes: parent.kind === 'runs on' ? 'dashed' : '',
         })));
 
-    return panel('Types of object', 'Inferred from how ids appear together in the lines. Each arrow says why it is believed.',
+    const exceedsHeading = types.some(({ type, kind, count }) =>
+        kind !== 'other' && summary.types.some((own) => own.type === type && own.kind === kind && own.count < count));
+    const caption = [
+        'Inferred from how ids appear together in the lines. Each arrow says why it is believed.',
+        exceedsHeading && 'A box counts all that the lines name. The heading leaves out work never seen to run, and containers or workers that held nothing.',
+    ];
+
+    return panel('Types of object', caption.filter(Boolean).join(' '),
         drawNetwork('Types of object', types.map(boxOfType), arrows));
 }
 
@@ -97,7 +112,7 @@ function showTypes(all) {
 function render(report) {
     return html('div', { class: 'stack' },
         report.runs.filter((run) => run.calls.length).map(showServices),
-        report.types.length > 0 && showTypes(report.types));
+        report.types.length > 0 && showTypes(report));
 }
 
 /** @type {View} */
