@@ -61,6 +61,11 @@ export function panel(title, hint, ...children) {
     return html('section', { class: 'panel' }, html('h2', {}, title), hint && html('p', { class: 'hint' }, hint), ...children);
 }
 
+/** @param {string[]} sentences */
+export function bullets(sentences) {
+    return html('ul', {}, sentences.map((sentence) => html('li', {}, sentence)));
+}
+
 /**
  * @param {string[]} headings one that starts with "#" is of a column of numbers
  * @param {Child[][]} rows

@@ -1,10 +1,10 @@
 // The frame of the report: its heading, its tabs, and the view that the link names.
-/** @import { Report, View } from './data/types' */
+/** @import { Report, Source, View } from './data/types' */
 import { readReport } from './data/read.js';
 import { html } from './dom.js';
 import { amount, date, duration, SECOND, setOrigin, timeOf, timeOfDay, visible } from './format.js';
 import { isAbridged } from './parts/abridgement.js';
-import { getText, linkTo, loadState, remember, saveState } from './state.js';
+import { getText, linkTo, loadState, remember, returnToPlace, saveState } from './state.js';
 import { findingsView } from './views/findings.js';
 import { graphView } from './views/graph.js';
 import { inputsView } from './views/inputs.js';
@@ -17,6 +17,7 @@ const VIEWS = [findingsView, timelineView, requestsView, graphView, templatesVie
 
 const MOST_TYPES_NAMED = 5;
 const KINDS_NAMED = ['run', 'group', 'unit', 'work', 'resource'];
+const COMMON_FOLDER = /^(logs?|traces?|data|out|output)$/i;
 
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 
@@ -29,15 +30,22 @@ function currentTheme() {
     return prefersDark.matches ? 'dark' : 'light';
 }
 
-/** @param {Report} report */
-function nameOf(report) {
-    const first = report.sources[0];
-    const folder = first?.path.slice(0, first.path.length - first.label.length - 1).split('/').pop();
+/**
+ * The folder that all sources share, with the one above if its own name says little.
+ * @param {Source} source
+ */
+function nameOfFolder({ path, label }) {
+    const folders = path.slice(0, path.length - label.length).split('/').filter((name) => !['', '.', '..'].includes(name));
 
-    if (report.sources.length === 1) {
-        return first.label;
+    return folders.slice(COMMON_FOLDER.test(folders.at(-1) ?? '') ? -2 : -1).join('/');
+}
+
+/** @param {Report} report */
+function nameOf({ sources, summary }) {
+    if (sources.length === 1) {
+        return sources[0].label;
     }
-    return report.summary.run || (folder !== '.' && first.path !== first.label && folder) || amount(report.summary.files, 'file');
+    return summary.run || (sources[0] && nameOfFolder(sources[0])) || amount(summary.files, 'file');
 }
 
 /** @param {Report} report */
@@ -89,7 +97,7 @@ function show(report) {
     document.getElementById('app')?.remove();
     document.body.append(html('div', { id: 'app', class: `app-${view.name}` },
         heading(report, views, view), html('main', {}, view.render(report))));
-    scrollTo(0, 0);
+    returnToPlace();
 }
 
 const report = readReport();
@@ -99,5 +107,7 @@ show(report);
 addEventListener('hashchange', () => show(report));
 prefersDark.addEventListener('change', () => show(report));
 
-// Going back should find the view as it was left.
+// Going back should find the view as it was left. The browser's own attempt comes before the view is there.
+history.scrollRestoration = 'manual';
+addEventListener('scroll', () => remember({}));
 addEventListener('click', (event) => event.target instanceof Element && event.target.closest('a') && saveState(), true);

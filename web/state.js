@@ -44,9 +44,24 @@ function apply(state, changes) {
     return state;
 }
 
+function listFoldingSections() {
+    return [...document.querySelectorAll('details')];
+}
+
+/** The place on the page goes into the history only, since it depends on the window. */
 export function saveState() {
+    const opened = listFoldingSections().flatMap((section, index) => (section.open ? index : []));
+
     clearTimeout(pendingSave);
-    history.replaceState(null, '', `#${current}`);
+    history.replaceState({ top: scrollY, opened }, '', `#${current}`);
+}
+
+/** To where this step of the history was left. A new one starts at the top. */
+export function returnToPlace() {
+    const { top = 0, opened = [] } = history.state ?? {};
+
+    listFoldingSections().forEach((section, index) => section.toggleAttribute('open', opened.includes(index)));
+    scrollTo(0, top);
 }
 
 /**
@@ -83,7 +98,9 @@ export function linkToSpan(span, settings = {}) {
  * @returns {string | null} null if it is nowhere on the timeline
  */
 export function linkToFinding(finding, span = finding.focus, line = null) {
-    if (!finding.run || Number.isNaN(finding.run.start)) {
+    const hasPlace = span || line || !Number.isNaN(finding.start);
+
+    if (!hasPlace || !finding.run || Number.isNaN(finding.run.start)) {
         return null;
     }
     return linkTo('timeline', { run: finding.run.index, finding: finding.rank, span: span?.id, line: line?.index });

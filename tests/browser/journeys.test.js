@@ -1,7 +1,7 @@
 // What a user does with a report, from the first finding to the line that shows it.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { cleanUp, makeReport, NARROW, openTab, settle, shows, stateOnceItHas, withPage, writeTracedRun } from './support.js';
+import { cleanUp, makeReport, NARROW, openTab, press, settle, shows, stateOnceItHas, withPage, writeTracedRun } from './support.js';
 
 const spark = makeReport('examples/spark-skew');
 const shop = makeReport('examples/shop');
@@ -11,13 +11,6 @@ after(cleanUp);
 async function pixelsOf(page) {
     await settle(page);
     return page.locator('.stage canvas').evaluate((canvas) => canvas.toDataURL());
-}
-
-async function press(page, ...keys) {
-    await settle(page);
-    for (const key of keys) {
-        await page.keyboard.press(key);
-    }
 }
 
 test('a finding in logs leads to its span and to the cited line', () => withPage(spark, async (page) => {
@@ -66,7 +59,7 @@ test('a click on the canvas selects what is drawn there', () => withPage(`${spar
 test('the keys select, fold and search', () => withPage(`${spark}#view=timeline`, async (page) => {
     await press(page, 'ArrowDown', 'ArrowDown', 'ArrowDown', 'ArrowRight', 'ArrowDown');
     await shows(page, '.details h2', /TID \d task/);
-    await press(page, '[', '[', ']', 'Escape', 'ArrowDown', 'ArrowDown', 'ArrowDown');
+    await press(page, '[', '[', '[', ']', 'Escape', 'ArrowDown', 'ArrowDown', 'ArrowDown');
     await shows(page, '.toolbar', 'Depth 2 of 4');
     await shows(page, '.details h2', 'job 1');
 
@@ -146,7 +139,7 @@ test('templates start with errors, and inputs say what was skipped', () => withP
 
     await openTab(page, 'Inputs');
     await shows(page, 'li', 'skipped 2 empty files');
-    await shows(page, 'tr', /driver\/driver\.log.*LEVEL LOGGER MESSAGE813/);
+    await shows(page, 'tr', /driver\/driver\.log.*YY.MM.DD hh:mm:ss.*LEVEL LOGGER MESSAGE813/);
     await page.getByText('Licences').click();
     await shows(page, 'pre', 'Mike Bostock');
 }));
@@ -160,10 +153,11 @@ test('a baseline is drawn before beside after', () => {
 test('an abridged report says so, and still has its finding', () => withPage(makeReport('--max-html', '1MiB', 'examples/shop'), async (page) => {
     await page.getByRole('link', { name: 'Show on the timeline' }).first().click();
     await shows(page, '.details h2', 'row.lock');
+    await shows(page, '.gaps', 'of 32,120 spans');
     await openTab(page, 'Requests');
     await shows(page, 'tr', 'GET /checkout1,100');
     await page.getByRole('link', { name: 'abridged' }).click();
-    await shows(page, 'li', /^[\d,]+ of 32,120 spans$/);
+    await shows(page, '.panel:first-child li', /^[\d,]+ of 32,120 spans$/);
 }));
 
 test('the theme follows the system until it is chosen', () => withPage(spark, async (page) => {

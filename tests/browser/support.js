@@ -1,6 +1,6 @@
 // Writes reports with the real program, and opens them. Any error or request fails the test.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -31,12 +31,17 @@ export function writeInput(name, text) {
     return path;
 }
 
-/** Returns the report's URL. */
-export function makeReport(...options) {
+/** Returns the report's URL, if the program exits with this status. */
+export function makeReportWithStatus(expected, ...options) {
     const path = join(scratch, `report-${++reports}.html`);
+    const { status, stderr, error } = spawnSync(PROGRAM, ['diagnose', '--html', path, ...options], { cwd: ROOT, encoding: 'utf8' });
 
-    execFileSync(PROGRAM, ['diagnose', '--html', path, ...options], { cwd: ROOT, stdio: 'pipe' });
+    assert.equal(status, expected, error ?? stderr);
     return pathToFileURL(path).href;
+}
+
+export function makeReport(...options) {
+    return makeReportWithStatus(0, ...options);
 }
 
 export async function withPage(url, body, settings = {}) {
@@ -60,6 +65,13 @@ export async function withPage(url, body, settings = {}) {
 /** Waits until what is due has been drawn. */
 export function settle(page) {
     return page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+}
+
+export async function press(page, ...keys) {
+    await settle(page);
+    for (const key of keys) {
+        await page.keyboard.press(key);
+    }
 }
 
 /** Waits for the text, and fails if it does not come. */

@@ -2,9 +2,12 @@
 /** @import { Span } from '../data/types' */
 import { duration } from '../format.js';
 
-/** @param {Span} span */
+/**
+ * Spelt as findings spell it.
+ * @param {Span} span
+ */
 export function labelOf(span) {
-    return span.process ? `${span.process.service}: ${span.name}` : span.name;
+    return span.process ? `${span.process.service}:${span.name}` : span.name;
 }
 
 /** @param {Span} span */

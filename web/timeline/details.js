@@ -35,20 +35,32 @@ function facts(title, entries) {
 }
 
 /**
+ * One to a line, and each only once.
+ * @param {string[]} values
+ */
+function listValues(values) {
+    return [...new Set(values)].map((value) => {
+        const times = values.filter((other) => other === value).length;
+
+        return html('div', {}, value, times > 1 && html('span', { class: 'basis' }, ` (${times} times)`));
+    });
+}
+
+/**
  * @param {Report} report
  * @param {number[]} attributes
- * @returns {[string, string][]}
+ * @returns {[string, Child[]][]}
  */
 function pairsOf({ strings }, attributes) {
-    /** @type {Map<string, string>} */
+    /** @type {Map<string, string[]>} */
     const values = new Map();
 
     for (let at = 0; at < attributes.length; at += 2) {
         const [key, value] = [strings[attributes[at]], strings[attributes[at + 1]] || '""'];
 
-        values.set(key, values.has(key) ? `${values.get(key)}, ${value}` : value);
+        values.set(key, [...values.get(key) ?? [], value]);
     }
-    return [...values];
+    return [...values].map(([key, own]) => [key, listValues(own)]);
 }
 
 /** @param {Span} span */
@@ -165,7 +177,7 @@ function describe(timeline) {
         html('h2', {}, span.name, ' ', html('span', { class: 'kind' }, span.process?.service ?? span.type)),
         describeTimes(span),
         describeLinks(span),
-        facts('Attributes', pairsOf(report, span.attributes)),
+        facts(span.run.isTraced ? 'Attributes' : 'Stated in its records', pairsOf(report, span.attributes)),
         describeSharers(span),
         ...describeRecords(timeline, span),
         span.process && facts('Process', pairsOf(report, span.process.attributes)),

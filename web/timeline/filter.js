@@ -4,6 +4,9 @@ import { duration } from '../format.js';
 import { labelOf, lengthOf } from '../parts/spans.js';
 import { getNumber, getText } from '../state.js';
 
+/** A shorter start of a span id would match by chance. */
+const SHORTEST_START_OF_AN_ID = 4;
+
 /** @type {string[] | null} */
 let textsOfLines = null;
 
@@ -13,26 +16,44 @@ function lowerTexts(report) {
     return textsOfLines;
 }
 
+export function currentQuery() {
+    return getText('q').trim();
+}
+
 /**
- * "key=value" looks for that attribute, and any text for itself, in any case.
+ * Findings write "GET /users/{id}" for the names that differ only in an id.
+ * @param {string} query
+ */
+function patternOfName(query) {
+    const literals = query.split('{id}').map((literal) => literal.replace(/\W/g, '\\$&'));
+
+    return new RegExp(literals.join('(?:\\{id\\}|[\\da-f-]+\\b)'), 'i');
+}
+
+/**
+ * "key=value" looks for that attribute, a key alone for any value of it, and any text for itself, in any case.
  * @param {Report} report
  * @param {string} query
  * @returns {(span: Span) => boolean}
  */
 function testForText(report, query) {
     const has = (/** @type {string | null} */ text) => Boolean(text?.toLowerCase().includes(query));
+    const name = patternOfName(query);
     const sign = query.indexOf('=');
     const strings = report.strings.map((text) => text.toLowerCase());
     const stringHits = strings.map((text) => text.includes(query));
     const lineHits = lowerTexts(report).map((text) => text.includes(query));
     const [key, value] = [query.slice(0, sign), query.slice(sign + 1)];
+    const isAskedFor = (/** @type {string} */ ownKey, /** @type {string} */ ownValue) =>
+        ownKey === query || (sign > 0 && ownKey === key && ownValue === value);
     const hasAttribute = (/** @type {number[]} */ attributes) => attributes.some((string, at) =>
-        (at % 2 ? stringHits[string] : sign > 0 && strings[string] === key && strings[attributes[at + 1]] === value));
+        (at % 2 ? stringHits[string] : isAskedFor(strings[string], strings[attributes[at + 1]])));
+    const mayBeId = query.length >= SHORTEST_START_OF_AN_ID;
 
-    return (span) => has(labelOf(span))
+    return (span) => name.test(labelOf(span))
         || span.type.toLowerCase() === query
         || span.outcome === query
-        || span.spanId === query
+        || (mayBeId && span.spanId?.startsWith(query))
         || has(span.traceId)
         || hasAttribute(span.attributes)
         || (span.process !== null && hasAttribute(span.process.attributes))
@@ -56,7 +77,7 @@ export function describeRange(run) {
  * @returns {Set<Span> | null} null if all are asked for
  */
 export function findMatches(report, run) {
-    const query = getText('q').trim().toLowerCase();
+    const query = currentQuery().toLowerCase();
     const [type, least, most] = [getNumber('type'), getNumber('least') || 0, getNumber('most') || Infinity];
     /** @type {((span: Span) => boolean)[]} */
     const tests = [];

@@ -73,7 +73,7 @@ const KEYS = [
     {
         shown: '[ ]',
         help: 'Fewer, more levels',
-        actions: { '[': ({ timeline }) => timeline.setLevels(timeline.levels - 1), ']': ({ timeline }) => timeline.setLevels(timeline.levels + 1) },
+        actions: { '[': ({ timeline }) => timeline.showFewerLevels(), ']': ({ timeline }) => timeline.showMoreLevels() },
     },
     { shown: 'G', help: 'Group by resource', actions: { g: ({ timeline }) => timeline.toggleGrouping() } },
     { shown: 'C', help: 'Only the critical path', actions: { c: toggleCriticalPath } },

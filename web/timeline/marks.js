@@ -2,6 +2,7 @@
 /** @import { Span } from '../data/types' */
 /** @import { Painter } from './painter.js' */
 import { ERROR, WARN } from '../format.js';
+import { hasFailed } from '../parts/spans.js';
 import { BAR_HEIGHT } from './measures.js';
 
 const TRIANGLE_SIZE = 9;
@@ -40,6 +41,7 @@ export function paintMarks(painter, span, top) {
     const [from, to] = painter.view.period;
     const pixel = painter.timeInAPixel;
     const first = d3.bisector((/** @type {number} */ line) => lines.timeOf(line)).left(marks, from);
+    const tickColour = hasFailed(span) ? 'ink' : 'faint';
     let nextTick = -Infinity;
     let nextTriangle = -Infinity;
 
@@ -53,7 +55,7 @@ export function paintMarks(painter, span, top) {
         } else if (time >= nextTick) {
             const x = Math.round(painter.x(time));
 
-            painter.fill('faint', x, x + 1, top + 1, BAR_HEIGHT / 2);
+            painter.fill(tickColour, x, x + 1, top + 1, BAR_HEIGHT / 2);
             nextTick = time + pixel * PIXELS_BETWEEN_TICKS;
         }
     }

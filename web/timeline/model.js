@@ -3,10 +3,11 @@
 /** @import { Row } from './rows.js' */
 import { lengthOf, rootOf } from '../parts/spans.js';
 import { getNumber, getText, remember } from '../state.js';
-import { findMatches } from './filter.js';
+import { currentQuery, findMatches } from './filter.js';
 import { ancestorsOf, countLevels, levelsAtFirst, rowsByHierarchy, rowsByResource } from './rows.js';
 
 /** @typedef {[number, number]} Period */
+/** @typedef {'rows' | 'arrangement' | 'period' | 'selection'} Change */
 
 const SHORTEST_PERIOD = 10;
 const MARGIN = 0.04;
@@ -17,6 +18,9 @@ const WIDEST_CONTEXT = 25;
 /** A trace with more spans opens only down to the one selected. */
 const MOST_SPANS_OPENED = 300;
 const MOST_FOLDS_IN_A_LINK = 60;
+
+/** A link that says nothing of folds opens the selection. */
+const NO_FOLDS = 'none';
 
 /**
  * With room on the right for the labels of the bars.
@@ -32,7 +36,7 @@ export function padded(from, to) {
 
 /** @returns {Map<number, boolean>} */
 function readFolds() {
-    const folds = getText('folds').split('.').filter(Boolean);
+    const folds = getText('folds').split('.').filter((fold) => fold && fold !== NO_FOLDS);
 
     return new Map(folds.map((fold) => [Number(fold.slice(1)), fold.startsWith('o')]));
 }
@@ -57,7 +61,7 @@ export class Timeline {
         this.finding = report.findings.find((finding) => finding.rank === getNumber('finding') && finding.run === run) ?? null;
         /** @type {Row[]} */
         this.rows = [];
-        /** @type {((change: 'rows' | 'period' | 'selection') => void)[]} */
+        /** @type {((change: Change) => void)[]} */
         this.listeners = [];
 
         /** Null while it follows the rows in view. */
@@ -70,6 +74,15 @@ export class Timeline {
 
     get isByResource() {
         return getText('group') === 'resource';
+    }
+
+    get hasLevels() {
+        return !this.isByResource && !this.matches;
+    }
+
+    /** Folds and a revealed selection make it differ from `levels`. */
+    get levelsShown() {
+        return (d3.max(this.rows, (row) => row.span?.depth) ?? 0) + 1;
     }
 
     /** @returns {Period} */
@@ -117,16 +130,27 @@ export class Timeline {
         }
     }
 
-    /** @param {'rows' | 'period' | 'selection'} change */
+    /** @param {Change} change */
     announce(change) {
         this.listeners.forEach((listener) => listener(change));
     }
 
+    /** Only a search may leave the selection out. */
     layOut() {
+        const { matches, selected } = this;
+        const shown = matches && selected && !currentQuery() ? new Set(matches).add(selected) : matches;
+
         this.rows = this.isByResource
-            ? rowsByResource(this.matches ?? this.run.spans)
-            : rowsByHierarchy(this.run, this.levels, this.opened, this.matches);
+            ? rowsByResource(shown ?? this.run.spans)
+            : rowsByHierarchy(this.run, this.levels, this.opened, shown);
         this.announce('rows');
+    }
+
+    /** Lays out after a change that moves all rows, so that the view has to find its place again. */
+    rearrange() {
+        this.saveFolds();
+        this.layOut();
+        this.announce('arrangement');
     }
 
     /** @param {Span | null} span */
@@ -134,32 +158,66 @@ export class Timeline {
         return span ? this.rows.findIndex((row) => row.span === span || row.lane.includes(span)) : -1;
     }
 
+    /** The selection's row, or that of the container in which it is folded away. */
+    rowNearSelection() {
+        const own = this.rowOf(this.selected);
+
+        if (own >= 0 || !this.selected) {
+            return own;
+        }
+
+        const containers = ancestorsOf([this.selected]);
+        return this.rows.reduce((innermost, { span }, at) => (span && containers.has(span) ? at : innermost), -1);
+    }
+
     /**
      * Changes what is asked for. Folds made by hand would hide the answer, so they go.
+     * So does the zoom, unless the view stays with the selection.
      * @param {Record<string, string | null>} changes
      */
     refilter(changes) {
-        remember({ ...changes, folds: null, from: null, to: null });
+        remember(changes);
         this.opened.clear();
-        this.period = null;
         this.matches = findMatches(this.report, this.run);
-        this.layOut();
+        if (!this.selected || currentQuery()) {
+            this.setPeriod(null);
+        } else if (!this.matches) {
+            this.reveal(this.selected);
+        }
+        this.rearrange();
     }
 
     toggleGrouping() {
         remember({ group: this.isByResource ? null : 'resource' });
-        if (this.selected) {
+        if (this.selected && !this.matches) {
             this.reveal(this.selected);
         }
-        this.layOut();
+        this.rearrange();
+    }
+
+    /** Opens everything to one level below the deepest row. */
+    showMoreLevels() {
+        if (this.hasLevels) {
+            this.opened.clear();
+            this.setLevels(Math.min(this.levelsShown + 1, this.levelCount));
+        }
+    }
+
+    /** Folds the deepest rows away, and opens nothing. */
+    showFewerLevels() {
+        if (this.hasLevels) {
+            const levels = Math.max(this.levelsShown - 1, 1);
+
+            this.opened = new Map([...this.opened].filter(([id]) => (this.run.byId[id]?.depth ?? levels) + 1 < levels));
+            this.setLevels(Math.min(this.levels, levels));
+        }
     }
 
     /** @param {number} levels */
     setLevels(levels) {
-        this.levels = Math.max(Math.min(levels, this.levelCount), 1);
-        this.opened.clear();
-        remember({ depth: this.levels, folds: 'none' });
-        this.layOut();
+        this.levels = levels;
+        remember({ depth: levels });
+        this.rearrange();
     }
 
     /**
@@ -175,7 +233,7 @@ export class Timeline {
     saveFolds() {
         const folds = [...this.opened].slice(-MOST_FOLDS_IN_A_LINK).map(([id, isOpen]) => `${isOpen ? 'o' : 's'}${id}`);
 
-        remember({ folds: folds.join('.') });
+        remember({ folds: folds.join('.') || NO_FOLDS });
     }
 
     /**

@@ -13,12 +13,15 @@ import { AXIS_HEIGHT, BAR_HEIGHT, BAR_TOP, GAP, PATH_HEIGHT, ROW_HEIGHT } from '
 import { describeOmission } from './rows.js';
 
 const INDENT = 12;
+const NARROW_INDENT = 4;
+const NARROW_LABELS = 220;
+const FAILED_RIM = 1.5;
 const TEXT_BASELINE = 15;
 const FOLD_WIDTH = 14;
 const TICK_SPACING = 110;
 const HUES = 6;
 const TRACE_LENGTHS_FOR_OWN_AXIS = 4;
-const COLOURS = ['surface', 'stripe', 'ink', 'faint', 'rule', 'accent', 'selection', 'alert', 'bad', 'band', 'idle'];
+const COLOURS = ['surface', 'stripe', 'ink', 'faint', 'rule', 'accent', 'selection', 'alert', 'bad', 'failed', 'band', 'idle'];
 
 /** @typedef {{ width: number, height: number, left: number, scroll: number, period: Period }} Viewport */
 
@@ -51,12 +54,14 @@ export function prepare(canvas, width, height) {
 }
 
 /**
- * Deep rows keep some room for their names.
+ * Deep rows and narrow screens keep some room for their names.
  * @param {Row} row
  * @param {number} left
  */
 export function indentOf(row, left) {
-    return GAP + Math.min(row.depth * INDENT, left * 0.45);
+    const step = left < NARROW_LABELS ? NARROW_INDENT : INDENT;
+
+    return GAP + Math.min(row.depth * step, left * 0.45);
 }
 
 export class Painter {
@@ -156,6 +161,11 @@ export class Painter {
         const [from, to] = [this.x(span.start), this.x(span.end)];
 
         this.fill(hasFailed(span) ? 'bad' : this.hueOf(span), from, to - 0.5, top + BAR_TOP, BAR_HEIGHT);
+
+        // Only the rim stays red, since marks and text cannot be read on that.
+        if (hasFailed(span) && to - from > 4 * FAILED_RIM) {
+            this.fill('failed', from + FAILED_RIM, to - 0.5 - FAILED_RIM, top + BAR_TOP + FAILED_RIM, BAR_HEIGHT - 2 * FAILED_RIM);
+        }
         if (span.critical >= 0) {
             this.paintCriticalPath(span, top, !isOpen);
         }

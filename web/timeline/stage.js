@@ -1,15 +1,16 @@
 // The canvas in its scrolling box: what is in view, and what lies under a point.
 /** @import { Line, Span } from '../data/types' */
-/** @import { Period, Timeline } from './model.js' */
+/** @import { Change, Period, Timeline } from './model.js' */
 /** @import { Row } from './rows.js' */
 import { html } from '../dom.js';
 import { getNumber, remember } from '../state.js';
+import { currentQuery } from './filter.js';
 import { AXIS_HEIGHT, ROW_HEIGHT } from './measures.js';
 import { padded } from './model.js';
 import { Painter } from './painter.js';
 
 const WIDEST_LABELS = 300;
-const SHARE_FOR_LABELS = 0.38;
+const SHARE_FOR_LABELS = 0.45;
 
 /** In pixels, by which a click may miss. */
 const REACH = 4;
@@ -97,12 +98,14 @@ export class Stage {
         this.paint();
     }
 
-    /** @param {string} change */
+    /** @param {Change} change */
     onChange(change) {
         if (change === 'rows') {
             this.fitSpacer();
         } else if (change === 'selection') {
             this.scrollToSelection();
+        } else if (change === 'arrangement') {
+            this.findPlace();
         }
         this.requestPaint();
     }
@@ -111,9 +114,19 @@ export class Stage {
         this.spacer.style.height = `${AXIS_HEIGHT + (this.timeline.rows.length + 1) * ROW_HEIGHT}px`;
     }
 
+    /** The answers to a search are read from the first. */
+    findPlace() {
+        if (currentQuery()) {
+            this.element.scrollTop = 0;
+        }
+        if (!currentQuery() || this.timeline.rowOf(this.timeline.selected) >= 0) {
+            this.scrollToSelection();
+        }
+    }
+
     /** A row just out of view comes in at the edge, and one far away in the middle. */
     scrollToSelection() {
-        const row = this.timeline.rowOf(this.timeline.selected);
+        const row = this.timeline.rowNearSelection();
         const first = this.element.scrollTop / ROW_HEIGHT;
         const beyond = row < first ? row - first : Math.max(row - (first + this.rowsInView - 1), 0);
 

@@ -25,7 +25,6 @@ function createSearch(stage) {
         clearTimeout(pending);
         if (input.isConnected && input.value !== getText('q')) {
             stage.timeline.refilter({ q: input.value });
-            stage.element.scrollTop = 0;
         }
     };
     const input = html('input', {
@@ -61,17 +60,17 @@ export function createToolbar(stage) {
     const range = button('Durations', 'Show all durations', () => timeline.refilter({ type: null, least: null, most: null }));
     const depth = html('span');
     const levels = html('span', { class: 'group' },
-        button('−', 'Fewer levels ([)', () => timeline.setLevels(timeline.levels - 1)),
+        button('−', 'Fewer levels ([)', () => timeline.showFewerLevels()),
         depth,
-        button('+', 'More levels (])', () => timeline.setLevels(timeline.levels + 1)));
+        button('+', 'More levels (])', () => timeline.showMoreLevels()));
     const status = html('span', { class: 'status', role: 'status' });
     const refresh = () => {
         grouping.setAttribute('aria-pressed', String(timeline.isByResource));
         critical.setAttribute('aria-pressed', String(Boolean(getText('critical'))));
         range.hidden = !describeRange(timeline.run);
         range.replaceChildren(html('span', {}, `${describeRange(timeline.run)} ✕`));
-        levels.hidden = timeline.isByResource || timeline.matches !== null;
-        depth.textContent = `Depth ${Math.min(timeline.levels, timeline.levelCount)} of ${timeline.levelCount}`;
+        levels.hidden = !timeline.hasLevels;
+        depth.textContent = `Depth ${timeline.levelsShown} of ${timeline.levelCount}`;
         status.textContent = describeRows(stage);
     };
 

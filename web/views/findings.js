@@ -1,13 +1,14 @@
 // The ranked findings, each with its picture and its evidence.
 /** @import { Evidence, Finding, Report, View } from '../data/types' */
 import { drawPicture } from '../charts/pictures.js';
-import { html } from '../dom.js';
+import { bullets, html } from '../dom.js';
 import { amount, duration, percent, plural, SECOND } from '../format.js';
 import { excerptRow } from '../parts/lines.js';
 import { linkTo, linkToFinding } from '../state.js';
 
 /** Of an alarm. The rest, and all of a note, start folded. */
 const EVIDENCE_SHOWN = 2;
+const ERRORS_SHOWN = 3;
 
 const SEVERITY_LABELS = new Map([['failure', '✕ Failure'], ['problem', '▲ Problem'], ['note', 'Note']]);
 
@@ -110,14 +111,26 @@ function showAllClear({ summary, runs }) {
     return html('section', { class: 'panel all-clear' }, html('h2', {}, 'Nothing stands out'), html('p', {}, words));
 }
 
+/**
+ * @param {string[]} errors
+ * @param {boolean} hasAlarms
+ */
+function showErrors(errors, hasAlarms) {
+    return html('section', { class: 'panel warning' },
+        html('h2', {}, '▲ This diagnosis is incomplete'),
+        bullets(errors.slice(0, ERRORS_SHOWN)),
+        errors.length > ERRORS_SHOWN && html('p', {}, html('a', { href: linkTo('inputs') }, 'See the other errors.')),
+        !hasAlarms && html('p', {}, 'What could be checked raised no alarm. That does not show that all is well.'));
+}
+
 /** @param {Report} report */
 function render(report) {
     const unshown = report.summary.findings - report.findings.length;
-    const errors = report.about.errors.length;
+    const errors = report.about.errors;
+    const hasAlarms = report.findings.some((finding) => finding.severity !== 'note');
 
     return html('div', { class: 'stack' },
-        errors > 0 && html('p', { class: 'warning' }, '▲ Some input could not be read. ', html('a', { href: linkTo('inputs') }, 'See why.')),
-        report.findings.every((finding) => finding.severity === 'note') && showAllClear(report),
+        errors.length > 0 ? showErrors(errors, hasAlarms) : !hasAlarms && showAllClear(report),
         report.findings.map((finding) => showFinding(report, finding)),
         unshown > 0 && html('p', { class: 'hint' }, `${amount(unshown, 'lesser finding')} left out; --top keeps more.`),
         showBreakdown(report));

@@ -6,6 +6,7 @@ import { createDetails } from '../timeline/details.js';
 import { pressKey } from '../timeline/keys.js';
 import { createMinimap } from '../timeline/minimap.js';
 import { Timeline } from '../timeline/model.js';
+import { createEmptyNotice, createGapsNotice } from '../timeline/notices.js';
 import { listenToPointer } from '../timeline/pointer.js';
 import { Stage } from '../timeline/stage.js';
 import { createToolbar } from '../timeline/toolbar.js';
@@ -18,7 +19,10 @@ function render(report) {
     requestAnimationFrame(() => stage.element.focus({ preventScroll: true }));
     return html('div', { class: 'timeline', tabindex: -1, keydown: (event) => pressKey(stage, event) },
         createToolbar(stage),
-        html('div', { class: 'board' }, createMinimap(stage), stage.element),
+        html('div', { class: 'board' },
+            html('div', {}, createGapsNotice(timeline.run), createMinimap(stage)),
+            stage.element,
+            createEmptyNotice(timeline)),
         createDetails(timeline),
         listenToPointer(stage));
 }
