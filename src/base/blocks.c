@@ -3,9 +3,11 @@
 #include <sys/mman.h>
 
 enum {
-    FIRST_SLAB = 16 * 1024,
+    /* A huge page is all resident at once, so it must be a small part of the whole. */
+    SMALL_SLABS = 128,
+    SMALL_SLAB = 64 * 1024,
     HUGE_PAGE = 2 * 1024 * 1024,
-    PAGE = 4096,
+    CACHE_LINE = 64,
 };
 
 size_t lag_block_size_for(size_t bytes)
@@ -29,16 +31,14 @@ static unsigned class_of(size_t size)
 
 static void add_slab(struct lag_blocks *blocks)
 {
-    size_t size =
-        blocks->slab_size ? LAG_MIN(blocks->slab_size * 2, (size_t)HUGE_PAGE) : FIRST_SLAB;
+    size_t size = blocks->slabs.count < SMALL_SLABS ? SMALL_SLAB : HUGE_PAGE;
 
-    blocks->next = aligned_alloc(size == HUGE_PAGE ? HUGE_PAGE : PAGE, size);
+    blocks->next = aligned_alloc(size == HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, size);
     if (!blocks->next)
         lag_out_of_memory();
     if (size == HUGE_PAGE)
         (void)madvise(blocks->next, size, MADV_HUGEPAGE);
     lag_push(&blocks->slabs, blocks->next);
-    blocks->slab_size = size;
     blocks->left = size;
 }
 

@@ -17,7 +17,6 @@ struct lag_blocks {
     LAG_VECTOR(char *) slabs;
     char *next;
     size_t left;
-    size_t slab_size;
 };
 
 /* The least size of a block that holds so many bytes. */

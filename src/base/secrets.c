@@ -1,35 +1,10 @@
 #include "base/secrets.h"
 
+#include "base/secret_patterns.h"
+
 enum {
     SHORTEST_KNOWN_SECRET = sizeof(LAG_MASK) - 1,
 };
-
-/* A key ends in one of these, so that "max_tokens" and "token_count" are none. */
-#define KEY_ENDING                                                                         \
-    "(?:pass(?:word|wd|phrase)|(?<![a-z])(?:pass|pwd|sig|auth)|secret|token|credentials?|" \
-    "signature|"                                                                           \
-    "(?:api|access|account|private|secret|signing|licen[cs]e)[_.-]?key(?:[_-]?id)?|"       \
-    "(?:j|php)sess(?:ion)?id|authorization|cookie)"
-
-#define VALUE "(?!\\[masked)(?:\"\\K[^\"]+|'\\K[^']+|\\\\\"\\K[^\\\\\"]+|\\K[^\\s\"'\\\\,;&]+)"
-
-/* What comes before \K stays. */
-static const char usual_secrets[] =
-    /* A user and password in a URL, or a token in their place. */
-    "://\\K(?:[^/\\s:@\"]*:[^/\\s\"]*|(?=[^@]*\\d)[\\w-]{16,})(?=@)"
-    /* Headers, to the end of their line or quotes. */
-    "|(?i:authorization|cookie)\\\\?[\"']?\\s*[=:]\\s*\\[?\\\\?[\"']?\\K(?!masked)[^\\r\\n\"'\\\\]+"
-    "|\\b(?:[Bb]earer|Basic) \\K(?=[A-Za-z]*[\\d=.]|\\w{20})[\\w.~+/=-]{8,}"
-    /* key=value, "key": "value", --key value, and "key is value" if that has a digit. */
-    "|(?i:" KEY_ENDING
-    ")\\\\?[\"']?\\s*(?:=>|=|:)\\s*(?!\\d{1,3}\\b|null\\b|true\\b|false\\b)" VALUE
-    "|--[\\w-]*?(?i:" KEY_ENDING ") +(?!-)" VALUE "|(?i:" KEY_ENDING
-    ")(?: is)? (?=[\"']?[^\\s\\d]*\\d)(?=\\S{8})" VALUE
-    /* Tokens that are known by their form. */
-    "|\\beyJ[\\w-]{8,}\\.[\\w-]+(?:\\.[\\w-]*)?"
-    "|\\b(?:A[KS]IA[A-Z\\d]{16}|AIza[\\w-]{35})\\b"
-    "|\\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k_(?:live|test)_|sk-)[\\w-]{16,}"
-    "|PRIVATE KEY-----\\K[\\w\\s+/=\\\\]+";
 
 static struct lag_regex *compile(const char *pattern)
 {
@@ -49,8 +24,8 @@ void lag_masker_init(struct lag_masker *masker, bool masks_usual, const lag_rege
     if (!masks_usual)
         return;
 
-    masker->usual = compile(usual_secrets);
-    masker->secret_key = compile("(?i)" KEY_ENDING "$");
+    masker->usual = compile(lag_usual_secrets);
+    masker->secret_key = compile(lag_secret_key_ending);
     masker->key_match = lag_match_create(masker->secret_key);
     lag_push(&masker->matches, lag_match_create(masker->usual));
 }
@@ -68,6 +43,7 @@ void lag_masker_deinit(struct lag_masker *masker)
     free(masker->texts[0].items);
     free(masker->texts[1].items);
     lag_strings_deinit(&masker->known);
+    lag_strings_deinit(&masker->literals);
 }
 
 static bool is_in_token(char c)
@@ -75,12 +51,45 @@ static bool is_in_token(char c)
     return lag_is_alnum(c) || c == '_' || c == '-';
 }
 
+/* The parts of an id such as "job_0012" are each of letters or of digits. */
+static bool mixes_letters_and_digits(struct lag_text text)
+{
+    size_t turns = 0;
+
+    for (size_t i = 1; i < text.size; i++)
+        turns += lag_is_alnum(text.data[i - 1]) && lag_is_alnum(text.data[i]) &&
+                 lag_is_digit(text.data[i - 1]) != lag_is_digit(text.data[i]);
+    return turns > 1 || (turns && lag_text_all(text, lag_is_alnum));
+}
+
 static void remember(struct lag_masker *masker, struct lag_text secret)
 {
     masker->count++;
-    if (secret.size >= SHORTEST_KNOWN_SECRET && lag_text_any(secret, lag_is_digit) &&
-        lag_text_all(secret, is_in_token))
+    if (secret.size >= SHORTEST_KNOWN_SECRET && lag_text_all(secret, is_in_token) &&
+        mixes_letters_and_digits(secret))
         lag_intern(&masker->known, secret);
+}
+
+/* Only where it is no part of a longer word. Returns whether anything was masked. */
+static bool mask_literal(struct lag_text secret, struct lag_text text, lag_buffer *into)
+{
+    const char *end = lag_text_end(text);
+    const char *done = text.data;
+
+    into->count = 0;
+    for (const char *at = done;
+         at < end && (at = memmem(at, (size_t)(end - at), secret.data, secret.size));
+         at += secret.size) {
+        if ((at > text.data && lag_is_alnum(at[-1])) ||
+            (at + secret.size < end && lag_is_alnum(at[secret.size])))
+            continue;
+        lag_append(into, lag_text_between(done, at));
+        lag_append_string(into, LAG_MASK);
+        done = at + secret.size;
+    }
+    if (into->count)
+        lag_append(into, lag_text_between(done, end));
+    return into->count;
 }
 
 /* Returns whether anything was masked. A search that cannot finish masks all the rest. */
@@ -113,6 +122,12 @@ struct lag_text lag_mask(struct lag_masker *masker, struct lag_text text)
 {
     size_t spare = text.data == masker->texts[0].items;
 
+    for (uint32_t i = 0; i < lag_strings_count(&masker->literals); i++) {
+        if (mask_literal(lag_strings_text(&masker->literals, i), text, &masker->texts[spare])) {
+            text = lag_buffer_text(&masker->texts[spare]);
+            spare = !spare;
+        }
+    }
     lag_for_each (match, &masker->matches) {
         if (mask_matches(masker, *match, text, &masker->texts[spare])) {
             text = lag_buffer_text(&masker->texts[spare]);
@@ -122,10 +137,32 @@ struct lag_text lag_mask(struct lag_masker *masker, struct lag_text text)
     return text;
 }
 
+bool lag_mentions_secret_key(struct lag_masker *masker, struct lag_text text)
+{
+    return masker->usual && lag_match_find(masker->key_match, text, 0);
+}
+
+bool lag_is_secret_key(struct lag_masker *masker, struct lag_text key)
+{
+    for (size_t from = 0; masker->usual && lag_match_find(masker->key_match, key, from);) {
+        struct lag_text ending = lag_match_group(masker->key_match, 0);
+
+        if (lag_text_end(ending) == lag_text_end(key))
+            return true;
+        from = (size_t)(ending.data - key.data) + 1;
+    }
+    return false;
+}
+
+void lag_mask_everywhere(struct lag_masker *masker, struct lag_text secret)
+{
+    lag_intern(&masker->literals, secret);
+}
+
 struct lag_text lag_mask_value(struct lag_masker *masker, struct lag_text key,
                                struct lag_text value)
 {
-    if (!masker->usual || !lag_match_find(masker->key_match, key, 0))
+    if (!lag_is_secret_key(masker, key))
         return value;
     remember(masker, value);
     return lag_text_of(LAG_MASK);

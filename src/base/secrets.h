@@ -13,6 +13,7 @@ struct lag_masker {
     struct lag_match *key_match;
     LAG_VECTOR(struct lag_match *) matches;
     struct lag_strings known; /* what was masked once, and could not be mistaken for a word */
+    struct lag_strings literals;
     lag_buffer texts[2];
     uint64_t count;
 };
@@ -23,6 +24,12 @@ void lag_masker_deinit(struct lag_masker *masker);
 
 /* The result is borrowed until the next call. */
 struct lag_text lag_mask(struct lag_masker *masker, struct lag_text text);
+
+bool lag_mentions_secret_key(struct lag_masker *masker, struct lag_text text);
+bool lag_is_secret_key(struct lag_masker *masker, struct lag_text key);
+
+/* From now on. It is for a few, since each costs a search of every text. */
+void lag_mask_everywhere(struct lag_masker *masker, struct lag_text secret);
 
 /* For a value that stands apart from its key. */
 struct lag_text lag_mask_value(struct lag_masker *masker, struct lag_text key,

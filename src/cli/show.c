@@ -163,6 +163,15 @@ static void search_traces(struct search *search, const struct lag_run *run)
     }
 }
 
+/* Several sessions may have had the id. */
+static void search_sessions(struct search *search, const struct lag_run *run)
+{
+    for (uint32_t span = 0; span < run->traced.count; span = lag_trace_end(run, span)) {
+        if (lag_text_is(search->name, lag_session_id_of(run, span)))
+            print_trace(search, run, span);
+    }
+}
+
 static void note_if_near(struct search *search, const char *name)
 {
     if (strcasestr(name, search->name.data) && search->near_count++ < MOST_NEAR_NAMES)
@@ -179,10 +188,12 @@ static bool search_run(void *context, const struct lag_run *run)
         return true;
 
     search->run_seen = true;
-    if (run->traced.count) {
+    if (run->is_of_sessions)
+        search_sessions(search, run);
+    if (run->traced.count && !search->found)
         search_traces(search, run);
+    if (run->traced.count)
         return !search->found;
-    }
 
     /* An earlier try under the same id is shown with the last, which has all the records. */
     for (uint32_t span = 0; span < run->spans.count; span++) {
@@ -210,7 +221,8 @@ static void explain_absence(struct search *search)
              lag_buffer_string(&search->near_names),
              search->near_count > MOST_NEAR_NAMES ? ", ..." : "");
     else if (search->study->traces.spans.count)
-        tell("no trace or span has the id '%s'; lagstitch critical-path lists the longest traces",
+        tell("no %s has the id '%s'; lagstitch critical-path lists the longest",
+             lag_reads_sessions(&search->session->settings.reading) ? "session" : "trace or span",
              search->name.data);
     else
         tell("nothing is called '%s'; lagstitch objects lists the names, and records --where "

@@ -165,7 +165,6 @@ static void claim_loss(const struct lag_inquiry *inquiry, const struct death *de
         return;
 
     if (death->stranded.count) {
-
         lag_intervals_add(&waiting, log->last, death->resumed);
         lag_claim_time(inquiry->ledger, claim, &waiting, useful);
     }
@@ -223,6 +222,8 @@ static void report(struct lag_inquiry *inquiry, const struct death *death,
         lag_add_finding(inquiry, "silence", claim, "%s fell silent at %s and never came back",
                         title, lag_say_time_of_day(log->last).text);
 
+    /* The time lost is a share of its absence, and so says nothing of when that began. */
+    finding->start = LAG_MIN(finding->start, log->last);
     lag_explain(finding,
                 "Its log stops with no word of shutting down, while other logs go on for %s.",
                 lag_say_duration(run->end - log->last).text);

@@ -91,7 +91,8 @@ static void draw_over_time(const struct easel *easel, bool counts_waits)
     struct lag_interval period = {easel->finding->start, easel->finding->end};
 
     begin(easel, LAG_PICTURE_OVER_TIME,
-          counts_waits ? ", by how long it waited" : ", by how long it took");
+          counts_waits ? ", by when it started and how long it had waited"
+                       : ", by how long it took");
     lag_for_each (member, &cohort->members) {
         struct lag_interval own = lag_interval_of(easel->run, *member);
 
@@ -103,8 +104,8 @@ static void draw_over_time(const struct easel *easel, bool counts_waits)
         bool is_long = counts_waits || own.end - own.start > lag_medians(cohort, 2);
         bool stands_out = *member == easel->worst || (is_long && lag_overlap(own, period));
         lag_push(&easel->picture->dots,
-                 (struct lag_dot){(double)own.start, (double)(own.end - own.start), *member,
-                                  stands_out});
+                 (struct lag_dot){(double)spans->start[*member], (double)(own.end - own.start),
+                                  *member, stands_out});
     }
 }
 
@@ -120,8 +121,9 @@ static size_t step_of(const struct lag_run *run, lag_time time)
 static void draw_activity(const struct easel *easel)
 {
     const struct lag_run *run = easel->run;
-    bool counts_events =
-        !easel->work->noun || (run->events.count && easel->finding->start == LAG_NO_TIME);
+    bool counts_retries = strcmp(easel->finding->kind, "retry loop") == 0;
+    bool counts_events = counts_retries || !easel->work->noun ||
+                         (run->events.count && easel->finding->start == LAG_NO_TIME);
     double counts[ACTIVITY_STEPS] = {0};
 
     for (uint32_t span = 0; span < run->spans.count && !counts_events; span++) {
@@ -154,6 +156,12 @@ static bool is_one_of(const struct lag_finding *finding, const char *kinds)
     return false;
 }
 
+static bool mostly_waited(const struct lag_run *run, uint32_t span)
+{
+    return run->spans.ready[span] != LAG_NO_TIME &&
+           run->spans.start[span] - run->spans.ready[span] > lag_span_duration(run, span);
+}
+
 static void draw(const struct easel *easel)
 {
     const struct lag_finding *finding = easel->finding;
@@ -168,7 +176,7 @@ static void draw(const struct easel *easel)
     else if (has_work && has_resource && is_one_of(finding, "slow resource,skew"))
         draw_by_resource(easel);
     else if (has_work && is_one_of(finding, "queue,wait"))
-        draw_over_time(easel, spans->ready[easel->worst] != LAG_NO_TIME);
+        draw_over_time(easel, mostly_waited(easel->run, easel->worst));
     else if (has_work && is_one_of(finding, "slow period,blocked,warm-up"))
         draw_over_time(easel, false);
     else if (has_work && is_one_of(finding, "retries,failure"))
@@ -218,6 +226,9 @@ uint32_t lag_illustrate(const struct lag_locator *locator, struct lag_finding *f
     easel.worst = find_worst(locator, &easel);
     draw(&easel);
 
+    /* The last work of a process that stopped is cited, but is not to blame. */
+    if (easel.subject != LAG_NONE && is_one_of(finding, "silence,pause,restart"))
+        return easel.subject;
     if (easel.worst != LAG_NONE)
         return easel.worst;
     return easel.subject == LAG_NONE ? cited : easel.subject;

@@ -93,15 +93,19 @@ uint32_t lag_trace_end(const struct lag_run *run, uint32_t span)
     return span + 1;
 }
 
+const char *lag_session_id_of(const struct lag_run *run, uint32_t span)
+{
+    const struct lag_tag *tag =
+        lag_find_tag(&run->tagging, run->traced.items[span].tags, lag_text_of(LAG_SESSION_KEY));
+
+    return tag ? lag_string(&run->tagging.words, tag->value) : "";
+}
+
 char *lag_name_whole(const struct lag_run *run, uint32_t span)
 {
-    const struct lag_traced *traced = &run->traced.items[span];
-    const struct lag_tag *session =
-        lag_find_tag(&run->tagging, traced->tags, lag_text_of(LAG_SESSION_KEY));
-
-    if (run->is_of_sessions && session)
-        return lag_format("session %s", lag_string(&run->tagging.words, session->value));
-    return lag_format("trace %s", lag_say_trace_id(traced->trace).text);
+    if (run->is_of_sessions)
+        return lag_format("session %s", lag_session_id_of(run, span));
+    return lag_format("trace %s", lag_say_trace_id(run->traced.items[span].trace).text);
 }
 
 bool lag_span_is_within(const struct lag_run *run, uint32_t span, uint32_t upper)

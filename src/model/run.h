@@ -274,6 +274,9 @@ uint32_t lag_trace_end(const struct lag_run *run, uint32_t span);
 /* "trace 4bf9...", or "session XKSH" if it was made from one. To be freed. */
 char *lag_name_whole(const struct lag_run *run, uint32_t span);
 
+/* For a run of sessions. */
+const char *lag_session_id_of(const struct lag_run *run, uint32_t span);
+
 /* Whether `span` is `upper` or lies below it. */
 bool lag_span_is_within(const struct lag_run *run, uint32_t span, uint32_t upper);
 

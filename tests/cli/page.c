@@ -87,12 +87,89 @@ static void usual_secrets_are_masked(void **state)
     }
 }
 
+static void secrets_are_masked_as_languages_and_tools_print_them(void **state)
+{
+    static const char *const lines[] = {
+        "{\"X-Api-Key\":[\"s3cr\"]}",
+        "<QueryDict: {'password': ['s3cr']}>",
+        "{'password': b's3cr'}",
+        "Login { password: Some(\"s3cr\") }",
+        "Cookie: a=\"b\"; session=s3cr",
+        "Authorization: Digest username=\"bob\", response=\"s3cr\"",
+        "{\"password\": \"a\\\"s3cr\"}",
+        "{\\\"password\\\": \\\"s3cr\\\"}",
+        "password=a&s3cr",
+        "password=123-s3cr",
+        "password: s3cr for bob",
+        "mongodb://app:a/s3cr@db/x",
+        "API key: s3cr0000",
+        "<password>s3cr</password>",
+        "(fs.s3a.secret.key,s3cr)",
+        "[(b'authorization', b'Token s3cr')]",
+        "next=a%3Faccess_token%3Ds3cr",
+        "SECRET_KEY_BASE=s3cr",
+        "password_confirmation=s3cr",
+        "GET /maps?key=s3cr0000",
+        "app:s3cr@tcp(db:3306)/x",
+        "jdbc:oracle:thin:scott/s3cr@db",
+        "curl -s -u admin:s3cr http://x",
+        "mysql -h db -ps3cr",
+        "CREATE USER a IDENTIFIED BY 's3cr'",
+        "https://hooks.slack.com/services/T0/B0/s3cr",
+        "fs.azure.account.key.acct.blob.core.windows.net=s3cr",
+    };
+
+    for (size_t i = 0; i < LAG_COUNT_OF(lines); i++) {
+        assert_lacks(report_on_line(lines[i], ""), "s3cr");
+        assert_contains(report_on_line(lines[i], "--keep-secrets"), "s3cr");
+    }
+}
+
 static void ordinary_words_are_no_secrets(void **state)
 {
-    const char *line =
-        "max_tokens=4096 token_count=12345 token expired at spark://Scheduler@host:1 on pass=2";
+    static const char *const lines[] = {
+        "max_tokens=4096 token_count=12345 token expired at spark://Scheduler@host:1 on pass=2",
+        "called auth:POST and http://auth:8080/login as bob (auth:SIMPLE)",
+        "Failed to refresh token: connection refused",
+        "call to auth: timeout in compiler pass: inlining",
+        "authorization: denied for user bob on table orders",
+        "http://web:8080?email=bob@example.com",
+        "Created token appattempt_1445_0001_000001 from secret payments-db-v2",
+    };
 
-    assert_contains(report_on_line(line, ""), line);
+    for (size_t i = 0; i < LAG_COUNT_OF(lines); i++)
+        assert_contains(report_on_line(lines[i], ""), lines[i]);
+}
+
+static void a_finding_keeps_its_service_and_loses_a_secret_value(void **state)
+{
+    lag_buffer file = {0};
+
+    for (unsigned i = 0; i < 200; i++) {
+        long length = (i % 5 ? 10000 : 400000) + i * 10;
+
+        add_span(&file, AS_OTLP,
+                 (struct written_span){i + 1, 1, 0, "get", i * 1000000L, length + 100, "web"});
+        add_span(&file, AS_OTLP,
+                 (struct written_span){i + 1, 2, 1, "check", i * 1000000L, length, "auth",
+                                       .key = "app.token",
+                                       .value = i % 5 ? "usual" : "open sesame"});
+    }
+    save_traces(&file);
+
+    assert_contains(shell_ok("lagstitch --html r.html traces.json"), "open sesame");
+    assert_contains(read_file("r.html"),
+                    "auth:check makes web:get erratic when app.token is [masked]");
+    assert_lacks(read_file("r.html"), "sesame");
+}
+
+static void a_report_that_fits_its_budget_is_not_abridged(void **state)
+{
+    shell_ok(
+        "lagstitch --html whole.html " SPARK
+        "; lagstitch --html fitted.html --max-html $(($(stat -c %%s whole.html) * 5 / 4)) " SPARK);
+
+    assert_string_equal(shell_ok("wc -l < fitted.html"), shell_ok("wc -l < whole.html"));
 }
 
 static void attributes_are_masked_by_their_keys(void **state)
@@ -150,6 +227,9 @@ int main(void)
         IN_SCRATCH(the_terminal_gets_the_same_with_a_report),
         IN_SCRATCH(past_the_budget_it_keeps_what_findings_refer_to),
         IN_SCRATCH(usual_secrets_are_masked),
+        IN_SCRATCH(secrets_are_masked_as_languages_and_tools_print_them),
+        IN_SCRATCH(a_finding_keeps_its_service_and_loses_a_secret_value),
+        IN_SCRATCH(a_report_that_fits_its_budget_is_not_abridged),
         IN_SCRATCH(ordinary_words_are_no_secrets),
         IN_SCRATCH(attributes_are_masked_by_their_keys),
         IN_SCRATCH(a_pattern_masks_more),

@@ -298,11 +298,27 @@ static void the_analyses_of_spans_work_on_sessions(void **state)
     assert_contains(shell_ok("lagstitch export --to folded " FIELDS "a.csv"),
                     "web:transaction;stock:transaction ");
 
+    assert_contains(shell_ok("lagstitch show visit7 " FIELDS "a.csv"), "In session visit7,");
+
     const char *diagnosis = shell_ok("lagstitch diagnose --html r.html " FIELDS "a.csv");
     assert_contains(diagnosis, "300 sessions");
     assert_contains(diagnosis, "stock:transaction makes web:session erratic");
     assert_contains(diagnosis, "a.csv:");
+    assert_contains(diagnosis, "See: lagstitch variance --time 1 --session 2");
     assert_contains(read_file("r.html"), "visit299");
+}
+
+static void what_is_ambiguous_or_no_rows_is_said(void **state)
+{
+    save("days.csv", "time,session\n45376.41,a\n45376.42,a\n");
+    save("array.json", "[\n  {\n    \"time\": 1711360800,\n    \"session\": \"a\"\n  }\n]\n");
+    save("in/empty.csv", "time,session\n");
+    save("in/full.csv", "time,session\n1711360800,a\n");
+
+    assert_contains(shell("lagstitch sessions days.csv").err,
+                    "took times such as 45376.42 for seconds");
+    assert_contains(shell("lagstitch sessions array.json").err, "not one object on each line");
+    assert_string_equal(table_of(COUNTS, "lagstitch sessions --json in"), "a|1|0\n");
 }
 
 int main(void)
@@ -328,6 +344,7 @@ int main(void)
         IN_SCRATCH(a_field_that_is_not_there_is_named_with_those_that_are),
         IN_SCRATCH(filters_apply_to_records),
         IN_SCRATCH(the_analyses_of_spans_work_on_sessions),
+        IN_SCRATCH(what_is_ambiguous_or_no_rows_is_said),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

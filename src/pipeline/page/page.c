@@ -11,6 +11,7 @@ enum {
     MOST_TYPES = 100,
     MOST_SENTENCES = 20,
     MOST_DOTS_KEPT = 40,
+    BYTES_BESIDES_A_TEMPLATE = 120, /* in a line: its header and its values */
 };
 
 /* Of what is left of the budget at the time. */
@@ -114,12 +115,22 @@ static bool add_run(void *context, const struct lag_run *run)
     return true;
 }
 
+/* The runs may have what the text of the lines will not need. */
+static size_t limit_for_runs(const struct lag_page *page)
+{
+    size_t limit = lag_page_limit(page, 1);
+    size_t texts = 0;
+
+    lag_for_each (template, &page->templates->list)
+        texts += template->count * (strlen(template->text) + BYTES_BESIDES_A_TEMPLATE);
+    return LAG_MAX(limit - LAG_MIN(texts, limit), lag_page_limit(page, SHARE_FOR_RUNS_OF_LOGS));
+}
+
 static void add_runs(struct maker *maker)
 {
     const struct lag_study *study = maker->study;
 
-    maker->limit_for_runs =
-        lag_page_limit(maker->page, study->summary.records ? SHARE_FOR_RUNS_OF_LOGS : 1);
+    maker->limit_for_runs = limit_for_runs(maker->page);
     maker->weight_left = study->summary.records + study->traces.spans.count;
     lag_study_each_run(study, (struct lag_extras){.marks = true}, add_run, maker);
 
@@ -161,6 +172,32 @@ static void finish(struct lag_page *page, const struct lag_account *account, lag
     lag_page_finish(page, &remarks, &errors, ret);
 }
 
+/* In a sentence, no pattern can tell where the value of an attribute ends. */
+static void mask_named_values(struct lag_masker *masker, const struct lag_tagging *tagging,
+                              const struct lag_finding *finding)
+{
+    LAG_AUTO_FREE char *text =
+        lag_format("%s %.*s", finding->title, LAG_TEXT_ARGS(lag_buffer_text(&finding->detail)));
+    LAG_AUTO_MAP struct lag_map is_named = {0};
+    LAG_AUTO_VECTOR lag_buffer value = {0};
+
+    if (!finding->requests || !lag_mentions_secret_key(masker, lag_text_of(text)))
+        return;
+    lag_for_each (tag, &tagging->tags) {
+        struct lag_text key = lag_strings_text(&tagging->words, tag->key);
+        uint32_t *named = lag_map_at(&is_named, tag->key, LAG_NONE);
+
+        if (*named == LAG_NONE)
+            *named = strstr(text, key.data) && lag_is_secret_key(masker, key);
+        if (!*named)
+            continue;
+        value.count = 0;
+        lag_append_tag_value(&value, tagging, *tag);
+        if (value.count && strstr(text, lag_buffer_string(&value)))
+            lag_mask_everywhere(masker, lag_buffer_text(&value));
+    }
+}
+
 void lag_make_page(const struct lag_study *study, const struct lag_diagnosis_view *view,
                    const struct lag_page_options *options, lag_buffer *ret)
 {
@@ -175,6 +212,8 @@ void lag_make_page(const struct lag_study *study, const struct lag_diagnosis_vie
             LAG_NONE, LAG_NONE,
             lag_new_array(struct lag_citation, findings->items[i].evidence.count)};
     lag_masker_init(&masker, !options->keeps_secrets, &options->redactions);
+    lag_for_each (finding, findings)
+        mask_named_values(&masker, &study->traces.tagging, finding);
     lag_page_init(&page, &masker, view, &study->templates, options->budget);
 
     lag_page_survey_records(&page, study, view->diagnosis, exhibits);

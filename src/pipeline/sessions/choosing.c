@@ -3,6 +3,7 @@
 
 enum {
     MOST_FIELDS_LISTED = 12,
+    LEAST_DIGITS_SINCE_1970 = 9,
 };
 
 static char *list_fields(const struct lag_row_sample *sample)
@@ -53,9 +54,28 @@ static void propose(const struct lag_reading_options *options, const struct lag_
     }
 }
 
-static void settle(const struct lag_reading_options *options, const struct lag_row_sample *sample,
+/* Their unit cannot be told from their size. */
+static void doubt_small_times(struct lag_account *account, const struct lag_row_sample *sample,
+                              uint32_t column)
+{
+    const lag_indexes *values = &sample->columns.items[column];
+    struct lag_text time =
+        values->count ? lag_strings_text(&sample->values, lag_last(values)) : lag_text_of("");
+    size_t digits =
+        (size_t)(lag_skip_while(time.data, lag_text_end(time), lag_is_digit) - time.data);
+
+    if (digits < LEAST_DIGITS_SINCE_1970 && time.size &&
+        strspn(time.data, "0123456789.,") == time.size)
+        lag_push(&account->doubts,
+                 lag_format("took times such as %s for seconds; give --time-unit if they are not, "
+                            "and save a spreadsheet's days as dates",
+                            time.data));
+}
+
+static void settle(struct lag_intake *intake, const struct lag_row_sample *sample,
                    struct lag_field_choice *choice, lag_buffer *flags)
 {
+    const struct lag_reading_options *options = intake->options;
     const struct lag_text *names = choice->names.items;
     uint32_t time = lag_sampled_column(sample, names[LAG_FIELD_TIME]);
     uint32_t transaction = names[LAG_FIELD_TRANSACTION].data
@@ -66,6 +86,8 @@ static void settle(const struct lag_reading_options *options, const struct lag_r
         options->sessions.time_unit
             ?: lag_unit_in_name(time == LAG_NONE ? names[LAG_FIELD_TIME]
                                                  : lag_strings_text(&sample->names, time));
+    if (!choice->time_unit && time != LAG_NONE)
+        doubt_small_times(&intake->account, sample, time);
     choice->first_position = options->sessions.first_position;
     if (choice->first_position == LAG_NONE) {
         choice->first_position =
@@ -73,6 +95,16 @@ static void settle(const struct lag_reading_options *options, const struct lag_r
         lag_append_string(flags, choice->first_position ? " --first-child 1" : "");
     }
     choice->is_settled = true;
+}
+
+/* An array or an indented object, unless its items are each on a line. */
+static bool is_json_document(struct lag_text head)
+{
+    struct lag_text first = lag_text_trim(lag_text_split(&head, '\n'));
+    struct lag_text second = lag_text_trim(lag_text_split(&head, '\n'));
+
+    return lag_text_starts_with(first, "[{") || lag_text_is(first, "{") ||
+           (lag_text_is(first, "[") && lag_text_is(second, "{"));
 }
 
 /* Only the whole of an input shows that a key never comes. */
@@ -85,11 +117,20 @@ static struct lag_error *find_missing_field(const struct lag_chunk *chunk,
     LAG_AUTO_FREE char *fields = list_fields(sample);
     uint32_t missing = lag_bind_fields(&reader->layout, &choice->names);
 
+    if (reader->layout.syntax != LAG_ROWS_PATTERN &&
+        is_json_document(lag_buffer_text(&chunk->bytes)))
+        return lag_error_create("%s: its JSON is not one object on each line; rewrite it with jq "
+                                "-c, and '.[]' for an array",
+                                chunk->feed->name);
     for (enum lag_session_field field = LAG_FIELD_TIME; field <= LAG_FIELD_SESSION; field++) {
         if (!choice->names.items[field].data)
-            return lag_error_create("%s: read as %s, no field looks like the %s; give --%s (%s)",
-                                    chunk->feed->name, layout, lag_session_field_name(field),
-                                    lag_session_field_name(field), fields);
+            return lag_error_create(
+                "%s: read as %s, no field looks like the %s; %sgive --%s (%s)", chunk->feed->name,
+                layout, lag_session_field_name(field),
+                field == LAG_FIELD_TIME
+                    ? "a time is a stamp, or a count from 1970 without exponent or grouping; "
+                    : "",
+                lag_session_field_name(field), fields);
         if (missing == LAG_NONE && chunk->feed->has_ended && sample->is_whole && sample->rows &&
             lag_sampled_column(sample, choice->names.items[field]) == LAG_NONE)
             missing = field;
@@ -115,6 +156,8 @@ void lag_learn_feed(struct lag_intake *intake, const struct lag_session_hooks *h
     lag_learn_row_layout(&reader->layout, lag_buffer_text(&chunk->bytes), &options->hints,
                          &choice->names);
     lag_sample_rows(&sample, &reader->layout, lag_buffer_text(&chunk->bytes));
+    if (!sample.rows && chunk->feed->has_ended)
+        return;
     if (!choice->is_settled)
         propose(options, &sample, choice, &flags);
 
@@ -123,7 +166,7 @@ void lag_learn_feed(struct lag_intake *intake, const struct lag_session_hooks *h
     if (error)
         lag_push(&intake->account.errors, error);
     else if (!choice->is_settled)
-        settle(options, &sample, choice, &flags);
+        settle(intake, &sample, choice, &flags);
     if (!error && flags.count && hooks->chose)
         hooks->chose(hooks->context, lag_buffer_string(&flags) + 1);
 }

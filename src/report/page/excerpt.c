@@ -5,11 +5,12 @@ enum {
     MOST_SURROUNDING_SPANS = 150,
     MARKS_OF_AN_ESSENTIAL_SPAN = 20,
     MARKS_AT_FIRST = 12,
+    BYTES_OF_A_MARK = 48,
 };
 
 /* Of what is left of the run's share. The rest is for marks, and for saying what was omitted. */
-#define SHARE_FOR_SPANS_WITH_MARKS 0.6
-#define SHARE_FOR_SPANS_ALONE 0.95
+#define LEAST_SHARE_FOR_SPANS 0.6
+#define MOST_SHARE_FOR_SPANS 0.95
 
 static struct lag_chains chains_of(size_t spans, size_t rows)
 {
@@ -277,15 +278,17 @@ static void write_run(struct lag_excerpt *excerpt)
 void lag_excerpt_fill(struct lag_excerpt *excerpt)
 {
     struct lag_page *page = excerpt->page;
-    double share = excerpt->run->marks.count ? SHARE_FOR_SPANS_WITH_MARKS : SHARE_FOR_SPANS_ALONE;
 
     excerpt->essential = excerpt->kept.count;
     write_run(excerpt);
     lag_write_overview(excerpt);
 
     size_t size = lag_page_size(page);
-    keep_more_spans(
-        excerpt, size + (size_t)((double)(excerpt->limit - LAG_MIN(size, excerpt->limit)) * share));
+    double left = (double)(excerpt->limit - LAG_MIN(size, excerpt->limit));
+    double beside_marks =
+        left * MOST_SHARE_FOR_SPANS - (double)excerpt->run->marks.count * BYTES_OF_A_MARK;
+
+    keep_more_spans(excerpt, size + (size_t)LAG_MAX(beside_marks, left * LEAST_SHARE_FOR_SPANS));
     write_omissions(excerpt);
     write_more_marks(excerpt);
     page->spans.kept += excerpt->kept.count;
