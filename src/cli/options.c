@@ -221,7 +221,11 @@ const char *parse_duration(const char *value, lag_time *ret)
 {
     double duration = 0;
 
-    if (strcmp(value, "0") != 0 && (!lag_parse_quantity(value, LAG_DIMENSION_DURATION, &duration) ||
+    /* In a log "30m" may be anything, but here it is minutes. */
+    LAG_AUTO_FREE char *spelt =
+        lag_format("%s%s", value, lag_text_ends_with(lag_text_of(value), "m") ? "in" : "");
+
+    if (strcmp(value, "0") != 0 && (!lag_parse_quantity(spelt, LAG_DIMENSION_DURATION, &duration) ||
                                     duration < 0 || duration > (double)LAG_LATEST_TIME))
         return "a duration, such as 250ms";
     *ret = llround(duration);

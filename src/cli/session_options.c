@@ -46,6 +46,8 @@ const struct option session_options[] = {
      "--pattern.",
      FIELD_OF(LAG_FIELD_SESSION)},
     {"time", 0, "FIELD", "The field with a record's time.", FIELD_OF(LAG_FIELD_TIME)},
+    {"date", 0, "FIELD", "The field with its date, if that stands apart.",
+     FIELD_OF(LAG_FIELD_DATE)},
     {"transaction", 0, "FIELD", "The field with an id such as 26-3-11, of which trees are made.",
      FIELD_OF(LAG_FIELD_TRANSACTION)},
     {"service", 0, "FIELD", "The field that says who wrote the record.",

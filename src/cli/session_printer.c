@@ -41,7 +41,7 @@ void session_printer_deinit(struct session_printer *printer)
     lag_session_totals_deinit(&printer->total);
     lag_session_totals_deinit(&printer->in_epoch);
     lag_session_totals_deinit(&printer->last_epoch);
-    free(printer->choice);
+    free(printer->warning);
 }
 
 static lag_time epoch_length(const struct session_printer *printer)
@@ -130,21 +130,30 @@ static void draw_live(struct session_printer *printer, const struct lag_session_
     LAG_CLEANUP(lag_output_deinit)
     struct lag_output view = {.colour = printer->output->colour, .width = printer->output->width};
     LAG_AUTO_FREE char *status = lag_format(
-        "Following %s, up to %s: %s open and %s closed, %s rejected. Ctrl-C ends it. %s",
+        "Following %s, up to %s: %s open and %s closed, %s rejected. Ctrl-C ends it.",
         lag_say_amount(progress->inputs, "input").text,
         progress->watermark == LAG_NO_TIME ? "no time yet"
                                            : lag_say_time_of_day(progress->watermark).text,
         lag_say_amount(progress->open, "session").text,
         lag_say_count(printer->total.sessions + printer->in_epoch.sessions).text,
-        lag_say_amount(progress->rejected, "record").text, printer->choice ?: "");
+        lag_say_amount(progress->rejected, "record").text);
 
     lag_put_wrapped(&view, lag_text_of(status), 0, 0);
+    if (printer->warning)
+        lag_put_wrapped(&view, lag_text_of(printer->warning), 0, 0);
     lag_end_line(&view);
     if (printer->last_epoch.sessions)
         lag_write_session_totals(&view, &printer->last_epoch, printer->last_start,
                                  printer->settings->top ?: RANKED_LIVE);
     cut_to_screen(&view.pending);
     lag_put(printer->output, HOME_AND_CLEAR "%s", lag_buffer_string(&view.pending));
+}
+
+void print_warning(struct session_printer *printer, const char *warning)
+{
+    free(printer->warning);
+    printer->warning = lag_format("lagstitch: %s", warning);
+    tell("%s", warning);
 }
 
 void print_round(struct session_printer *printer, const struct lag_session_progress *progress)

@@ -22,7 +22,7 @@ struct session_printer {
     int64_t epoch;
     lag_time last_start;
     lag_time next_draw;
-    char *choice; /* of fields, which the live view would wipe from the screen */
+    char *warning; /* the last, which the live view would wipe from the screen */
 };
 
 void session_printer_init(struct session_printer *printer, struct session *session);
@@ -30,5 +30,6 @@ void session_printer_deinit(struct session_printer *printer);
 
 void print_session(struct session_printer *printer, const struct lag_session *session,
                    const struct lag_feed *feed);
+void print_warning(struct session_printer *printer, const char *warning);
 void print_round(struct session_printer *printer, const struct lag_session_progress *progress);
 void print_end(struct session_printer *printer);

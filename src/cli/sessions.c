@@ -9,6 +9,9 @@
 struct listener {
     struct session_printer printer;
     struct lag_output rejects; /* without a stream if they are only counted */
+    const struct lag_account *account;
+    size_t errors_told;
+    size_t doubts_told;
 };
 
 static void hear_session(void *context, const struct lag_session *session,
@@ -32,8 +35,20 @@ static void hear_reject(void *context, const char *reason, const struct lag_feed
 
 static void hear_choice(void *context, const char *flags)
 {
-    ((struct listener *)context)->printer.choice = lag_format("It chose %s.", flags);
-    tell("chose %s", flags);
+    LAG_AUTO_FREE char *warning = lag_format("chose %s", flags);
+
+    print_warning(&((struct listener *)context)->printer, warning);
+}
+
+/* The end may be days away. They are told again then. */
+static void tell_at_once(struct listener *listener)
+{
+    const struct lag_account *account = listener->account;
+
+    for (; listener->doubts_told < account->doubts.count; listener->doubts_told++)
+        print_warning(&listener->printer, account->doubts.items[listener->doubts_told]);
+    for (; listener->errors_told < account->errors.count; listener->errors_told++)
+        print_warning(&listener->printer, account->errors.items[listener->errors_told]->message);
 }
 
 static bool hear_round(void *context, const struct lag_session_progress *progress)
@@ -41,6 +56,8 @@ static bool hear_round(void *context, const struct lag_session_progress *progres
     struct listener *listener = context;
     struct session_printer *printer = &listener->printer;
 
+    if (printer->settings->reading.sessions.follows)
+        tell_at_once(listener);
     print_round(printer, progress);
     lag_output_flush(&listener->rejects);
     return !was_interrupted() && !printer->output->error && !listener->rejects.error &&
@@ -100,7 +117,7 @@ static void close_rejects(struct session *session, struct lag_output *rejects)
 static enum exit_status run(struct session *session)
 {
     const char *rejects_path = session->settings.rejects_path;
-    struct listener listener = {0};
+    struct listener listener = {.account = &session->intake.account};
     struct lag_session_hooks hooks = {&listener, hear_session, rejects_path ? hear_reject : NULL,
                                       hear_choice, hear_round};
 

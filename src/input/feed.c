@@ -21,14 +21,30 @@ static size_t tail_size(const struct lag_feed *feed)
     return LAG_MIN(feed->offset, sizeof(feed->tail));
 }
 
-/* It may have grown past its old size again since, so the size alone would not tell. */
-static bool was_truncated(const struct lag_feed *feed, int descriptor)
+bool lag_feed_goes_on_in(const struct lag_feed *feed, int descriptor)
 {
     char tail[LAG_FEED_TAIL_SIZE];
     size_t size = tail_size(feed);
 
-    return size && (read_at(descriptor, tail, size, feed->offset - size) != (ssize_t)size ||
-                    memcmp(tail, feed->tail + sizeof(tail) - size, size) != 0);
+    return !size || (read_at(descriptor, tail, size, feed->offset - size) == (ssize_t)size &&
+                     memcmp(tail, feed->tail + sizeof(tail) - size, size) == 0);
+}
+
+void lag_feed_peek_at_end(const struct lag_feed *feed, size_t most, lag_buffer *into)
+{
+    LAG_AUTO_CLOSE int descriptor = feed->descriptor < 0
+                                        ? open(feed->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                                        : dup(feed->descriptor);
+    LAG_AUTO_FREE char *bytes = lag_allocate(most, 1);
+
+    if (feed->kind != LAG_FEED_FINISHED || feed->size < most)
+        return;
+
+    ssize_t count = read_at(descriptor, bytes, most, feed->base + feed->size - most);
+    struct lag_text end = {bytes, (size_t)LAG_MAX(count, 0)};
+
+    lag_text_split(&end, '\n');
+    lag_append(into, end);
 }
 
 static void keep_tail(struct lag_feed *feed, struct lag_text news)
@@ -48,8 +64,11 @@ static ssize_t read_file(struct lag_feed *feed, size_t most, lag_buffer *into)
     if (descriptor < 0)
         return feed->kind == LAG_FEED_GROWING && errno == ENOENT ? 0 : -1;
 
-    /* What is left of the old text ends here, so that it is not joined to the new. */
-    if (feed->kind == LAG_FEED_GROWING && was_truncated(feed, descriptor)) {
+    /* It may have grown past its old size again, so the size alone would not show a truncation. */
+    if (feed->kind == LAG_FEED_GROWING && !lag_feed_goes_on_in(feed, descriptor)) {
+        free(feed->former_head.items);
+        feed->former_head = feed->head;
+        feed->head = (lag_buffer){0};
         feed->truncations++;
         feed->offset = 0;
         feed->starts_anew = true;
@@ -92,7 +111,11 @@ struct lag_error *lag_feed_read(struct lag_feed *feed, size_t most, lag_buffer *
         return lag_error_from_errno(errno, "read it", feed->name);
     }
 
-    keep_tail(feed, (struct lag_text){into->items + into->count, (size_t)count});
+    struct lag_text news = {into->items + into->count, (size_t)count};
+
+    if (feed->kind == LAG_FEED_GROWING)
+        lag_append(&feed->head, lag_text_head(news, LAG_FEED_HEAD_SIZE - feed->head.count));
+    keep_tail(feed, news);
     feed->offset += (uint64_t)count;
     into->count += (size_t)count;
     return NULL;
@@ -125,6 +148,8 @@ void lag_feed_close(struct lag_feed *feed)
 void lag_feed_destroy(struct lag_feed *feed)
 {
     lag_feed_close(feed);
+    free(feed->head.items);
+    free(feed->former_head.items);
     free(feed->path);
     free(feed->member);
     free(feed->name);

@@ -5,6 +5,7 @@
 #include "input/unpack.h"
 
 enum {
+    LAG_FEED_HEAD_SIZE = 1024,
     LAG_FEED_TAIL_SIZE = 32,
 };
 
@@ -34,17 +35,27 @@ struct lag_feed {
     bool starts_anew;              /* the next bytes are the first */
     uint32_t truncations;
 
+    /* The first bytes of a file that grows, by which its copies are known. */
+    lag_buffer head;
+    lag_buffer former_head; /* before it was last truncated */
+
     bool has_ended;
-    bool is_unlisted; /* no path leads to it any more */
     bool is_idle;
     lag_time last_news; /* by the wall clock */
     lag_time next_look; /* likewise */
+    lag_time unlisted;  /* since when no path leads to it; or 0 */
     struct lag_gate gate;
     void *reader; /* the caller's */
 };
 
 /* Appends at most that many new bytes. It does not wait, and sets `has_ended` at the end. */
 struct lag_error *lag_feed_read(struct lag_feed *feed, size_t most, lag_buffer *into);
+
+/* Appends the last whole lines of a finished one. */
+void lag_feed_peek_at_end(const struct lag_feed *feed, size_t most, lag_buffer *into);
+
+/* Whether that file has the bytes that were last read, in the same place. */
+bool lag_feed_goes_on_in(const struct lag_feed *feed, int descriptor);
 
 /* Until a pipe has something to read, or a moment has passed. */
 void lag_feed_wait(const struct lag_feed *feed);

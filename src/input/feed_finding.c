@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "input/feeds.h"
 
 enum {
@@ -106,15 +107,17 @@ void lag_feeds_unpack_pipe(struct lag_feeds *feeds, struct lag_feed *feed, struc
         unpack(feeds, &(struct lag_file){feed->path, feed->offset, feed->modified, .spool = copy});
 }
 
-static bool is_plain(const struct lag_feeds *feeds, const struct lag_file *file)
+static int open_to_look(const struct lag_file *file)
 {
-    LAG_AUTO_CLOSE int descriptor =
-        file->spool >= 0 ? dup(file->spool) : open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    char bytes[HEAD_SIZE];
-    ssize_t count = descriptor < 0 ? 0 : pread(descriptor, bytes, sizeof(bytes), 0);
+    return file->spool >= 0 ? dup(file->spool)
+                            : open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
 
-    return lag_can_stream((struct lag_text){bytes, (size_t)LAG_MAX(count, 0)},
-                          feeds->rules.follows);
+static struct lag_text read_head(int descriptor, char bytes[HEAD_SIZE])
+{
+    ssize_t count = descriptor < 0 ? 0 : pread(descriptor, bytes, HEAD_SIZE, 0);
+
+    return (struct lag_text){bytes, (size_t)LAG_MAX(count, 0)};
 }
 
 /* A file that is held open can be read to its end after it is moved away or deleted. */
@@ -130,38 +133,83 @@ static void hold_open(struct lag_feed *feed)
     }
 }
 
-/* "app.log.1" and "app.log-0325.gz" that turn up beside "app.log" hold what was read already. */
-static bool is_copy(const struct lag_feeds *feeds, const char *path)
+static void follow(struct lag_feeds *feeds, const struct lag_file *file)
 {
-    lag_for_each (feed, &feeds->open) {
-        size_t size = strlen((*feed)->path);
+    struct lag_feed *feed = add_feed(feeds, file, LAG_FEED_GROWING);
 
-        if (strncmp(path, (*feed)->path, size) == 0 && lag_is_one_of(path[size], ".-_") &&
-            lag_is_digit(path[size + 1]))
-            return true;
-    }
-    return false;
+    *lag_map_at(&feeds->feed_of_identity, feed->identity, 0) = feed->index;
+    hold_open(feed);
 }
 
-void lag_feeds_add(struct lag_feeds *feeds, const struct lag_file *file, bool is_newcomer)
+/* An inode is soon given to another file, so name and size count too. */
+static uint64_t state_of(const struct lag_file *file)
 {
+    return identity_of(file) + lag_hash(lag_text_of(file->path)) * (file->size * 2 + 1);
+}
+
+void lag_feeds_add(struct lag_feeds *feeds, const struct lag_file *file)
+{
+    LAG_AUTO_CLOSE int descriptor = file->is_pipe ? -1 : open_to_look(file);
+    char bytes[HEAD_SIZE];
+
     if (file->is_pipe) {
         add_feed(feeds, file, LAG_FEED_PIPE);
-        return;
-    }
-
-    uint32_t *known = lag_map_at(&feeds->feed_of_identity, identity_of(file), LAG_NONE);
-    bool grows = feeds->rules.follows && file->spool < 0;
-
-    if (is_newcomer && is_copy(feeds, file->path))
-        return;
-    if (is_plain(feeds, file)) {
-        *known = add_feed(feeds, file, grows ? LAG_FEED_GROWING : LAG_FEED_FINISHED)->index;
-        if (grows)
-            hold_open(lag_last(&feeds->all));
-    } else if (!is_newcomer) {
+    } else if (!lag_can_stream(read_head(descriptor, bytes), feeds->rules.follows)) {
+        lag_map_at(&feeds->passed_over, state_of(file), false);
         unpack(feeds, file);
+    } else if (feeds->rules.follows && file->spool < 0) {
+        follow(feeds, file);
+    } else {
+        add_feed(feeds, file, LAG_FEED_FINISHED);
     }
+}
+
+/* A file that has only the other's one line and then more may just share its headings. */
+static bool opens_like(struct lag_text head, const lag_buffer *known)
+{
+    struct lag_text other = lag_buffer_text(known);
+    size_t shared = LAG_MIN(head.size, other.size);
+
+    if (!shared || memcmp(head.data, other.data, shared) != 0)
+        return false;
+    lag_text_split(&other, '\n');
+    return other.size || head.size == shared;
+}
+
+static struct lag_feed *find_original(const struct lag_feeds *feeds, struct lag_text head)
+{
+    lag_for_each (feed, &feeds->all) {
+        if (opens_like(head, &(*feed)->head) || opens_like(head, &(*feed)->former_head))
+            return *feed;
+    }
+    return NULL;
+}
+
+/* Returns false if it holds nothing new, or nothing yet. */
+static bool take_newcomer(struct lag_feeds *feeds, const struct lag_file *file)
+{
+    LAG_AUTO_CLOSE int descriptor = open_to_look(file);
+    char bytes[HEAD_SIZE];
+    struct lag_text head = read_head(descriptor, bytes);
+    struct lag_feed *original = find_original(feeds, head);
+
+    if (!head.size || !lag_can_stream(head, true))
+        return false;
+    if (!original) {
+        follow(feeds, file);
+        return true;
+    }
+    if (!original->unlisted || original->has_ended || strcmp(original->path, file->path) != 0 ||
+        !lag_feed_goes_on_in(original, descriptor))
+        return false;
+
+    /* A longer copy has taken its place, as rsync does it. */
+    lag_close(&original->descriptor);
+    original->identity = identity_of(file);
+    original->unlisted = 0;
+    *lag_map_at(&feeds->feed_of_identity, original->identity, 0) = original->index;
+    hold_open(original);
+    return true;
 }
 
 static void list_files(const struct lag_feeds *feeds, struct lag_files *ret)
@@ -181,32 +229,56 @@ static void list_files(const struct lag_feeds *feeds, struct lag_files *ret)
 }
 
 /* Files are known by their inodes, so one that is renamed is read on, and not read again. */
+static void find_known(struct lag_feeds *feeds, const struct lag_files *files)
+{
+    LAG_AUTO_MAP struct lag_map before = feeds->feed_of_identity;
+
+    feeds->feed_of_identity = (struct lag_map){0};
+    lag_for_each (file, &files->list) {
+        uint32_t index = lag_map_get(&before, identity_of(file));
+
+        if (index == LAG_NONE)
+            continue;
+        lag_map_at(&feeds->feed_of_identity, identity_of(file), index);
+        if (feeds->all.items[index]->descriptor < 0) {
+            free(feeds->all.items[index]->path);
+            feeds->all.items[index]->path = lag_duplicate(file->path);
+        }
+    }
+
+    lag_for_each (entry, &feeds->open) {
+        struct lag_feed *feed = *entry;
+        bool is_listed = feed->kind != LAG_FEED_GROWING ||
+                         lag_map_get(&feeds->feed_of_identity, feed->identity) == feed->index;
+
+        feed->unlisted = is_listed ? 0 : feed->unlisted ?: lag_now();
+        if (!is_listed && feed->descriptor < 0)
+            feed->has_ended = true;
+        else if (!is_listed)
+            lag_map_at(&feeds->feed_of_identity, feed->identity, feed->index);
+    }
+}
+
 void lag_feeds_list_again(struct lag_feeds *feeds)
 {
     LAG_CLEANUP(lag_files_deinit) struct lag_files files = {0};
-    LAG_AUTO_MAP struct lag_map before = feeds->feed_of_identity;
+    LAG_AUTO_MAP struct lag_map before = feeds->passed_over;
 
     list_files(feeds, &files);
-    feeds->feed_of_identity = (struct lag_map){0};
-    lag_for_each (feed, &feeds->open)
-        (*feed)->is_unlisted = (*feed)->kind == LAG_FEED_GROWING;
+    find_known(feeds, &files);
+    feeds->passed_over = (struct lag_map){0};
+    feeds->copy_count = 0;
 
     lag_for_each (file, &files.list) {
-        const struct lag_map_slot *slot =
-            before.count ? lag_map_probe(&before, identity_of(file)) : NULL;
-        struct lag_feed *feed =
-            slot && slot->used && slot->value != LAG_NONE ? feeds->all.items[slot->value] : NULL;
+        uint32_t is_later = lag_map_get(&before, state_of(file));
 
-        if (!slot || !slot->used) {
-            lag_feeds_add(feeds, file, true);
+        if (lag_map_get(&feeds->feed_of_identity, identity_of(file)) != LAG_NONE ||
+            (is_later == LAG_NONE && take_newcomer(feeds, file)))
             continue;
-        }
-        lag_map_at(&feeds->feed_of_identity, identity_of(file), slot->value);
-        if (feed)
-            feed->is_unlisted = false;
-        if (feed && feed->descriptor < 0) {
-            free(feed->path);
-            feed->path = lag_duplicate(file->path);
+        lag_map_at(&feeds->passed_over, state_of(file), is_later != false);
+        if (is_later && file->size && !feeds->copy_count++) {
+            free(feeds->first_copy);
+            feeds->first_copy = lag_duplicate(file->path);
         }
     }
 }

@@ -13,12 +13,15 @@ enum {
 #define LISTING_INTERVAL (250 * LAG_MILLISECOND)
 #define LOOK_INTERVAL (50 * LAG_MILLISECOND)
 
+/* A writer goes on in a file that was moved away until it is told to open the new one. */
+#define GRACE LAG_MINUTE
+
 void lag_feeds_init(struct lag_feeds *feeds, const struct lag_feed_rules *rules,
                     const struct lag_files *files)
 {
     *feeds = (struct lag_feeds){*rules, .scratch = -1, .watermark = LAG_NO_TIME};
     lag_for_each (file, &files->list)
-        lag_feeds_add(feeds, file, false);
+        lag_feeds_add(feeds, file);
 }
 
 void lag_feeds_deinit(struct lag_feeds *feeds)
@@ -31,6 +34,8 @@ void lag_feeds_deinit(struct lag_feeds *feeds)
     free(feeds->open.items);
     free(feeds->chunks.items);
     free(feeds->first_binary);
+    free(feeds->first_copy);
+    lag_map_deinit(&feeds->passed_over);
     lag_map_deinit(&feeds->feed_of_identity);
     lag_close(&feeds->scratch);
 }
@@ -130,7 +135,8 @@ static size_t read_chunk(struct lag_feeds *feeds, struct lag_feed *feed, size_t 
         return news;
     }
 
-    feed->has_ended |= !news && feed->is_unlisted && feed->is_idle;
+    feed->has_ended |=
+        !news && feed->unlisted && lag_now() - LAG_MAX(feed->unlisted, feed->last_news) > GRACE;
     drop_what_is_no_record(chunk);
     part_records(feeds, chunk, feed->has_ended || feed->truncations > truncations);
     if (chunk->bytes.count) {

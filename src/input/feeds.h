@@ -47,6 +47,11 @@ struct lag_feeds {
     uint64_t bytes_read;
     uint64_t binary_count;
     char *first_binary;
+
+    /* Files as they were when last listed. The value says whether one turned up later. */
+    struct lag_map passed_over;
+    uint64_t copy_count; /* of those that did */
+    char *first_copy;
 };
 
 /* The rules' pointers and the files must outlive the feeds. */
@@ -61,6 +66,6 @@ bool lag_feeds_read_round(struct lag_feeds *feeds);
 lag_time lag_feeds_advance_watermark(struct lag_feeds *feeds);
 
 /* Steps of those. */
-void lag_feeds_add(struct lag_feeds *feeds, const struct lag_file *file, bool is_newcomer);
+void lag_feeds_add(struct lag_feeds *feeds, const struct lag_file *file);
 void lag_feeds_list_again(struct lag_feeds *feeds);
 void lag_feeds_unpack_pipe(struct lag_feeds *feeds, struct lag_feed *feed, struct lag_text head);

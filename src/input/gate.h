@@ -50,9 +50,14 @@ static inline enum lag_timeliness lag_gate_judge(struct lag_gate *gate, lag_time
 
 void lag_gate_hold(struct lag_gate *gate, struct lag_held_record record);
 
-/* Takes off the oldest held record, unless it is undecided. `is_last` says that no more will come
- * soon. */
-enum lag_timeliness lag_gate_release(struct lag_gate *gate, bool is_last, void **ret);
+enum lag_outlook {
+    LAG_MORE_TO_COME,
+    LAG_QUIET_FOR_NOW,
+    LAG_NO_MORE,
+};
+
+/* Takes off the oldest held record, unless it is undecided. */
+enum lag_timeliness lag_gate_release(struct lag_gate *gate, enum lag_outlook outlook, void **ret);
 
 /* No record that is still to pass on time is older. LAG_NO_TIME if nothing is known. */
 lag_time lag_gate_watermark(const struct lag_gate *gate);

@@ -124,7 +124,8 @@ static uint64_t degree_above_roots(const struct lag_session *session)
 
     for (uint32_t at = 0; at < session->node_count && !session->nodes[at].name.size;
          at = session->nodes[at].end_of_tree) {
-        degree += 1 + session->nodes[at].position - LAG_MIN(expected, session->nodes[at].position);
+        degree += UINT64_C(1) + session->nodes[at].position -
+                  LAG_MIN(expected, session->nodes[at].position);
         expected = session->nodes[at].position + UINT64_C(1);
     }
     return degree;

@@ -7,12 +7,12 @@
  * `await TEXT [FILE]` waits until the file has the text. `finish` is Ctrl-C. With these options
  * sessions close soon after all inputs have fallen silent.
  */
-#define PRELUDE                                                                                    \
-    "set -em; trap 'kill $pid 2>/dev/null || true' EXIT; mkdir -p in; : > out;"                    \
-    "await() { for _ in $(seq 1200); do grep -q -- \"$1\" ${2:-out} && return; sleep 0.05; done; " \
-    "false; };"                                                                                    \
-    "follow() { " FOLLOW "--json \"$@\" > out 2> err & pid=$!; };"                                 \
-    "finish() { kill -INT $pid; wait $pid; };"                                                     \
+#define PRELUDE                                                                                   \
+    "set -em; trap 'kill $pid 2>/dev/null || true' EXIT; mkdir -p in; : > out;"                   \
+    "await() { for _ in $(seq 600); do grep -q -- \"$1\" ${2:-out} && return; sleep 0.05; done; " \
+    "false; };"                                                                                   \
+    "follow() { " FOLLOW "--json \"$@\" > out 2> err & pid=$!; };"                                \
+    "finish() { kill -INT $pid; wait $pid; };"                                                    \
     "quick='--gap 10ms --lateness 0s --idle 100ms';"
 
 static const char *sessions_seen(void)
@@ -36,7 +36,7 @@ static void a_file_that_is_renamed_is_read_to_its_end_and_only_once(void **state
                      "echo 3000000,other > in/b.log; await other; finish");
 
     assert_string_equal(sessions_seen(), "new|1\nold|1\nother|1\ntail|1\n");
-    assert_string_equal(read_file("err"), "");
+    assert_contains(read_file("err"), "did not read 1 new file");
 }
 
 static void a_named_file_is_taken_up_again_when_it_is_replaced(void **state)
@@ -63,7 +63,7 @@ static void more_files_can_be_followed_than_can_be_open(void **state)
 {
     shell_ok(PRELUDE "for i in $(seq 1300); do echo 1000,first$i > in/$i.log; done; ulimit -n 256;"
                      "follow --gap 1s --lateness 1000000s --idle 100ms in;"
-                     "for i in $(seq 1300); do printf '1001,first%%d\\n9000000000,last\\n' $i >> "
+                     "for i in $(seq 1300); do printf '%%s\\n' 1001,first$i 9000000000,last{,,} >> "
                      "in/$i.log; done;"
                      "await first999; finish");
 
@@ -110,6 +110,44 @@ static void a_terminal_gets_a_live_view_and_the_totals_at_the_end(void **state)
     assert_contains(read_file("out"), "Closed from 1970-01-01T00:00:02");
 }
 
+static void copies_are_known_by_their_bytes_and_not_by_their_names(void **state)
+{
+    shell_ok(
+        PRELUDE
+        "printf '1000,old\\n1001,old\\n' > in/worker; follow $quick in; await old;"
+        "mkdir in/kept; cp in/worker in/kept/copy; echo 1000000,second > in/worker-2; await second;"
+        "{ cat in/worker; echo 2000000,synced; } > longer; mv longer in/worker; await synced; "
+        "finish");
+
+    assert_string_equal(sessions_seen(), "old|2\nsecond|1\nsynced|1\n");
+}
+
+static void a_banner_or_a_missing_header_loses_no_records(void **state)
+{
+    shell_ok(PRELUDE "echo 'Listening on port 8080, hello' > in/a.csv; follow --time ts --session "
+                     "sid $quick in; sleep 0.3;"
+                     "printf 'ts,ipv4,sid\\n1000,x,first\\n' >> in/a.csv; await first;"
+                     "echo 1000000,x,second > in/b.csv; await second;"
+                     "printf 'sid,ts\\nthird,2000000\\n' > in/a.csv; await third; finish");
+
+    assert_string_equal(sessions_seen(), "first|1\nsecond|1\nthird|1\n");
+}
+
+static void a_mistyped_field_is_told_of_at_once(void **state)
+{
+    shell_ok(PRELUDE "{ echo ts,sid; seq -f %%g,a 10; } > in/a.csv; follow --session id $quick in; "
+                     "await \"no field 'id'\" err");
+}
+
+static void one_wild_time_on_a_quiet_input_makes_nothing_late(void **state)
+{
+    shell_ok(PRELUDE "echo 1000,first > in/a; follow $quick in; await first; echo "
+                     "900000000000,wild >> in/a; sleep 0.5;"
+                     "printf '1000000,next\\n%%.0s' 1 2 3 >> in/a; await next; finish");
+
+    assert_string_equal(sessions_seen(), "first|1\nnext|3\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -122,6 +160,10 @@ int main(void)
         IN_SCRATCH(an_interruption_closes_the_open_sessions),
         IN_SCRATCH(a_pipe_gives_sessions_before_it_ends),
         IN_SCRATCH(a_terminal_gets_a_live_view_and_the_totals_at_the_end),
+        IN_SCRATCH(copies_are_known_by_their_bytes_and_not_by_their_names),
+        IN_SCRATCH(a_banner_or_a_missing_header_loses_no_records),
+        IN_SCRATCH(a_mistyped_field_is_told_of_at_once),
+        IN_SCRATCH(one_wild_time_on_a_quiet_input_makes_nothing_late),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

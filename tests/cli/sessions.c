@@ -59,6 +59,7 @@ static void a_huge_position_is_only_a_count(void **state)
     assert_string_equal(tree_of("4000000000-1", "signature", ""),
                         "4000000001,0x4000000000,2,0,0\n");
     assert_string_equal(tree_of("0-4000000000 0-300", "missing_siblings", ""), "3999999999\n");
+    assert_string_equal(tree_of("0-4294967295", "missing_siblings", ""), "4294967295\n");
 }
 
 static void ids_that_are_no_paths_count_but_make_no_tree(void **state)
@@ -321,6 +322,67 @@ static void what_is_ambiguous_or_no_rows_is_said(void **state)
     assert_string_equal(table_of(COUNTS, "lagstitch sessions --json in"), "a|1|0\n");
 }
 
+static void a_name_that_only_sounds_right_is_not_proposed(void **state)
+{
+    shell_ok("{ echo response_time_ms,day,clock,session_elapsed,session_id,transaction_id;"
+             "for i in $(seq 10 59); do echo $((i * 7)),2024-03-2$((i / 30)),10:00:$i,$((i * "
+             "3)),abc123,5906110$i; done; } > a.csv");
+
+    struct result result = shell("lagstitch sessions a.csv");
+    assert_contains(result.err, "chose --time clock --session session_id --date day\n");
+    assert_contains(result.out, "2 sessions, 50 records");
+}
+
+static void dates_have_one_order_throughout_a_file(void **state)
+{
+    shell_ok("{ echo time,sid; for day in 01 02 03 04; do yes \"$day/03/2024 10:00:00,a\" | head "
+             "-20000 || true; done; } > a.csv; head -3 a.csv > short.csv");
+
+    assert_string_equal(table_of("start", "lagstitch sessions --json a.csv"),
+                        "2024-03-01T10:00:00.000Z\n2024-03-02T10:00:00.000Z\n2024-03-03T10:00:00."
+                        "000Z\n2024-03-04T10:00:00.000Z\n");
+    assert_contains(shell("lagstitch sessions short.csv").err, "--date-order");
+}
+
+static void pairs_are_found_in_the_lines_of_common_logs(void **state)
+{
+    static const char *const lines[] = {
+        "Mar 25 10:00:02 h app[1]: sid=a txn=0-1\n",
+        "2024-03-25 10:00:02.516 | INFO | done sid=a txn=0-1\n",
+        "2024-03-25 10:00:02,516 INFO [sid=a, txn=0-1] done\n",
+    };
+
+    for (size_t i = 0; i < LAG_COUNT_OF(lines); i++) {
+        save("a.log", lines[i]);
+        assert_string_equal(
+            table_of("session depth",
+                     "lagstitch sessions --json --session sid --transaction txn a.log"),
+            "a|2\n");
+    }
+}
+
+static void bad_rows_are_rejected_wherever_they_stand(void **state)
+{
+    save("a.csv", "Made,2024-03-25 10:00:00\ntime,session\nbad,a\n,b\n1711360800,c\n");
+    save("b.jsonl",
+         "{\"time\":1711360800,\"session\":\"c\"}\n{\"time\":1711360800,\"session\":\"cu\n");
+
+    assert_string_equal(
+        table_of("session records", "lagstitch sessions --json --rejects out a.csv b.jsonl"),
+        "c|2\n");
+    assert_string_equal(table_of("reason line", "cat out"), "no time|3\nno time|4\ndamaged|2\n");
+}
+
+static void a_file_in_reverse_is_an_error_that_names_the_lateness(void **state)
+{
+    shell_ok("seq -f %%.0f,a,0,x 600000 -1000 0 > a.csv");
+
+    struct result result = shell(SESSIONS "a.csv");
+    assert_int_equal(result.status, 1);
+    assert_contains(result.err, "most records are out of order, by up to 10 min");
+    assert_string_equal(table_of("records", SESSIONS "--lateness 10m a.csv"), "601\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -345,6 +407,11 @@ int main(void)
         IN_SCRATCH(filters_apply_to_records),
         IN_SCRATCH(the_analyses_of_spans_work_on_sessions),
         IN_SCRATCH(what_is_ambiguous_or_no_rows_is_said),
+        IN_SCRATCH(a_name_that_only_sounds_right_is_not_proposed),
+        IN_SCRATCH(dates_have_one_order_throughout_a_file),
+        IN_SCRATCH(pairs_are_found_in_the_lines_of_common_logs),
+        IN_SCRATCH(bad_rows_are_rejected_wherever_they_stand),
+        IN_SCRATCH(a_file_in_reverse_is_an_error_that_names_the_lateness),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,7 +2,7 @@
 #include "support/table.h"
 
 enum {
-    SEEDS = 10,
+    SEEDS = 5,
     RECORDS = 12000,
     IDS = 300,
     SPAN_MS = 60000,

@@ -51,6 +51,20 @@ static bool is_keyed(struct lag_text line, char separator)
     return sign && separators <= (separator == ',');
 }
 
+/* Then a bar or a tab only parts the header of a log's line. */
+static bool has_as_key(struct lag_text head, const lag_field_names *names)
+{
+    struct lag_text line = lag_text_split(&head, '\n');
+
+    lag_for_each (name, names) {
+        LAG_AUTO_FREE char *key = lag_format(" %.*s=", LAG_TEXT_ARGS(*name));
+
+        if (name->data && lag_text_contains(line, key))
+            return true;
+    }
+    return false;
+}
+
 static bool has_time(const struct lag_table_row *row)
 {
     struct lag_cell_clock clock = lag_cell_clock_of((struct lag_clock){0}, LAG_DATE_ORDER_ANY, 0);
@@ -74,31 +88,75 @@ static void take_headings(struct lag_row_layout *layout, const struct lag_table_
                        lag_text_of(""));
 }
 
-/* Of the rows before the first with a time in it, the fullest has the headings. */
-static void find_headings(struct lag_row_layout *layout, struct lag_text head)
+static size_t count_cells(struct lag_text text, char separator)
 {
     LAG_CLEANUP(lag_table_row_deinit) struct lag_table_row row = {0};
-    size_t most_filled = 1;
 
-    for (int count = 0; count < SAMPLE_ROWS && layout->preamble < head.size; count++) {
-        struct lag_text line = lag_text_skip(head, layout->preamble);
-        size_t filled = 0;
+    lag_split_row(text, separator, true, SIZE_MAX, &row);
+    return row.cells.count;
+}
 
-        line.size = lag_split_row(line, layout->separator, true, SIZE_MAX, &row);
-        if (has_time(&row))
-            return;
-        lag_for_each (cell, &row.cells)
-            filled += cell->size > 0;
-        if (filled > most_filled)
-            take_headings(layout, &row, line);
-        most_filled = LAG_MAX(most_filled, filled);
-        layout->preamble += line.size;
+/* 0 if any cell is a value rather than a name. */
+static size_t count_names(const struct lag_table_row *row)
+{
+    size_t names = 0;
+
+    lag_for_each (cell, &row->cells) {
+        if (cell->size && (lag_is_digit(cell->data[0]) || lag_cell_is_missing(*cell)))
+            return 0;
+        names += cell->size > 0;
     }
+    return names;
+}
 
-    /* With no time in sight they may all be records, and are to be counted. */
-    if (layout->preamble < head.size ||
-        layout->preamble > strlen(layout->header ?: "") + strlen("\r\n"))
-        layout->preamble = 0;
+/* One that the user gave, or the usual one for a time. */
+static bool has_a_name(const struct lag_table_row *row, const lag_field_names *names)
+{
+    lag_for_each (cell, &row->cells) {
+        bool is_named = lag_text_listed(*cell, "time timestamp ts date");
+
+        lag_for_each (name, names)
+            is_named |= name->data && lag_text_equal_nocase(*cell, *name);
+        if (is_named)
+            return true;
+    }
+    return false;
+}
+
+/* Of the rows before the first record, the fullest has the headings. A title may have a time too.
+ */
+static void find_headings(struct lag_row_layout *layout, struct lag_text head,
+                          const lag_field_names *names)
+{
+    LAG_CLEANUP(lag_table_row_deinit) struct lag_table_row row = {0};
+    struct lag_text rest = head;
+    size_t most_names = 1;
+    size_t records = 0;
+
+    for (int count = 0; count < SAMPLE_ROWS && rest.size && records <= !layout->header; count++) {
+        struct lag_text line =
+            lag_text_head(rest, lag_split_row(rest, layout->separator, true, SIZE_MAX, &row));
+        bool is_record = has_time(&row);
+
+        rest = lag_text_skip(rest, line.size);
+        records += is_record;
+        if (is_record || count_names(&row) <= most_names || (records && !has_a_name(&row, names)))
+            continue;
+        take_headings(layout, &row, line);
+        most_names = count_names(&row);
+        layout->preamble = head.size - rest.size;
+    }
+}
+
+void lag_lend_headings(struct lag_row_layout *layout, const char *header, struct lag_text head)
+{
+    LAG_CLEANUP(lag_table_row_deinit) struct lag_table_row row = {0};
+    LAG_AUTO_VECTOR lag_buffer line = {0};
+
+    lag_append_string(&line, header);
+    lag_split_row(lag_buffer_padded(&line), layout->separator, true, SIZE_MAX, &row);
+    if (!layout->header && row.cells.count == count_cells(head, layout->separator))
+        take_headings(layout, &row, lag_buffer_text(&line));
 }
 
 void lag_learn_row_layout(struct lag_row_layout *layout, struct lag_text head,
@@ -112,11 +170,12 @@ void lag_learn_row_layout(struct lag_row_layout *layout, struct lag_text head,
         layout->pattern = lag_best_pattern(hints, head) ?: hints->patterns.items[0];
     } else if (mostly(head, is_json, 0)) {
         layout->syntax = LAG_ROWS_JSON;
-    } else if (!names_columns(names) && (!separator || mostly(head, is_keyed, separator))) {
+    } else if (!names_columns(names) &&
+               (!separator || mostly(head, is_keyed, separator) || has_as_key(head, names))) {
         layout->syntax = LAG_ROWS_KEYED;
     } else {
         layout->separator = separator ?: ' ';
-        find_headings(layout, head);
+        find_headings(layout, head, names);
     }
 }
 

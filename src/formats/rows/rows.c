@@ -1,20 +1,6 @@
 #include "formats/rows/rows.h"
 
-#include <endian.h>
-
-#include "base/units.h"
 #include "formats/logfmt_line.h"
-
-enum {
-    DECIMAL = 10,
-    MOST_DIGITS = 19,
-    MOST_DIGITS_IN_SECONDS = 11,
-    DIGITS_TO_THE_NEXT_UNIT = 3,
-    WORD_DIGITS = 8,
-    WORD_SCALE = 100000000,
-};
-
-#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 
 size_t lag_measure_rows(const struct lag_row_layout *layout, struct lag_text lines, bool is_final)
 {
@@ -53,10 +39,15 @@ static void read_keyed(struct lag_row_reader *reader)
 {
     const char *start = reader->line.data + lag_text_starts_with(reader->line, "[");
     lag_time time;
+
+    /* Only the extent of the stamp is wanted, so any year will do. */
+    if (!reader->stamp.latest)
+        lag_stamp_reader_init(&reader->stamp, NULL, (struct lag_clock){0}, LAG_LATEST_TIME / 2);
+
     const char *end =
         lag_logfmt_key(reader->line).size
             ? NULL
-            : lag_stamp_read_any(&reader->stamp, LAG_DATE_ORDER_ANY, false, start, &time);
+            : lag_stamp_read_any(&reader->stamp, LAG_DATE_ORDER_ANY, true, start, &time);
 
     if (end)
         lag_fields_add(&reader->fields, lag_text_of("time"), lag_text_between(start, end));
@@ -66,6 +57,7 @@ static void read_keyed(struct lag_row_reader *reader)
 struct lag_text lag_read_row(struct lag_row_reader *reader, const struct lag_row_layout *layout,
                              struct lag_text *rest)
 {
+    reader->is_damaged = false;
     if (layout->syntax == LAG_ROWS_TABLE) {
         struct lag_text line =
             lag_text_head(*rest, lag_split_row(*rest, layout->separator, true,
@@ -87,7 +79,7 @@ struct lag_text lag_read_row(struct lag_row_reader *reader, const struct lag_row
     else if (layout->syntax == LAG_ROWS_KEYED)
         read_keyed(reader);
     else if (lag_text_starts_with(lag_text_trim(reader->line), "{"))
-        lag_read_json_object(&reader->json, reader->line, &reader->fields);
+        reader->is_damaged = !lag_read_json_object(&reader->json, reader->line, &reader->fields);
     return reader->line;
 }
 
@@ -111,80 +103,4 @@ bool lag_is_no_record(const struct lag_row_reader *reader, const struct lag_row_
                          (layout->syntax == LAG_ROWS_JSON && lag_is_one_of(line.data[0], "[]"))))
         line = lag_text_skip(line, 1);
     return !line.size;
-}
-
-static lag_time unit_by_size(size_t digits)
-{
-    lag_time unit = LAG_SECOND;
-
-    for (size_t most = MOST_DIGITS_IN_SECONDS; digits > most && unit > 1;
-         most += DIGITS_TO_THE_NEXT_UNIT)
-        unit /= 1000;
-    return unit;
-}
-
-/* All at once in a word: neighbours are joined to pairs, those to fours, and those to one. */
-static inline bool read_eight_digits(const char *at, uint32_t *ret)
-{
-    uint64_t word;
-
-    memcpy(&word, at, sizeof(word));
-    word = le64toh(word) ^ EACH_BYTE('0');
-    if ((word | (word + EACH_BYTE(0x10 - DECIMAL))) & EACH_BYTE(0xf0))
-        return false;
-
-    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
-    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-    *ret = (uint32_t)(word * 10000 + (word >> 32));
-    return true;
-}
-
-/* False unless it is digits, perhaps with a fraction. */
-static bool read_count(struct lag_text text, lag_time unit, lag_time *ret)
-{
-    const char *end = lag_text_end(text);
-    const char *at = text.data;
-    uint64_t count = 0;
-
-    for (uint32_t eight; end - at >= WORD_DIGITS && read_eight_digits(at, &eight);
-         at += WORD_DIGITS)
-        count = count * WORD_SCALE + eight;
-    while (at < end && lag_is_digit(*at))
-        count = count * DECIMAL + (uint64_t)(*at++ - '0');
-
-    size_t digits = (size_t)(at - text.data);
-    if (!digits || (at < end && (!lag_is_one_of(*at, ".,") ||
-                                 lag_skip_while(at + 1, end, lag_is_digit) != end)))
-        return false;
-
-    unit = unit ?: unit_by_size(digits);
-    *ret = LAG_NO_TIME;
-    if (digits > MOST_DIGITS || __builtin_mul_overflow(count, (uint64_t)unit, &count) ||
-        count > LAG_LATEST_TIME)
-        return true;
-    while (++at < end) {
-        unit /= DECIMAL;
-        count += (uint64_t)(unit * (*at - '0'));
-    }
-    *ret = (lag_time)count;
-    return true;
-}
-
-lag_time lag_read_row_time(struct lag_cell_clock *clock, struct lag_text text, lag_time unit)
-{
-    lag_time time;
-
-    if (read_count(text, unit, &time))
-        return lag_corrected(&clock->reader.clock, time);
-    return lag_read_cell_time(clock, lag_text_head(text, 0), text);
-}
-
-lag_time lag_unit_in_name(struct lag_text name)
-{
-    struct lag_text ending = lag_text_after_last(name, '_');
-    const struct lag_unit *unit = ending.size < name.size ? lag_unit_find(ending) : NULL;
-
-    return unit && unit->dimension == LAG_DIMENSION_DURATION && unit->scale <= LAG_SECOND
-               ? (lag_time)unit->scale
-               : 0;
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/regex.h"
-#include "formats/cells.h"
 #include "formats/json_object.h"
 #include "formats/layout.h"
+#include "formats/rows/row_times.h"
 #include "input/table.h"
 
 enum lag_row_syntax {
@@ -34,6 +34,9 @@ void lag_learn_row_layout(struct lag_row_layout *layout, struct lag_text head,
                           const struct lag_layout_hints *hints, const lag_field_names *names);
 void lag_row_layout_deinit(struct lag_row_layout *layout);
 
+/* For a table without headings, if those have as many cells as its rows. */
+void lag_lend_headings(struct lag_row_layout *layout, const char *header, struct lag_text head);
+
 /* "TSV with headings". To be freed. */
 char *lag_describe_row_layout(const struct lag_row_layout *layout);
 
@@ -47,6 +50,7 @@ size_t lag_measure_rows(const struct lag_row_layout *layout, struct lag_text lin
 struct lag_row_reader {
     struct lag_text line; /* the row in hand, without its newline */
     uint32_t lines;
+    bool is_damaged;
     struct lag_table_row row;
     struct lag_fields fields;
     struct lag_json_reader json;
@@ -64,6 +68,14 @@ void lag_row_reader_deinit(struct lag_row_reader *reader);
 /* Blank, or the headings once more. */
 bool lag_is_no_record(const struct lag_row_reader *reader, const struct lag_row_layout *layout);
 
+/* As in "[sid=a, txn=0]". */
+static inline struct lag_text lag_without_closing_marks(struct lag_text value)
+{
+    while (value.size && lag_is_one_of(value.data[value.size - 1], ",;]})"))
+        value.size--;
+    return value;
+}
+
 /* Empty if the row in hand lacks it. */
 static inline struct lag_text lag_row_field(const struct lag_row_reader *reader,
                                             const struct lag_row_layout *layout,
@@ -75,14 +87,7 @@ static inline struct lag_text lag_row_field(const struct lag_row_reader *reader,
     struct lag_text value = names->items[field].data
                                 ? lag_fields_find_text(&reader->fields, names->items[field])
                                 : (struct lag_text){0};
+    if (layout->syntax == LAG_ROWS_KEYED)
+        value = lag_without_closing_marks(value);
     return value.data ? value : lag_text_of("");
 }
-
-/*
- * A stamp, or a count from 1970 in the given unit. With a unit of 0 that is told from its size.
- * LAG_NO_TIME for anything else.
- */
-lag_time lag_read_row_time(struct lag_cell_clock *clock, struct lag_text text, lag_time unit);
-
-/* That of a name such as "time_ms", else 0. */
-lag_time lag_unit_in_name(struct lag_text name);

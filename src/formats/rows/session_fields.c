@@ -14,13 +14,17 @@ enum {
 };
 
 #define EARLIEST_LIKELY_TIME (10000 * LAG_DAY)
+#define MIDNIGHT "00:00:00"
+#define SURE 100.0
+#define BARELY 1e-9
 
 static const struct {
     const char *flag;
     const char *words; /* of which a telling name has one; the best come first */
 } uses[LAG_SESSION_FIELD_COUNT] = {
-    [LAG_FIELD_TIME] = {"time", "timestamp time ts date"},
-    [LAG_FIELD_SESSION] = {"session", "sess sid trace correlation request req user client"},
+    [LAG_FIELD_TIME] = {"time", "timestamp time ts date at"},
+    [LAG_FIELD_SESSION] = {"session", "sess sid trace correlation request req user uid client"},
+    [LAG_FIELD_DATE] = {"date", "date day"},
     [LAG_FIELD_TRANSACTION] = {"transaction", "transaction txn trx"},
     [LAG_FIELD_SERVICE] = {"service", "service svc component app"},
 };
@@ -31,6 +35,8 @@ struct looks {
     size_t distinct;
     size_t times;
     size_t likely_times;
+    size_t dates; /* without a time of day */
+    size_t measures;
     size_t paths;
     size_t nested_paths;
     size_t ids;
@@ -82,7 +88,7 @@ void lag_sample_rows(struct lag_row_sample *sample, const struct lag_row_layout 
         add_cells(sample, layout, &reader.row);
         for (size_t i = 0; i < reader.fields.extents.count; i++)
             add_value(sample, lag_field_at(&reader.fields, i).key,
-                      lag_field_at(&reader.fields, i).value);
+                      lag_without_closing_marks(lag_field_at(&reader.fields, i).value));
     }
     sample->is_whole = !head.size;
 }
@@ -107,13 +113,16 @@ static struct looks looks_of(const struct lag_row_sample *sample, uint32_t colum
     lag_for_each (index, &sample->columns.items[column]) {
         struct lag_text value = lag_strings_text(&sample->values, *index);
         lag_time time = lag_read_row_time(&clock, value, 0);
-        bool is_path = lag_pack_path(value, &path);
+        bool is_date = lag_read_cell_time(&clock, value, lag_text_of(MIDNIGHT)) != LAG_NO_TIME;
+        bool is_path = !is_date && lag_pack_path(value, &path);
         bool is_token =
             value.size <= LONGEST_ID && !lag_text_has(value, ' ') && value.data[0] != '/';
 
         looks.distinct += lag_map_tally(&seen, *index) == 1;
         looks.times += time != LAG_NO_TIME;
         looks.likely_times += time >= EARLIEST_LIKELY_TIME;
+        looks.dates += is_date;
+        looks.measures += !is_token || (lag_is_small_count(value) && lag_text_has(value, '.'));
         looks.paths += is_path;
         looks.nested_paths += is_path && lag_text_has(value, '-');
         looks.ids += is_token && value.size >= SHORTEST_ID && lag_text_any(value, lag_is_digit) &&
@@ -122,6 +131,19 @@ static struct looks looks_of(const struct lag_row_sample *sample, uint32_t colum
     }
     free(clock.text.items);
     return looks;
+}
+
+/* As in "session_elapsed" and "responseTime". */
+static bool names_a_measure(const char *name, enum lag_session_field field)
+{
+    static const char *const words[] = {"duration", "elapsed", "latency", "took",   "response",
+                                        "length",   "size",    "bytes",   "_count", "agent"};
+
+    for (size_t i = 0; i < LAG_COUNT_OF(words); i++) {
+        if (strcasestr(name, words[i]))
+            return true;
+    }
+    return field != LAG_FIELD_TIME && strcasestr(name, "time");
 }
 
 /* 0 for a name that tells nothing. */
@@ -144,22 +166,31 @@ static bool is_most(size_t part, const struct looks *looks)
     return lag_at_least(part, looks->count, LEAST_PERCENT);
 }
 
-/* From 0, for a field that cannot serve, up to 1. */
+/* 0 for a field that cannot serve. */
 static double fitness_of(const struct looks *looks, enum lag_session_field field, bool is_named)
 {
     double variety = (double)looks->distinct / (double)looks->count;
 
     switch (field) {
     case LAG_FIELD_TIME:
-        return is_most(is_named ? looks->times : looks->likely_times, looks);
+        /* Values that are surely times outweigh any name. */
+        return is_most(looks->likely_times, looks) ? SURE
+                                                   : is_named && is_most(looks->times, looks);
+    case LAG_FIELD_DATE:
+        return is_most(looks->dates, looks);
     case LAG_FIELD_SESSION:
+        if (is_most(looks->measures + looks->dates, looks))
+            return 0;
+
         /* Ids that never come again are more likely those of the records. */
         return is_named || (is_most(looks->ids, looks) && !is_most(looks->likely_times, looks))
-                   ? (variety < 1 ? variety : 1e-9)
+                   ? (variety < 1 ? variety : BARELY)
                    : 0;
     case LAG_FIELD_TRANSACTION:
-        return is_named || (is_most(looks->paths, looks) &&
-                            lag_at_least(looks->nested_paths, looks->count, LEAST_NESTED_PERCENT));
+        if (!is_most(looks->paths, looks))
+            return is_named;
+        return is_named ? looks->nested_paths || !is_most(looks->ids, looks)
+                        : lag_at_least(looks->nested_paths, looks->count, LEAST_NESTED_PERCENT);
     default:
         return is_named || (is_most(looks->words, looks) && variety < 1) ? variety : 0;
     }
@@ -187,18 +218,31 @@ uint32_t lag_sampled_column(const struct lag_row_sample *sample, struct lag_text
     return number && number <= sample->columns.count ? (uint32_t)number - 1 : LAG_NONE;
 }
 
+struct lag_text lag_last_sampled(const struct lag_row_sample *sample, uint32_t column)
+{
+    if (column == LAG_NONE || !sample->columns.items[column].count)
+        return lag_text_of("");
+    return lag_strings_text(&sample->values, lag_last(&sample->columns.items[column]));
+}
+
 const char *lag_propose_field(const struct lag_row_sample *sample, enum lag_session_field field,
                               const lag_field_names *taken)
 {
     const char *best = NULL;
     double most = 0;
 
+    if (field == LAG_FIELD_DATE &&
+        (!taken->items[LAG_FIELD_TIME].data ||
+         !lag_is_time_of_day(
+             lag_last_sampled(sample, lag_sampled_column(sample, taken->items[LAG_FIELD_TIME])))))
+        return NULL;
+
     for (uint32_t column = 0; column < sample->columns.count; column++) {
         const char *name = lag_string(&sample->names, column);
         struct looks looks = looks_of(sample, column);
 
         if (!lag_at_least(looks.count, sample->rows, LEAST_NESTED_PERCENT) ||
-            is_taken(taken, sample, column))
+            is_taken(taken, sample, column) || names_a_measure(name, field))
             continue;
 
         double fitness = fitness_of(&looks, field, worth_of_name(name, field));

@@ -9,6 +9,7 @@
 enum lag_session_field {
     LAG_FIELD_TIME,
     LAG_FIELD_SESSION,
+    LAG_FIELD_DATE,
     LAG_FIELD_TRANSACTION,
     LAG_FIELD_SERVICE,
     LAG_SESSION_FIELD_COUNT,
@@ -32,6 +33,9 @@ void lag_row_sample_deinit(struct lag_row_sample *sample);
 
 /* By its name or its number; LAG_NONE if no row had it. */
 uint32_t lag_sampled_column(const struct lag_row_sample *sample, struct lag_text name);
+
+/* The column may be LAG_NONE. Empty if it had no value. */
+struct lag_text lag_last_sampled(const struct lag_row_sample *sample, uint32_t column);
 
 /* The likeliest field for that use among those not yet named, or NULL. It is borrowed from the
  * sample. */

@@ -74,7 +74,7 @@ static uint32_t add_node(struct builder *builder, uint32_t parent, uint32_t posi
             upper->children ? upper->last_position + UINT64_C(1) : builder->session->first_position;
 
         node.caller = upper->records ? parent : upper->caller;
-        upper->degree += 1 + position - LAG_MIN(expected, position);
+        upper->degree += UINT64_C(1) + position - LAG_MIN(expected, position);
         upper->children++;
         upper->last_position = position;
     }

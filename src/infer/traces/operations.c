@@ -79,6 +79,7 @@ void lag_name_operations(struct lag_run *run, struct lag_repairs *repairs)
 
     lag_reserve(&family_of, 1);
     lag_reserve(&sizes, 1);
+    lag_reserve(&names.texts, 1);
     find_families(run, &names, &family_of, &sizes);
 
     for (uint32_t span = 0; span < run->spans.count; span++) {

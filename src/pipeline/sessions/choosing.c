@@ -3,7 +3,20 @@
 
 enum {
     MOST_FIELDS_LISTED = 12,
-    LEAST_DIGITS_SINCE_1970 = 9,
+    END_SAMPLE_SIZE = 8192,
+
+    /* A live input may open with a banner or headings. It is judged after so many rows. */
+    ROWS_TO_JUDGE = 50,
+    ROWS_TO_JUDGE_WHEN_IDLE = 5,
+};
+
+struct lesson {
+    struct lag_intake *intake;
+    struct lag_field_choice *choice;
+    const struct lag_chunk *chunk;
+    struct lag_feed_reader *reader;
+    struct lag_row_sample sample;
+    lag_buffer flags; /* that would choose what was guessed */
 };
 
 static char *list_fields(const struct lag_row_sample *sample)
@@ -14,14 +27,16 @@ static char *list_fields(const struct lag_row_sample *sample)
         lag_append_format(&list, "%s%s", i ? ", " : "its fields are ",
                           lag_string(&sample->names, i));
     lag_append_string(&list, sample->columns.count > MOST_FIELDS_LISTED ? ", ..." : "");
-    lag_append_string(
-        &list, sample->columns.count ? "" : "it has no fields, and --pattern can give it some");
+    lag_append_string(&list, sample->columns.count ? "" : "it has no fields");
+    lag_append_string(&list, ", and --pattern can name others");
     return lag_buffer_take(&list);
 }
 
 static void begin_choice(const struct lag_reading_options *options, struct lag_field_choice *choice)
 {
     choice->names.count = 0;
+    lag_arena_deinit(&choice->arena);
+    choice->arena = (struct lag_arena){0};
     for (enum lag_session_field field = 0; field < LAG_SESSION_FIELD_COUNT; field++) {
         const char *name = options->sessions.fields[field];
 
@@ -32,68 +47,81 @@ static void begin_choice(const struct lag_reading_options *options, struct lag_f
 }
 
 /* Once the user has named any field, only those that cannot be done without are guessed. */
-static void propose(const struct lag_reading_options *options, const struct lag_row_sample *sample,
-                    struct lag_field_choice *choice, lag_buffer *flags)
+static void propose(struct lesson *lesson)
 {
-    static const enum lag_session_field order[] = {LAG_FIELD_TIME, LAG_FIELD_TRANSACTION,
-                                                   LAG_FIELD_SESSION, LAG_FIELD_SERVICE};
+    static const enum lag_session_field order[] = {LAG_FIELD_TIME, LAG_FIELD_DATE,
+                                                   LAG_FIELD_TRANSACTION, LAG_FIELD_SESSION,
+                                                   LAG_FIELD_SERVICE};
+    const struct lag_reading_options *options = lesson->intake->options;
+    struct lag_field_choice *choice = lesson->choice;
     struct lag_text *names = choice->names.items;
 
     for (size_t i = 0; i < LAG_COUNT_OF(order); i++) {
         bool is_wanted = !names[order[i]].data &&
-                         (order[i] <= LAG_FIELD_SESSION || !lag_reads_sessions(options));
-        const char *name = is_wanted ? lag_propose_field(sample, order[i], &choice->names) : NULL;
+                         (order[i] < LAG_FIELD_TRANSACTION || !lag_reads_sessions(options));
+        const char *name =
+            is_wanted ? lag_propose_field(&lesson->sample, order[i], &choice->names) : NULL;
 
         if (name)
             names[order[i]] = lag_text_of(lag_arena_copy(&choice->arena, name, strlen(name)));
     }
     for (enum lag_session_field field = 0; field < LAG_SESSION_FIELD_COUNT; field++) {
         if (names[field].data && !options->sessions.fields[field])
-            lag_append_format(flags, lag_text_has(names[field], ' ') ? " --%s '%s'" : " --%s %s",
+            lag_append_format(&lesson->flags,
+                              lag_text_has(names[field], ' ') ? " --%s '%s'" : " --%s %s",
                               lag_session_field_name(field), names[field].data);
     }
 }
 
-/* Their unit cannot be told from their size. */
-static void doubt_small_times(struct lag_account *account, const struct lag_row_sample *sample,
-                              uint32_t column)
+static uint32_t column_of(const struct lesson *lesson, size_t field)
 {
-    const lag_indexes *values = &sample->columns.items[column];
-    struct lag_text time =
-        values->count ? lag_strings_text(&sample->values, lag_last(values)) : lag_text_of("");
-    size_t digits =
-        (size_t)(lag_skip_while(time.data, lag_text_end(time), lag_is_digit) - time.data);
+    struct lag_text name = lesson->choice->names.items[field];
 
-    if (digits < LEAST_DIGITS_SINCE_1970 && time.size &&
-        strspn(time.data, "0123456789.,") == time.size)
-        lag_push(&account->doubts,
-                 lag_format("took times such as %s for seconds; give --time-unit if they are not, "
-                            "and save a spreadsheet's days as dates",
-                            time.data));
+    return name.data ? lag_sampled_column(&lesson->sample, name) : LAG_NONE;
 }
 
-static void settle(struct lag_intake *intake, const struct lag_row_sample *sample,
-                   struct lag_field_choice *choice, lag_buffer *flags)
+static void doubt_fields(const struct lesson *lesson)
 {
-    const struct lag_reading_options *options = intake->options;
-    const struct lag_text *names = choice->names.items;
-    uint32_t time = lag_sampled_column(sample, names[LAG_FIELD_TIME]);
-    uint32_t transaction = names[LAG_FIELD_TRANSACTION].data
-                               ? lag_sampled_column(sample, names[LAG_FIELD_TRANSACTION])
-                               : LAG_NONE;
+    const struct lag_field_choice *choice = lesson->choice;
+    lag_doubts *doubts = &lesson->intake->account.doubts;
+    struct lag_text time = lag_last_sampled(&lesson->sample, column_of(lesson, LAG_FIELD_TIME));
+
+    if (!choice->time_unit && lag_is_small_count(time))
+        lag_push(doubts, lag_format("took times such as %s for seconds; give --time-unit if they "
+                                    "are not, and save a spreadsheet's days as dates",
+                                    time.data));
+    if (!choice->names.items[LAG_FIELD_DATE].data && lag_is_time_of_day(time))
+        lag_push(doubts, lag_format("times such as %s have no date, so days run into each other; "
+                                    "give --date if a field has it",
+                                    time.data));
+
+    for (size_t field = 0; field < choice->names.count; field++) {
+        if (choice->names.items[field].data && column_of(lesson, field) == LAG_NONE)
+            lag_push(doubts,
+                     lag_format("%s: none of its first rows has the field '%.*s'; check the name",
+                                lesson->chunk->feed->name,
+                                LAG_TEXT_ARGS(choice->names.items[field])));
+    }
+}
+
+static void settle(struct lesson *lesson)
+{
+    const struct lag_session_options *options = &lesson->intake->options->sessions;
+    struct lag_field_choice *choice = lesson->choice;
+    uint32_t time = column_of(lesson, LAG_FIELD_TIME);
+    uint32_t transaction = column_of(lesson, LAG_FIELD_TRANSACTION);
 
     choice->time_unit =
-        options->sessions.time_unit
-            ?: lag_unit_in_name(time == LAG_NONE ? names[LAG_FIELD_TIME]
-                                                 : lag_strings_text(&sample->names, time));
-    if (!choice->time_unit && time != LAG_NONE)
-        doubt_small_times(&intake->account, sample, time);
-    choice->first_position = options->sessions.first_position;
+        options->time_unit
+            ?: lag_unit_in_name(time == LAG_NONE ? choice->names.items[LAG_FIELD_TIME]
+                                                 : lag_strings_text(&lesson->sample.names, time));
+    choice->first_position = options->first_position;
     if (choice->first_position == LAG_NONE) {
         choice->first_position =
-            transaction != LAG_NONE && lag_guess_first_position(sample, transaction);
-        lag_append_string(flags, choice->first_position ? " --first-child 1" : "");
+            transaction != LAG_NONE && lag_guess_first_position(&lesson->sample, transaction);
+        lag_append_string(&lesson->flags, choice->first_position ? " --first-child 1" : "");
     }
+    doubt_fields(lesson);
     choice->is_settled = true;
 }
 
@@ -108,65 +136,141 @@ static bool is_json_document(struct lag_text head)
 }
 
 /* Only the whole of an input shows that a key never comes. */
-static struct lag_error *find_missing_field(const struct lag_chunk *chunk,
-                                            const struct lag_field_choice *choice,
-                                            const struct lag_row_sample *sample)
+static struct lag_error *find_missing_field(const struct lesson *lesson)
 {
-    struct lag_feed_reader *reader = chunk->feed->reader;
-    LAG_AUTO_FREE char *layout = lag_describe_row_layout(&reader->layout);
-    LAG_AUTO_FREE char *fields = list_fields(sample);
-    uint32_t missing = lag_bind_fields(&reader->layout, &choice->names);
+    const lag_field_names *names = &lesson->choice->names;
+    const char *name = lesson->chunk->feed->name;
+    LAG_AUTO_FREE char *layout = lag_describe_row_layout(&lesson->reader->layout);
+    LAG_AUTO_FREE char *fields = list_fields(&lesson->sample);
+    uint32_t missing = lag_bind_fields(&lesson->reader->layout, names);
+    bool is_whole = lesson->chunk->feed->has_ended && lesson->sample.is_whole;
 
-    if (reader->layout.syntax != LAG_ROWS_PATTERN &&
-        is_json_document(lag_buffer_text(&chunk->bytes)))
+    if (lesson->reader->layout.syntax != LAG_ROWS_PATTERN &&
+        is_json_document(lag_buffer_text(&lesson->chunk->bytes)))
         return lag_error_create("%s: its JSON is not one object on each line; rewrite it with jq "
                                 "-c, and '.[]' for an array",
-                                chunk->feed->name);
-    for (enum lag_session_field field = LAG_FIELD_TIME; field <= LAG_FIELD_SESSION; field++) {
-        if (!choice->names.items[field].data)
-            return lag_error_create(
-                "%s: read as %s, no field looks like the %s; %sgive --%s (%s)", chunk->feed->name,
-                layout, lag_session_field_name(field),
-                field == LAG_FIELD_TIME
-                    ? "a time is a stamp, or a count from 1970 without exponent or grouping; "
-                    : "",
-                lag_session_field_name(field), fields);
-        if (missing == LAG_NONE && chunk->feed->has_ended && sample->is_whole && sample->rows &&
-            lag_sampled_column(sample, choice->names.items[field]) == LAG_NONE)
+                                name);
+    if (!names->items[LAG_FIELD_TIME].data)
+        return lag_error_create("%s: read as %s, no field is a stamp, or a count from 1970 without "
+                                "exponent or grouping; give --time (%s)",
+                                name, layout, fields);
+    if (!names->items[LAG_FIELD_SESSION].data)
+        return lag_error_create(
+            "%s: read as %s, no field looks like the session; give --session (%s)", name, layout,
+            fields);
+
+    for (uint32_t field = LAG_FIELD_TIME; field <= LAG_FIELD_SESSION; field++) {
+        if (missing == LAG_NONE && is_whole && column_of(lesson, field) == LAG_NONE)
             missing = field;
     }
     if (missing == LAG_NONE)
         return NULL;
-    return lag_error_create("%s: read as %s, it has no field '%.*s'; %s", chunk->feed->name, layout,
-                            LAG_TEXT_ARGS(choice->names.items[missing]), fields);
+    return lag_error_create("%s: read as %s, it has no field '%.*s'; %s", name, layout,
+                            LAG_TEXT_ARGS(names->items[missing]), fields);
 }
 
-void lag_learn_feed(struct lag_intake *intake, const struct lag_session_hooks *hooks,
-                    struct lag_field_choice *choice, const struct lag_chunk *chunk)
+static void learn_layout(struct lesson *lesson)
 {
-    const struct lag_reading_options *options = intake->options;
-    struct lag_feed_reader *reader = lag_new(struct lag_feed_reader);
-    LAG_CLEANUP(lag_row_sample_deinit) struct lag_row_sample sample;
-    LAG_AUTO_VECTOR lag_buffer flags = {0};
+    struct lag_row_layout *layout = &lesson->reader->layout;
+    struct lag_text head = lag_buffer_text(&lesson->chunk->bytes);
+    const char *header = lesson->choice->header;
 
-    chunk->feed->reader = reader;
-    if (!choice->is_settled)
-        begin_choice(options, choice);
-    reader->clock = lag_intake_clock(intake, &(struct lag_content){.name = chunk->feed->name});
-    lag_learn_row_layout(&reader->layout, lag_buffer_text(&chunk->bytes), &options->hints,
-                         &choice->names);
-    lag_sample_rows(&sample, &reader->layout, lag_buffer_text(&chunk->bytes));
-    if (!sample.rows && chunk->feed->has_ended)
-        return;
-    if (!choice->is_settled)
-        propose(options, &sample, choice, &flags);
+    lag_learn_row_layout(layout, head, &lesson->intake->options->hints, &lesson->choice->names);
+    if (header && lag_bind_fields(layout, &lesson->choice->names) != LAG_NONE)
+        lag_lend_headings(layout, header, head);
+    layout->columns_wanted = SIZE_MAX;
+    lag_sample_rows(&lesson->sample, layout, head);
+}
 
-    struct lag_error *error = find_missing_field(chunk, choice, &sample);
-    reader->is_usable = !error;
-    if (error)
+/* Within one day any order fits, but the last rows may be of a later one. */
+static void learn_date_order(const struct lesson *lesson)
+{
+    const struct lag_feed *feed = lesson->chunk->feed;
+    size_t field =
+        lesson->choice->names.items[LAG_FIELD_DATE].data ? LAG_FIELD_DATE : LAG_FIELD_TIME;
+    struct lag_row_layout layout = lesson->reader->layout;
+    LAG_CLEANUP(lag_row_sample_deinit) struct lag_row_sample end;
+    LAG_AUTO_VECTOR lag_buffer text = {0};
+    bool is_sure;
+
+    lag_feed_peek_at_end(feed, END_SAMPLE_SIZE, &text);
+    layout.preamble = 0;
+    lag_sample_rows(&end, &layout, lag_buffer_padded(&text));
+
+    struct lag_text first = lag_last_sampled(&lesson->sample, column_of(lesson, field));
+    struct lag_text last =
+        lag_last_sampled(&end, lag_sampled_column(&end, lesson->choice->names.items[field]));
+
+    lesson->reader->date_order =
+        lag_order_of_dates(first, last.size ? last : first, feed->modified, &is_sure);
+    lag_remark(&lesson->intake->account, LAG_REMARK_AMBIGUOUS_DATE, !is_sure, feed->name, 0);
+}
+
+static bool says_too_little(const struct lesson *lesson, const struct lag_error *error)
+{
+    const struct lag_feed *feed = lesson->chunk->feed;
+    struct lag_text time = lag_last_sampled(&lesson->sample, column_of(lesson, LAG_FIELD_TIME));
+    bool is_readable = !error && lag_text_any(time, lag_is_digit) &&
+                       lag_last_sampled(&lesson->sample, column_of(lesson, LAG_FIELD_SESSION)).size;
+
+    if (!lesson->sample.is_whole ||
+        lesson->sample.rows >= (feed->is_idle ? ROWS_TO_JUDGE_WHEN_IDLE : ROWS_TO_JUDGE))
+        return false;
+    return !is_readable || (lesson->flags.count && !feed->is_idle);
+}
+
+void lag_feed_reader_destroy(struct lag_feed_reader *reader)
+{
+    if (reader)
+        lag_row_layout_deinit(&reader->layout);
+    free(reader);
+}
+
+static void accept_reader(struct lesson *lesson, const struct lag_session_hooks *hooks)
+{
+    struct lag_feed_reader *reader = lesson->reader;
+
+    reader->is_usable = true;
+    reader->date_order = lesson->intake->options->hints.date_order;
+    if (!reader->date_order)
+        learn_date_order(lesson);
+    if (reader->layout.header) {
+        free(lesson->choice->header);
+        lesson->choice->header = lag_duplicate(reader->layout.header);
+    }
+    if (!lesson->choice->is_settled)
+        settle(lesson);
+    if (lesson->flags.count && hooks->chose)
+        hooks->chose(hooks->context, lag_buffer_string(&lesson->flags) + 1);
+}
+
+bool lag_learn_feed(struct lag_intake *intake, const struct lag_session_hooks *hooks,
+                    struct lag_field_choice *choice, const struct lag_chunk *chunk, bool is_final)
+{
+    struct lesson lesson = {intake, choice, chunk, lag_new(struct lag_feed_reader)};
+    struct lag_feed *feed = chunk->feed;
+
+    lesson.reader->clock = lag_intake_clock(intake, &(struct lag_content){.name = feed->name});
+    lesson.reader->truncations = feed->truncations;
+    if (!choice->is_settled)
+        begin_choice(intake->options, choice);
+    learn_layout(&lesson);
+    if (!choice->is_settled)
+        propose(&lesson);
+
+    struct lag_error *error = find_missing_field(&lesson);
+    bool is_learnt = is_final || !says_too_little(&lesson, error);
+
+    if (is_learnt && !error)
+        accept_reader(&lesson, hooks);
+    if (error && is_learnt && lesson.sample.rows)
         lag_push(&intake->account.errors, error);
-    else if (!choice->is_settled)
-        settle(intake, &sample, choice, &flags);
-    if (!error && flags.count && hooks->chose)
-        hooks->chose(hooks->context, lag_buffer_string(&flags) + 1);
+    else if (error)
+        lag_error_destroy(error);
+
+    lag_feed_reader_destroy(is_learnt ? feed->reader : lesson.reader);
+    feed->reader = is_learnt ? lesson.reader : feed->reader;
+    lag_row_sample_deinit(&lesson.sample);
+    free(lesson.flags.items);
+    return is_learnt;
 }

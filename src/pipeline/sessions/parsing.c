@@ -49,8 +49,14 @@ static enum lag_remark_kind take_fields(struct parser *parser, struct lag_sessio
     struct lag_text service = value_of(parser, LAG_FIELD_SERVICE);
     lag_buffer *texts = &parser->into->texts;
 
-    record->time = lag_read_row_time(&parser->clock, field_of(parser, LAG_FIELD_TIME),
-                                     parser->choice->time_unit);
+    if (parser->into->reader.is_damaged)
+        return LAG_REMARK_DAMAGED_ROW;
+    if (parser->choice->names.items[LAG_FIELD_DATE].data)
+        record->time = lag_read_cell_time(&parser->clock, field_of(parser, LAG_FIELD_DATE),
+                                          field_of(parser, LAG_FIELD_TIME));
+    else
+        record->time = lag_read_row_time(&parser->clock, field_of(parser, LAG_FIELD_TIME),
+                                         parser->choice->time_unit);
     if (record->time == LAG_NO_TIME)
         return LAG_REMARK_NO_TIME;
     if (!passes_filters(parser, record->time))
@@ -81,7 +87,7 @@ void lag_parse_chunk(const struct lag_reading_options *options,
     const struct lag_feed_reader *reader = chunk->feed->reader;
     struct parser parser = {
         options, choice, &reader->layout, ret,
-        lag_cell_clock_of(reader->clock, options->hints.date_order, chunk->feed->modified)};
+        lag_cell_clock_of(reader->clock, reader->date_order, chunk->feed->modified)};
     struct lag_text rest = lag_buffer_text(&chunk->bytes);
 
     ret->rows.count = 0;

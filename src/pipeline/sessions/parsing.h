@@ -9,6 +9,7 @@ struct lag_field_choice {
     struct lag_arena arena;
     lag_time time_unit;
     uint32_t first_position;
+    char *header; /* the last that was seen, for a successor that has none */
     bool is_settled;
 };
 
@@ -16,14 +17,20 @@ struct lag_field_choice {
 struct lag_feed_reader {
     struct lag_row_layout layout;
     struct lag_clock clock;
+    enum lag_date_order date_order;
+    uint32_t truncations; /* of the feed, when this was learnt */
     bool is_usable;
     uint32_t lines; /* before the next chunk */
     uint64_t records;
 };
 
-/* Sets the feed's reader up from its first chunk. What is wrong goes into the account. */
-void lag_learn_feed(struct lag_intake *intake, const struct lag_session_hooks *hooks,
-                    struct lag_field_choice *choice, const struct lag_chunk *chunk);
+/*
+ * Sets the feed's reader up from its first chunk. What is wrong goes into the account. Returns
+ * false if the lines so far say too little, and more may come.
+ */
+bool lag_learn_feed(struct lag_intake *intake, const struct lag_session_hooks *hooks,
+                    struct lag_field_choice *choice, const struct lag_chunk *chunk, bool is_final);
+void lag_feed_reader_destroy(struct lag_feed_reader *reader);
 
 #define LAG_NO_FAULT LAG_REMARK_KIND_COUNT
 

@@ -1,4 +1,5 @@
 #include "base/parallel.h"
+#include "base/units.h"
 #include "pipeline/sessions/parsing.h"
 
 struct stream {
@@ -11,6 +12,7 @@ struct stream {
     LAG_VECTOR(struct lag_parsed_row *) released; /* by the gates; freed after the round */
     struct lag_session_progress progress;
     lag_time newest;
+    lag_time most_behind; /* of the late records */
     size_t most_memory;
 };
 
@@ -19,13 +21,12 @@ static size_t measure(void *context, const struct lag_chunk *chunk, bool is_fina
     struct stream *stream = context;
     struct lag_text text = lag_buffer_text(&chunk->bytes);
 
-    /* A live input's first line may be its headings, which say too little alone. */
-    if (!chunk->feed->reader && !is_final &&
-        memchr(text.data, '\n', text.size) == lag_text_end(text) - 1 &&
-        !lag_text_any(text, lag_is_digit))
+    const struct lag_feed_reader *former = chunk->feed->reader;
+    bool is_new =
+        !former || (chunk->is_first && former->truncations < chunk->feed->truncations && !is_final);
+
+    if (is_new && !lag_learn_feed(stream->intake, stream->hooks, &stream->choice, chunk, is_final))
         return 0;
-    if (!chunk->feed->reader)
-        lag_learn_feed(stream->intake, stream->hooks, &stream->choice, chunk);
 
     const struct lag_feed_reader *reader = chunk->feed->reader;
     chunk->feed->has_ended |= !reader->is_usable;
@@ -37,7 +38,7 @@ static const char *reason_for(enum lag_remark_kind fault)
     static const char *const reasons[LAG_REMARK_KIND_COUNT] = {
         [LAG_REMARK_NO_TIME] = "no time",       [LAG_REMARK_NO_SESSION] = "no session",
         [LAG_REMARK_LONG_FIELD] = "long field", [LAG_REMARK_LATE] = "late",
-        [LAG_REMARK_WILD] = "wild time",
+        [LAG_REMARK_WILD] = "wild time",        [LAG_REMARK_DAMAGED_ROW] = "damaged",
     };
 
     return reasons[fault];
@@ -69,6 +70,10 @@ static inline void admit(struct stream *stream, const struct lag_parsed_row *row
 {
     const struct lag_session_record *record = &row->record;
 
+    if (verdict == LAG_LATE)
+        stream->most_behind =
+            LAG_MAX(stream->most_behind,
+                    stream->feeds.all.items[record->place.source]->gate.newest - record->time);
     if (verdict != LAG_ON_TIME || record->time < stream->feeds.watermark) {
         reject(stream, verdict == LAG_WILD ? LAG_REMARK_WILD : LAG_REMARK_LATE, row);
         return;
@@ -97,12 +102,12 @@ static struct lag_parsed_row *copy_of(const struct lag_parsed_row *row)
     return copy;
 }
 
-static void release(struct stream *stream, struct lag_feed *feed, bool is_last)
+static void release(struct stream *stream, struct lag_feed *feed, enum lag_outlook outlook)
 {
     enum lag_timeliness verdict;
     void *row;
 
-    while ((verdict = lag_gate_release(&feed->gate, is_last, &row)) != LAG_UNDECIDED) {
+    while ((verdict = lag_gate_release(&feed->gate, outlook, &row)) != LAG_UNDECIDED) {
         lag_push(&stream->released, row);
         admit(stream, row, verdict);
     }
@@ -125,7 +130,7 @@ static void pass_gate(struct stream *stream, const struct lag_chunk *chunk,
             reject(stream, row->fault, row);
         } else if (verdict == LAG_UNDECIDED) {
             lag_gate_hold(&feed->gate, (struct lag_held_record){row->record.time, copy_of(row)});
-            release(stream, feed, false);
+            release(stream, feed, LAG_MORE_TO_COME);
         } else {
             admit(stream, row, verdict);
         }
@@ -156,7 +161,7 @@ static void take_chunks(struct stream *stream)
         pass_gate(stream, &feeds->chunks.items[i], &stream->parsed.items[i]);
     lag_for_each (feed, &feeds->open) {
         if ((*feed)->has_ended || (*feed)->is_idle)
-            release(stream, *feed, true);
+            release(stream, *feed, (*feed)->has_ended ? LAG_NO_MORE : LAG_QUIET_FOR_NOW);
     }
 }
 
@@ -223,13 +228,34 @@ static struct lag_source source_of(const struct lag_feed *feed)
     };
 }
 
+/* Results from a small part of the records would mislead. */
+static void tell_of_lateness(struct stream *stream)
+{
+    struct lag_account *account = &stream->intake->account;
+    uint64_t late =
+        account->remarks[LAG_REMARK_LATE].count + account->remarks[LAG_REMARK_WILD].count;
+    struct lag_phrase behind = lag_say_duration(stream->most_behind);
+
+    if (late > stream->progress.records && stream->most_behind)
+        lag_push(&account->errors,
+                 lag_error_create("%s: most records are out of order, by up to %s; sort them by "
+                                  "time, oldest first, or give a longer --lateness",
+                                  account->remarks[LAG_REMARK_LATE].name, behind.text));
+    else if (stream->most_behind)
+        lag_push(
+            &account->doubts,
+            lag_format("a record came as much as %s behind the newest of its input", behind.text));
+}
+
 static void finish(struct stream *stream, lag_sources *sources)
 {
     struct lag_account *account = &stream->intake->account;
 
     lag_for_each (feed, &stream->feeds.all)
-        release(stream, *feed, true);
+        release(stream, *feed, LAG_NO_MORE);
     close_sessions(stream, LAG_END_OF_TIME, stream->newest);
+    tell_of_lateness(stream);
+    lag_remark(account, LAG_REMARK_COPY, stream->feeds.copy_count, stream->feeds.first_copy, 0);
 
     lag_remark(account, LAG_REMARK_BINARY, stream->feeds.binary_count, stream->feeds.first_binary,
                0);
@@ -240,9 +266,7 @@ static void finish(struct stream *stream, lag_sources *sources)
         lag_remark(account, LAG_REMARK_UNREAD_LINE, (*feed)->rest.count > 0, (*feed)->name, 0);
         if (sources)
             lag_push(sources, source_of(*feed));
-        if (reader)
-            lag_row_layout_deinit(&reader->layout);
-        free(reader);
+        lag_feed_reader_destroy(reader);
     }
 }
 
@@ -253,6 +277,7 @@ static void stream_deinit(struct stream *stream)
     free(stream->parsed.items);
     free(stream->released.items);
     free(stream->choice.names.items);
+    free(stream->choice.header);
     lag_arena_deinit(&stream->choice.arena);
     lag_sessionizer_deinit(&stream->sessionizer);
     lag_feeds_deinit(&stream->feeds);
