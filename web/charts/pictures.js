@@ -180,7 +180,7 @@ function captionOf({ picture, focus, start }) {
     if (picture.kind === 'waterfall') {
         return `${focus ? labelOf(focus) : 'The span'}, and what ran around it`;
     }
-    return `${picture.caption}${hasBand ? '. The shaded time was lost' : ''}`;
+    return `${picture.caption}${hasBand ? '. Shaded: when it happened' : ''}`;
 }
 
 /** @param {Finding} finding */
