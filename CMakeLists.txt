@@ -16,7 +16,9 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(simdjson REQUIRED)
-pkg_check_modules(libraries REQUIRED IMPORTED_TARGET libarchive libpcre2-8 zlib)
+pkg_check_modules(libraries REQUIRED IMPORTED_TARGET libarchive liblz4 libpcre2-8 msgpack snappy zlib)
+find_path(sparse_headers cs.h PATH_SUFFIXES suitesparse REQUIRED)
+find_library(sparse_library cxsparse REQUIRED)
 pkg_check_modules(xxhash REQUIRED libxxhash)
 
 add_compile_definitions(_GNU_SOURCE LAG_VERSION="${PROJECT_VERSION}")
@@ -34,7 +36,8 @@ include(cmake/page.cmake)
 
 add_library(lag STATIC ${library_sources} viewer.c)
 target_include_directories(lag PUBLIC src ${xxhash_INCLUDE_DIRS})
-target_link_libraries(lag PUBLIC PkgConfig::libraries Threads::Threads m PRIVATE simdjson::simdjson)
+target_link_libraries(lag PUBLIC PkgConfig::libraries Threads::Threads m PRIVATE simdjson::simdjson ${sparse_library})
+target_include_directories(lag SYSTEM PRIVATE ${sparse_headers})
 
 if(CMAKE_INTERPROCEDURAL_OPTIMIZATION AND CMAKE_C_COMPILER_ID STREQUAL GNU)
     # The tests link the ordinary code, and the program the intermediate form.

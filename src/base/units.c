@@ -77,6 +77,8 @@ struct lag_phrase lag_say_duration(lag_time duration)
 
     if (duration == 0)
         SAY(phrase, "0 s");
+    else if (duration > 0 && duration < LAG_MICROSECOND)
+        SAY(phrase, "%d ns", (int)duration);
     else if (duration < LAG_MILLISECOND)
         SAY(phrase, "%.2g ms", seconds * 1000);
     else if (duration < LAG_SECOND / 10)

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "model/participation.h"
+#include "model/prediction.h"
 #include "pipeline/page/page.h"
 
 #define PROGRAM_DESCRIPTION                                                                       \
@@ -38,6 +40,14 @@ struct settings {
     bool transitive;
     lag_time epoch;
     const char *rejects_path;
+    lag_time window;
+    enum lag_metric metric;
+    bool edges;
+    bool advise;
+    lag_changes changes;
+    struct lag_arena change_names;
+    lag_indexes cores;
+    lag_indexes executors;
     bool dot;
     bool explain;
     bool has_threshold;
@@ -83,14 +93,18 @@ struct command {
     size_t leading_operands; /* before the paths */
     bool reads_input;
     bool infers_objects;
-    bool streams_input;
-    const struct option *options; /* its own, ending in one without a name; or NULL */
+    bool makes_sessions;
+    bool (*streams)(
+        const struct settings *settings); /* whether pipes are read as they flow; or NULL */
+    const struct option *options;         /* its own, ending in one without a name; or NULL */
     enum exit_status (*run)(struct session *session);
 };
 
 extern const struct command diagnose_command;
 extern const struct command critical_path_command;
 extern const struct command variance_command;
+extern const struct command bottlenecks_command;
+extern const struct command whatif_command;
 extern const struct command sessions_command;
 extern const struct command show_command;
 extern const struct command objects_command;
@@ -113,6 +127,16 @@ const char *parse_limit(const char *value, size_t *ret);
 const char *parse_unit(const char *value, lag_time *ret);
 bool parse_count(const char *text, size_t least, size_t most, size_t *ret);
 const char *parse_metrics(struct settings *settings, const char *value);
+
+const char *parse_idle(struct settings *settings, const char *value);
+
+#define IDLE_OPTION                                                                            \
+    {                                                                                          \
+        "idle", 0, "DURATION",                                                                 \
+            "With --follow, do not wait for an input that has been silent this long (default " \
+            "2s).",                                                                            \
+            .parse = parse_idle                                                                \
+    }
 
 #define METRICS_OPTION                                                                      \
     {                                                                                       \

@@ -180,7 +180,7 @@ static enum exit_status run(struct session *session)
 
     lag_study_init(&study, &session->intake);
     end_progress();
-    if (lag_study_is_empty(&study))
+    if (lag_study_is_empty(&study) && !study.activities.list.count)
         return explain_no_records(session);
     lag_study_diagnose(&study, settings->baseline ? &baseline : NULL, &diagnosis);
 

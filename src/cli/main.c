@@ -15,19 +15,11 @@ enum {
 };
 
 const struct command *const commands[] = {
-    &diagnose_command,
-    &critical_path_command,
-    &variance_command,
-    &sessions_command,
-    &show_command,
-    &objects_command,
-    &templates_command,
-    &records_command,
-    &summarize_command,
-    &export_command,
-    &completion_command,
-    &manual_command,
-    NULL,
+    &diagnose_command,    &critical_path_command, &variance_command,
+    &bottlenecks_command, &whatif_command,        &sessions_command,
+    &show_command,        &objects_command,       &templates_command,
+    &records_command,     &summarize_command,     &export_command,
+    &completion_command,  &manual_command,        NULL,
 };
 
 _Noreturn void lag_out_of_memory(void)
@@ -87,7 +79,7 @@ static enum exit_status run_with_input(const struct command *command, struct ses
     struct settings *settings = &session->settings;
     size_t skipped = command->leading_operands;
 
-    settings->reading.streams = command->streams_input;
+    settings->reading.streams = command->streams && command->streams(settings);
     start_progress(&settings->reading);
     lag_intake_init(&session->intake, &settings->reading, settings->operands.items + skipped,
                     settings->operands.count - skipped);

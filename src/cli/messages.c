@@ -164,6 +164,8 @@ enum exit_status explain_no_records(struct session *session)
              intake->account.remarks[LAG_REMARK_NO_SESSION].count)
         reason = "none has both a time and a session id; without --time and --session, sessions "
                  "proposes the fields";
+    else if (intake->has_activities)
+        reason = "it holds only activities; try bottlenecks or whatif";
     else if (intake->account.remarks[LAG_REMARK_TRACES_SKIPPED].count)
         reason = "it holds traces; try diagnose or critical-path";
     else if (intake->account.remarks[LAG_REMARK_NO_SPANS].count)

@@ -68,10 +68,12 @@ static const char *parse_value_limit(struct settings *settings, const char *valu
     return parse_limit(value, &settings->reading.value_limit);
 }
 
+#define FORMATS "text summary traces otlp-protobuf spark chrome activities snailtrail"
+
 static const char *parse_format(struct settings *settings, const char *value)
 {
     settings->reading.format = lag_format_named(value);
-    return settings->reading.format ? NULL : "text, summary, traces or otlp-protobuf";
+    return settings->reading.format ? NULL : "one of " FORMATS;
 }
 
 /* Takes "GLOB=" off the value, if it is there. */
@@ -232,6 +234,11 @@ const char *parse_duration(const char *value, lag_time *ret)
     return NULL;
 }
 
+const char *parse_idle(struct settings *settings, const char *value)
+{
+    return parse_duration(value, &settings->reading.following.idle);
+}
+
 const char *parse_metrics(struct settings *settings, const char *value)
 {
     lag_push(&settings->reading.metrics, value);
@@ -278,10 +285,8 @@ const struct option reading_options[] = {
      .parse = parse_pattern},
     {"date-order", 0, "ORDER", "How to read dates such as 03/04/24: ymd, dmy or mdy.", DATE_ORDERS,
      .parse = parse_date_order},
-    {"format", 0, "NAME",
-     "Read every file as text, summary, traces (in JSON) or otlp-protobuf, without detecting "
-     "which.",
-     "text summary traces otlp-protobuf", .parse = parse_format},
+    {"format", 0, "NAME", "Read every file in this format, without detecting which: " FORMATS ".",
+     FORMATS, .parse = parse_format},
     {"max-record", 0, "SIZE", "Cut records that are longer (default 16MiB).",
      .parse = parse_record_limit},
     {"max-value", 0, "SIZE", "Stop at a trace or batch of spans that is larger (default 256MiB).",
@@ -315,7 +320,7 @@ void list_options(const struct command *command, option_list *ret)
     add_options(ret, command->options);
     if (command->infers_objects)
         add_options(ret, id_options);
-    if (command->infers_objects || command->streams_input)
+    if (command->infers_objects || command->makes_sessions)
         add_options(ret, session_options);
     if (command->reads_input) {
         add_options(ret, limit_options);
@@ -448,6 +453,10 @@ bool parse_arguments(const struct command *command, char **arguments, struct set
 
 void settings_deinit(struct settings *settings)
 {
+    free(settings->changes.items);
+    lag_arena_deinit(&settings->change_names);
+    free(settings->cores.items);
+    free(settings->executors.items);
     lag_reading_options_deinit(&settings->reading);
     lag_for_each (pattern, &settings->page.redactions)
         lag_regex_destroy(*pattern);

@@ -8,7 +8,7 @@ static const char *parse_gap(struct settings *settings, const char *value)
 
 static const char *parse_lateness(struct settings *settings, const char *value)
 {
-    return parse_duration(value, &settings->reading.sessions.lateness);
+    return parse_duration(value, &settings->reading.following.lateness);
 }
 
 static const char *parse_time_unit(struct settings *settings, const char *value)

@@ -18,7 +18,7 @@ void session_printer_init(struct session_printer *printer, struct session *sessi
     const struct settings *settings = &session->settings;
     bool wants_totals = settings->summary || settings->epochs || settings->dot;
     bool wants_list = settings->list || settings->trees || settings->json;
-    bool follows = settings->reading.sessions.follows;
+    bool follows = settings->reading.following.is_on;
 
     *printer = (struct session_printer){
         .settings = settings,

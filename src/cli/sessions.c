@@ -56,7 +56,7 @@ static bool hear_round(void *context, const struct lag_session_progress *progres
     struct listener *listener = context;
     struct session_printer *printer = &listener->printer;
 
-    if (printer->settings->reading.sessions.follows)
+    if (printer->settings->reading.following.is_on)
         tell_at_once(listener);
     print_round(printer, progress);
     lag_output_flush(&listener->rejects);
@@ -70,7 +70,7 @@ static bool is_among_inputs(const struct session *session, const char *path)
     LAG_AUTO_FREE char *copy = lag_duplicate(path);
     LAG_AUTO_FREE char *folder = realpath(dirname(copy), NULL);
     LAG_AUTO_FREE char *whole = realpath(path, NULL);
-    bool is_followed = session->settings.reading.sessions.follows;
+    bool is_followed = session->settings.reading.following.is_on;
 
     if (lag_path_excluded(path, &session->settings.reading.excludes))
         return false;
@@ -135,7 +135,7 @@ static enum exit_status run(struct session *session)
     session_printer_init(&listener.printer, session);
 
     struct lag_session_progress progress = lag_find_sessions(&session->intake, &hooks, NULL);
-    if (progress.records || session->settings.reading.sessions.follows)
+    if (progress.records || session->settings.reading.following.is_on)
         print_end(&listener.printer);
     session_printer_deinit(&listener.printer);
     close_rejects(session, &listener.rejects);
@@ -150,19 +150,17 @@ static const char *parse_epoch(struct settings *settings, const char *value)
                : NULL;
 }
 
-static const char *parse_idle(struct settings *settings, const char *value)
+static bool always(const struct settings *settings)
 {
-    return parse_duration(value, &settings->reading.sessions.idle);
+    return true;
 }
 
 static const struct option options[] = {
     {"follow", 'f', NULL,
      "Keep reading as the files grow, rotate and appear, until Ctrl-C. On a terminal, show a live "
      "view.",
-     .field = offsetof(struct settings, reading.sessions.follows)},
-    {"idle", 0, "DURATION",
-     "With --follow, do not wait for an input that has been silent this long (default 2s).",
-     .parse = parse_idle},
+     .field = offsetof(struct settings, reading.following.is_on)},
+    IDLE_OPTION,
     {"list", 0, NULL, "Print each session as it closes, as --json does.",
      .field = offsetof(struct settings, list)},
     {"trees", 0, NULL, "Print each session with its transactions.",
@@ -192,7 +190,8 @@ const struct command sessions_command = {
         "--pattern, and guesses the fields unless they are named.",
     .example = "lagstitch sessions --follow --session sid --transaction txn --gap 5s logs/",
     .reads_input = true,
-    .streams_input = true,
+    .makes_sessions = true,
+    .streams = always,
     .options = options,
     .run = run,
 };

@@ -1,5 +1,6 @@
 #include "findings/diagnose.h"
 
+#include "findings/advice.h"
 #include "findings/clocks.h"
 #include "findings/detector.h"
 #include "findings/requests/detector.h"
@@ -136,7 +137,7 @@ static void find_longest(const struct lag_run *run, struct lag_diagnosis *diagno
                                         {run->spans.closing[span], NULL}};
 
         /* A span is no record, and cannot be reread as one. */
-        if (span < run->traced.count)
+        if (span < run->traced.count || span < run->stated.count)
             longest.evidence = lag_evidence_of_span(run, span);
         lag_push(&diagnosis->longest, longest);
     }
@@ -164,4 +165,6 @@ void lag_diagnose_run(const struct lag_run *run, struct lag_diagnosis *ret)
         lag_diagnose_requests(run, &ret->findings);
     else if (run->start != LAG_NO_TIME)
         run_detectors(&work, &ret->findings);
+    if (run->stated.count)
+        lag_complete_stated_diagnosis(&work, ret);
 }

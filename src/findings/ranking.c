@@ -1,9 +1,12 @@
 #include "findings/diagnose.h"
 
+#include <math.h>
+
 #include "base/statistics.h"
 #include "findings/detector.h"
 
 enum {
+    MOST_FIXES = 20,
     LEAST_RUNS_FOR_A_NORM = 5,
     LEAST_RATIO_TO_OTHER_RUNS = 10,
 };
@@ -57,6 +60,9 @@ static void add_part(struct lag_diagnosis *total, struct lag_diagnosis *part)
     total->end = LAG_MAX(total->end, part->end);
     total->run_count += part->run_count;
     total->has_traces |= part->has_traces;
+    total->has_activities |= part->has_activities;
+    if (fabs(part->replay_error) > fabs(total->replay_error))
+        total->replay_error = part->replay_error;
     add_types(total, part);
     add_breakdown(&total->breakdown, &part->breakdown);
 
@@ -68,6 +74,9 @@ static void add_part(struct lag_diagnosis *total, struct lag_diagnosis *part)
         total->guess = lag_duplicate(part->guess);
     lag_for_each (doubt, &part->doubts)
         lag_push(&total->doubts, *doubt);
+    lag_for_each (fix, &part->fixes)
+        lag_push(&total->fixes, *fix);
+    part->fixes.count = 0;
     part->doubts.count = 0;
     part->longest.count = 0;
     part->findings.count = 0;
@@ -183,6 +192,7 @@ void lag_combine_diagnoses(struct lag_diagnosis *parts, size_t count, struct lag
     if (count > 1)
         join_same_causes(&ret->findings);
     lag_rank_findings(&ret->findings);
+    lag_rank_fixes(&ret->fixes, MOST_FIXES);
     lag_sort(&ret->longest, compare_long_spans, NULL);
     while (ret->longest.count > LAG_LONGEST_SPANS_KEPT)
         lag_long_span_deinit(&ret->longest.items[--ret->longest.count]);

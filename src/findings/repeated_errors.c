@@ -244,7 +244,7 @@ void lag_detect_repeated_errors(struct lag_inquiry *inquiry)
     size_t notes = 0;
 
     for (size_t i = 0; i < run->events.count; i++) {
-        if (!inquiry->accounted_events[i])
+        if (!inquiry->accounted_events[i] && run->events.items[i].log != LAG_NONE)
             lag_push(&events, &run->events.items[i]);
     }
     lag_sort(&events, compare_events, NULL);

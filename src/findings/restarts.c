@@ -27,7 +27,7 @@ static const struct lag_event *last_complaint(const struct lag_run *run, const s
     const struct lag_event *last = NULL;
 
     lag_for_each (event, &run->events) {
-        if (&run->logs.items[event->log] == log && event->time + LAG_SECOND >= log->last)
+        if (event->log == (size_t)(log - run->logs.items) && event->time + LAG_SECOND >= log->last)
             last = event;
     }
     return last;

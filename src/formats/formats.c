@@ -1,5 +1,8 @@
 #include "formats/formats.h"
 
+#include "formats/activities/activities.h"
+#include "formats/spark/spark.h"
+
 /* Any text can be read as a log, so every format with a structure outbids it. */
 #define FALLBACK_SCORE 0.1
 
@@ -18,6 +21,10 @@ static const struct lag_format formats[LAG_FORMAT_COUNT] = {
     {LAG_FORMAT_SUMMARY, "summary", score_summary},
     {LAG_FORMAT_TRACE_JSON, "traces", lag_score_trace_json, lag_read_trace_json},
     {LAG_FORMAT_OTLP_PROTOBUF, "otlp-protobuf", lag_score_otlp_protobuf, lag_read_otlp_protobuf},
+    {LAG_FORMAT_SPARK, "spark", lag_score_spark, lag_read_spark},
+    {LAG_FORMAT_TRACE_EVENTS, "chrome", lag_score_trace_events, lag_read_trace_events},
+    {LAG_FORMAT_ACTIVITIES, "activities", lag_score_activity_lines, lag_read_activity_lines},
+    {LAG_FORMAT_SNAILTRAIL, "snailtrail", lag_score_snailtrail, lag_read_snailtrail},
 };
 
 const struct lag_format *lag_format_named(const char *name)

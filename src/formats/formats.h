@@ -13,6 +13,10 @@ enum lag_format_id {
     LAG_FORMAT_SUMMARY,
     LAG_FORMAT_TRACE_JSON,
     LAG_FORMAT_OTLP_PROTOBUF,
+    LAG_FORMAT_SPARK,
+    LAG_FORMAT_TRACE_EVENTS,
+    LAG_FORMAT_ACTIVITIES,
+    LAG_FORMAT_SNAILTRAIL,
     LAG_FORMAT_COUNT,
 };
 
@@ -21,7 +25,7 @@ struct lag_format {
     const char *name;
     /* From 0, for "not mine", to 1. */
     double (*score)(const struct lag_content *content);
-    /* NULL unless the format holds traces. */
+    /* NULL unless the format holds spans or activities. */
     struct lag_error *(*read_traces)(struct lag_trace_reading *reading);
 };
 

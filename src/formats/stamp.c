@@ -206,7 +206,10 @@ static const char *read_zone(const char *at, bool has_short_offsets, lag_time *r
         *ret = 0;
         return at + 1;
     }
-    return read_offset(at + apart, apart && !has_short_offsets, ret) ?: read_zone_name(at + apart, ret) ?: at;
+    const char *end = read_offset(at + apart, apart && !has_short_offsets, ret);
+
+    end = end ?: read_zone_name(at + apart, ret);
+    return end ?: at;
 }
 
 /* "1.7113608e+09", as Go prints seconds since 1970. */

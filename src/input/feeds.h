@@ -18,6 +18,9 @@ struct lag_chunk {
     bool is_cut;   /* it ends with the head of a record that passed the limit */
 };
 
+/* How many of the chunk's bytes are whole records. They end with a line, or with the feed. */
+typedef size_t lag_record_measure(void *context, const struct lag_chunk *chunk, bool is_final);
+
 struct lag_feed_rules {
     bool follows;
     lag_time lateness;
@@ -27,9 +30,7 @@ struct lag_feed_rules {
     const lag_patterns *paths; /* looked at again while following */
     const lag_patterns *excludes;
     lag_errors *errors;
-
-    /* How many of the chunk's bytes are whole records. They end with a line, or with the feed. */
-    size_t (*measure)(void *context, const struct lag_chunk *chunk, bool is_final);
+    lag_record_measure *measure;
     void *context;
 };
 

@@ -9,6 +9,7 @@
 #include "input/encoding.h"
 #include "input/frames.h"
 #include "input/gzip.h"
+#include "input/java_blocks.h"
 #include "input/scratch.h"
 
 enum {
@@ -70,7 +71,8 @@ static bool is_packed(struct lag_text head)
 
 bool lag_is_packed(struct lag_text head)
 {
-    return lag_is_gzip(head) || is_packed(head) || lag_has_packed_frames(head);
+    return lag_is_gzip(head) || is_packed(head) || lag_has_packed_frames(head) ||
+           lag_has_java_blocks(head);
 }
 
 static void keep_error(struct walk *walk, struct lag_error *error)
@@ -224,6 +226,14 @@ static void open_frames(struct walk *walk, struct lag_content content, unsigned 
     open_stream(walk, &frames.stream, content, depth);
 }
 
+static void open_java_blocks(struct walk *walk, struct lag_content content, unsigned depth)
+{
+    LAG_CLEANUP(lag_java_block_stream_deinit) struct lag_java_block_stream blocks;
+
+    lag_java_block_stream_init(&blocks, content.window, content.name);
+    open_stream(walk, &blocks.stream, content, depth);
+}
+
 /* A file can be made that unpacks to itself. */
 static void open_layer(struct walk *walk, struct lag_content content, unsigned depth)
 {
@@ -239,6 +249,8 @@ static void open_layer(struct walk *walk, struct lag_content content, unsigned d
         open_gzip(walk, content, depth);
     else if (lag_has_packed_frames(lag_window_text(content.window)))
         open_frames(walk, content, depth);
+    else if (lag_has_java_blocks(lag_window_text(content.window)))
+        open_java_blocks(walk, content, depth);
     else
         open_packed(walk, content, depth);
     walk->layers--;

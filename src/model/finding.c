@@ -58,8 +58,42 @@ void lag_doubts_deinit(lag_doubts *doubts)
     lag_vector_deinit(doubts);
 }
 
+static void fix_deinit(struct lag_fix *fix)
+{
+    free(fix->title);
+    free(fix->subject);
+    free(fix->run);
+    free(fix->evidence.text);
+}
+
+static int compare_fixes(const void *a, const void *b, void *context)
+{
+    const struct lag_fix *left = a;
+    const struct lag_fix *right = b;
+
+    int order = LAG_COMPARE(right->saved, left->saved);
+
+    order = order ?: strcmp(left->title, right->title);
+    return order ?: strcmp(left->run ?: "", right->run ?: "");
+}
+
+void lag_rank_fixes(lag_fixes *fixes, size_t most)
+{
+    lag_sort(fixes, compare_fixes, NULL);
+    while (fixes->count > most)
+        fix_deinit(&fixes->items[--fixes->count]);
+}
+
+void lag_fixes_deinit(lag_fixes *fixes)
+{
+    lag_for_each (fix, fixes)
+        fix_deinit(fix);
+    lag_vector_deinit(fixes);
+}
+
 void lag_diagnosis_deinit(struct lag_diagnosis *diagnosis)
 {
+    lag_fixes_deinit(&diagnosis->fixes);
     free(diagnosis->run_name);
     free(diagnosis->guess);
     lag_for_each (type, &diagnosis->types)

@@ -36,8 +36,9 @@ struct lag_finding {
     char *inferred;      /* what rests on a guess, or NULL */
     char *subject;       /* the object to `show` for more, or NULL */
     const char *command; /* that shows more, where there is no subject; or NULL */
-    char *cause;   /* equal for findings of one kind that are one cause in several runs; or NULL */
-    lag_time lost; /* of wall time; or by each request on average, if they are counted */
+    char *cause;    /* equal for findings of one kind that are one cause in several runs; or NULL */
+    lag_time lost;  /* of wall time; or by each request on average, if they are counted */
+    lag_time saved; /* by its fix, as predicted; or 0 */
     uint64_t requests; /* 0 for wall time */
     uint64_t failed_requests;
     lag_time start;
@@ -73,10 +74,28 @@ struct lag_breakdown {
     lag_time after_work;
 };
 
+/* A change, and what it is predicted to save if it alone is made. */
+struct lag_fix {
+    const char *kind;
+    char *title;
+    char *subject; /* or NULL */
+    char *run;     /* or NULL */
+    lag_time saved;
+    struct lag_evidence evidence; /* without a text if there is none */
+};
+
+typedef LAG_VECTOR(struct lag_fix) lag_fixes;
+
+/* The greatest saving first. Only the first `most` are kept. */
+void lag_rank_fixes(lag_fixes *fixes, size_t most);
+void lag_fixes_deinit(lag_fixes *fixes);
+
 struct lag_diagnosis {
     size_t run_count;
     bool has_traces;
-    char *run_name; /* when there is one run, and it has a name */
+    bool has_activities;
+    bool is_uncompared; /* though it has a baseline */
+    char *run_name;     /* when there is one run, and it has a name */
     lag_time start;
     lag_time end;
     LAG_VECTOR(struct lag_type_count) types; /* outermost first */
@@ -84,6 +103,8 @@ struct lag_diagnosis {
     char *guess; /* on which the breakdown and the longest spans rest, or NULL */
     LAG_VECTOR(struct lag_long_span) longest; /* longest first */
     lag_findings findings;
+    lag_fixes fixes;
+    double replay_error; /* the greatest of the runs that have fixes, as a share of its length */
     lag_doubts doubts;
 };
 

@@ -18,7 +18,10 @@ static int compare_by_height(const void *a, const void *b, void *context)
     const struct lag_dot *left = a;
     const struct lag_dot *right = b;
 
-    return LAG_COMPARE(right->y, left->y) ?: LAG_COMPARE(left->x, right->x) ?: LAG_COMPARE(left->span, right->span);
+    int order = LAG_COMPARE(right->y, left->y);
+
+    order = order ?: LAG_COMPARE(left->x, right->x);
+    return order ?: LAG_COMPARE(left->span, right->span);
 }
 
 /* Dots that stand out, and each row, have their own peaks, so that none of them vanishes. */

@@ -44,6 +44,19 @@ size_t lag_first_event_from(const struct lag_run *run, lag_time time)
     return low;
 }
 
+static int compare_events(const void *a, const void *b, void *context)
+{
+    const struct lag_event *left = a;
+    const struct lag_event *right = b;
+
+    return LAG_COMPARE(left->time, right->time) ?: lag_place_compare(left->place, right->place);
+}
+
+void lag_sort_events(struct lag_run *run)
+{
+    lag_sort(&run->events, compare_events, NULL);
+}
+
 static int compare_marks(const void *a, const void *b, void *context)
 {
     const struct lag_mark *left = a;
@@ -141,6 +154,7 @@ void lag_run_deinit(struct lag_run *run)
     free(run->reasons.items);
     free(run->traced.items);
     free(run->orphans.items);
+    free(run->stated.items);
     free(run->operation_names.items);
     lag_tagging_deinit(&run->tagging);
     lag_arena_deinit(&run->arena);
@@ -214,4 +228,13 @@ struct lag_phrase lag_say_attribute(const struct lag_attribute_key *key, double 
     if (key->meaning == LAG_MEANING_BYTES)
         return lag_say_size(value);
     return lag_say_amount((uint64_t)value, key->label);
+}
+
+const char *lag_phase_name(enum lag_phase phase)
+{
+    static const char *const names[LAG_PHASE_COUNT] = {
+        "scheduling", "deserialization", "shuffle wait", "processing",
+        "collection", "shuffle write",   "serialization"};
+
+    return names[phase];
 }

@@ -100,6 +100,27 @@ struct lag_traced {
     bool is_async; /* its container did not wait for it */
 };
 
+/* The parts of a piece of work, in the order in which they are taken to come. */
+enum lag_phase {
+    LAG_PHASE_SCHEDULING,
+    LAG_PHASE_DESERIALIZATION,
+    LAG_PHASE_FETCHING, /* waiting for what other work has made */
+    LAG_PHASE_PROCESSING,
+    LAG_PHASE_COLLECTION,
+    LAG_PHASE_WRITING,
+    LAG_PHASE_SERIALIZATION,
+    LAG_PHASE_COUNT,
+};
+
+/* What a span has only if its scheduler gave an account of it. */
+struct lag_stated {
+    lag_time phases[LAG_PHASE_COUNT]; /* of work; they add up to its duration */
+    uint64_t spilled_bytes;
+    uint32_t slots;          /* of a resource; 0 if they are not told */
+    const char *description; /* or NULL */
+    struct lag_place echo;   /* where a text log tells of it too */
+};
+
 /* A span whose parent was not among the inputs. */
 struct lag_orphan {
     uint32_t span;
@@ -144,7 +165,7 @@ struct lag_attribute {
 struct lag_event {
     lag_time time;
     struct lag_place place;
-    uint32_t log;
+    uint32_t log;      /* LAG_NONE if an event log tells of it */
     uint32_t span;     /* or LAG_NONE */
     const char *cause; /* a key, and one pointer for all events of one cause */
     const char *text;
@@ -246,6 +267,7 @@ struct lag_run {
     LAG_VECTOR(struct lag_traced) traced;     /* by span; empty if the spans were inferred */
     LAG_VECTOR(const char *) operation_names; /* likewise empty then */
     LAG_VECTOR(struct lag_orphan) orphans;
+    LAG_VECTOR(struct lag_stated) stated; /* by span; empty without an event log */
     struct lag_tagging tagging;
     struct lag_arena arena;
 
@@ -253,6 +275,8 @@ struct lag_run {
     const struct lag_templates *templates; /* of the marks */
     const struct lag_counters *counters;
 };
+
+typedef LAG_VECTOR(struct lag_run) lag_runs;
 
 /* For no fewer than there are. */
 void lag_reserve_spans(struct lag_spans *spans, size_t count);
@@ -262,6 +286,7 @@ uint32_t lag_run_add_span(struct lag_run *run, const struct lag_span *span);
 /* The index of the first event at or after that time. */
 size_t lag_first_event_from(const struct lag_run *run, lag_time time);
 
+void lag_sort_events(struct lag_run *run);
 void lag_sort_marks(struct lag_run *run);
 
 /* The index of the first mark of that span or a later one. */
@@ -319,6 +344,7 @@ lag_time lag_span_tick(const struct lag_run *run, uint32_t span);
 /* Who did it. For an inferred span, its type stands in. */
 const char *lag_span_service(const struct lag_run *run, uint32_t span);
 
+const char *lag_phase_name(enum lag_phase phase);
 const char *lag_span_kind_name(enum lag_span_kind kind);
 const char *lag_link_kind_name(enum lag_link_kind kind);
 

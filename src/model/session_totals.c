@@ -11,7 +11,10 @@ static int compare_entries(const void *a, const void *b, void *context)
     const struct lag_counted_text *left = a;
     const struct lag_counted_text *right = b;
 
-    return LAG_COMPARE(right->count, left->count) ?: strcmp(left->text, right->text) ?: LAG_COMPARE(left->hash, right->hash);
+    int order = LAG_COMPARE(right->count, left->count);
+
+    order = order ?: strcmp(left->text, right->text);
+    return order ?: LAG_COMPARE(left->hash, right->hash);
 }
 
 static void index_entries(struct lag_ranking *ranking)

@@ -295,3 +295,30 @@ void lag_identify_source(const struct lag_content *content, const struct lag_tex
     ret->fingerprint = lag_fingerprint(content->window, UINT64_MAX);
     ret->layout = lag_text_log_describe(log);
 }
+
+struct lag_feed_rules lag_intake_feed_rules(struct lag_intake *intake, lag_record_measure *measure,
+                                            void *context)
+{
+    const struct lag_reading_options *options = intake->options;
+
+    return (struct lag_feed_rules){options->following.is_on,
+                                   options->following.lateness,
+                                   options->following.idle,
+                                   options->record_limit,
+                                   options->archive_depth,
+                                   &intake->paths,
+                                   &options->excludes,
+                                   &intake->account.errors,
+                                   measure,
+                                   context};
+}
+
+void lag_account_for_feeds(struct lag_account *account, const struct lag_feeds *feeds)
+{
+    lag_remark(account, LAG_REMARK_COPY, feeds->copy_count, feeds->first_copy, 0);
+    lag_remark(account, LAG_REMARK_BINARY, feeds->binary_count, feeds->first_binary, 0);
+    lag_for_each (feed, &feeds->all) {
+        lag_remark(account, LAG_REMARK_TRUNCATED, (*feed)->truncations, (*feed)->name, 0);
+        lag_remark(account, LAG_REMARK_UNREAD_LINE, (*feed)->rest.count > 0, (*feed)->name, 0);
+    }
+}

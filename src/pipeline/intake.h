@@ -1,6 +1,7 @@
 /* Opening the user's inputs, down to their logs. One bad file never stops the others. */
 #pragma once
 
+#include "input/feeds.h"
 #include "model/source.h"
 #include "pipeline/account.h"
 #include "pipeline/reading.h"
@@ -11,6 +12,7 @@ struct lag_intake {
     struct lag_files files;
     struct lag_account account;
     bool *clock_rule_matched; /* by rule; set by all threads */
+    bool has_activities;
     uint64_t total_bytes;
     uint64_t bytes_read; /* added to by all threads */
 };
@@ -51,3 +53,10 @@ void lag_identify_source(const struct lag_content *content, const struct lag_tex
 
 /* Of the first LAG_FINGERPRINT_SIZE bytes, or of the first `size` if that is fewer. */
 uint64_t lag_fingerprint(const struct lag_window *window, uint64_t size);
+
+/* For reading the inputs as a stream. */
+struct lag_feed_rules lag_intake_feed_rules(struct lag_intake *intake, lag_record_measure *measure,
+                                            void *context);
+
+/* Remarks on what a stream that has ended passed over. */
+void lag_account_for_feeds(struct lag_account *account, const struct lag_feeds *feeds);

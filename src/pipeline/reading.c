@@ -19,9 +19,8 @@ void lag_reading_options_init(struct lag_reading_options *options)
         .value_limit = LAG_DEFAULT_VALUE_LIMIT,
         .archive_depth = LAG_DEFAULT_ARCHIVE_DEPTH,
         .part_size = LAG_DEFAULT_PART_SIZE,
+        .following = {.lateness = DEFAULT_LATENESS, .idle = DEFAULT_IDLE},
         .sessions = {.gap = DEFAULT_GAP,
-                     .lateness = DEFAULT_LATENESS,
-                     .idle = DEFAULT_IDLE,
                      .first_position = LAG_NONE,
                      .most_records = DEFAULT_SESSION_LIMIT},
     };

@@ -30,12 +30,15 @@ struct lag_session_options {
     const char *fields[LAG_SESSION_FIELD_COUNT]; /* NULL where the user named none */
     lag_time time_unit;                          /* 0 to tell it from the name or the size */
     lag_time gap;
-    lag_time lateness;
-    lag_time idle;
     uint32_t first_position; /* LAG_NONE to guess it */
     size_t most_records;
     size_t most_memory; /* 0 for half of what there is */
-    bool follows;
+};
+
+struct lag_following {
+    bool is_on;
+    lag_time lateness;
+    lag_time idle;
 };
 
 struct lag_reading_options {
@@ -49,6 +52,7 @@ struct lag_reading_options {
     lag_patterns metrics; /* paths */
     struct lag_id_rules id_rules;
     struct lag_session_options sessions;
+    struct lag_following following;
     bool streams; /* pipes are read as they flow */
     unsigned threads;
     size_t record_limit;

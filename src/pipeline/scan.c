@@ -198,7 +198,7 @@ static void gather(struct plan *plan, struct lag_intake *intake, lag_parts *part
 }
 
 static void gather_traces(struct plan *plan, struct lag_intake *intake, lag_sources *sources,
-                          struct lag_run *ret)
+                          const struct lag_recordings *ret)
 {
     lag_trace_batches batches = {0};
 
@@ -210,7 +210,8 @@ static void gather_traces(struct plan *plan, struct lag_intake *intake, lag_sour
     lag_join_traces(intake, &batches, sources, ret);
 }
 
-void lag_scan(struct lag_intake *intake, struct lag_summary *ret, struct lag_run *traces)
+void lag_scan(struct lag_intake *intake, struct lag_summary *ret,
+              const struct lag_recordings *recordings)
 {
     struct plan plan = {0};
     lag_parts parts = {0};
@@ -218,7 +219,7 @@ void lag_scan(struct lag_intake *intake, struct lag_summary *ret, struct lag_run
     lag_for_each (file, &intake->files.list)
         plan_file(&plan, intake, file);
     for (uint32_t i = 0; i < plan.jobs.count; i++) {
-        plan.jobs.items[i].takes_traces = traces;
+        plan.jobs.items[i].takes_traces = recordings;
         lag_push(&plan.order, i);
     }
     lag_sort(&plan.order, compare_by_size, plan.jobs.items);
@@ -227,8 +228,8 @@ void lag_scan(struct lag_intake *intake, struct lag_summary *ret, struct lag_run
     gather(&plan, intake, &parts);
     lag_summary_settle(ret, &parts);
     lag_doubt_zones(&ret->sources, &intake->account.doubts);
-    if (traces)
-        gather_traces(&plan, intake, &ret->sources, traces);
+    if (recordings)
+        gather_traces(&plan, intake, &ret->sources, recordings);
     free(plan.jobs.items);
     free(plan.order.items);
 }

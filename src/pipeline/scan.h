@@ -4,8 +4,10 @@
 #include "pipeline/traces.h"
 #include "summary/summary.h"
 
-/* Traces are skipped if `traces` is NULL. Else their sources follow those of the logs. */
-void lag_scan(struct lag_intake *intake, struct lag_summary *ret, struct lag_run *traces);
+/* Recordings are skipped if they have nowhere to go. Else their sources follow those of the logs.
+ */
+void lag_scan(struct lag_intake *intake, struct lag_summary *ret,
+              const struct lag_recordings *recordings);
 
 /* The whole file appears, or none of it. The path "-" is standard output. */
 struct lag_error *lag_save_summary(const struct lag_summary *summary, const char *path);

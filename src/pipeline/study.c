@@ -2,7 +2,9 @@
 
 #include "analysis/profiling.h"
 #include "base/parallel.h"
+#include "findings/advice.h"
 #include "findings/diagnose.h"
+#include "infer/adoption.h"
 #include "infer/objects/objects.h"
 #include "infer/templates/templates.h"
 #include "infer/traces/traces.h"
@@ -22,6 +24,9 @@ struct runs {
 
     /* For the jobs. */
     const struct lag_traced_logs *traced_logs;
+    const lag_runs *stated;
+    uint32_t *adopted; /* by order: the stated run that it has taken in, or LAG_NONE */
+    bool *is_told;     /* by stated run */
     struct lag_extras extras;
     size_t first;
     struct lag_run *inferred;
@@ -35,7 +40,8 @@ void lag_study_init(struct lag_study *study, struct lag_intake *intake)
     if (lag_reads_sessions(intake->options))
         lag_sessions_as_spans(intake, &study->summary.sources, &study->traces);
     else
-        lag_scan(intake, &study->summary, &study->traces);
+        lag_scan(intake, &study->summary,
+                 &(struct lag_recordings){&study->traces, &study->stated, &study->activities});
     lag_mine_templates(&study->summary, &study->templates);
     lag_load_metrics(intake, &study->summary.sources, &study->traces, &study->counters);
     study->traces.counters = &study->counters;
@@ -58,6 +64,10 @@ void lag_study_init_without_traces(struct lag_study *study, struct lag_intake *i
 void lag_study_deinit(struct lag_study *study)
 {
     lag_run_deinit(&study->traces);
+    lag_for_each (run, &study->stated)
+        lag_run_deinit(run);
+    free(study->stated.items);
+    lag_activities_deinit(&study->activities);
     lag_counters_deinit(&study->counters);
     lag_traced_logs_deinit(&study->traced_logs);
     lag_templates_deinit(&study->templates);
@@ -88,7 +98,9 @@ static void remark_on_idle_rules(const struct lag_study *study,
 
 static void runs_init(struct runs *runs, const struct lag_study *study)
 {
-    *runs = (struct runs){.traced_logs = &study->traced_logs};
+    *runs = (struct runs){.traced_logs = &study->traced_logs,
+                          .stated = &study->stated,
+                          .is_told = lag_new_array(bool, study->stated.count)};
     if (!study->summary.records)
         return;
     lag_vocabulary_init(&runs->vocabulary, &study->summary, &study->templates,
@@ -101,23 +113,42 @@ static void runs_init(struct runs *runs, const struct lag_study *study)
             lag_push(&runs->order, i);
     }
     lag_sort(&runs->order, compare_scopes, runs);
+    runs->adopted = lag_new_indexes(runs->order.count);
 }
 
 static void runs_deinit(struct runs *runs)
 {
     free(runs->order.items);
+    free(runs->adopted);
+    free(runs->is_told);
     free(runs->inferred);
     free(runs->diagnoses);
     lag_scopes_deinit(&runs->scopes);
     lag_vocabulary_deinit(&runs->vocabulary);
 }
 
+static void infer(const struct runs *runs, size_t at, struct lag_run *ret)
+{
+    lag_infer_run(&runs->vocabulary, &runs->scopes, runs->order.items[at], runs->extras, ret);
+    runs->adopted[at] = lag_adopt_stated_run(ret, runs->stated);
+}
+
 static void infer_one(void *context, size_t index)
 {
     struct runs *runs = context;
 
-    lag_infer_run(&runs->vocabulary, &runs->scopes, runs->order.items[runs->first + index],
-                  runs->extras, &runs->inferred[index]);
+    infer(runs, runs->first + index, &runs->inferred[index]);
+}
+
+/* The logs of one run may have fallen apart into several, which all take the same event log in. */
+static bool is_news(struct runs *runs, size_t at)
+{
+    uint32_t stated = runs->adopted[at];
+    bool was_told = stated != LAG_NONE && runs->is_told[stated];
+
+    if (stated != LAG_NONE)
+        runs->is_told[stated] = true;
+    return !was_told;
 }
 
 void lag_study_each_run(const struct lag_study *study, struct lag_extras extras,
@@ -137,10 +168,13 @@ void lag_study_each_run(const struct lag_study *study, struct lag_extras extras,
         lag_parallel_for(count, threads, infer_one, &runs);
         for (size_t i = 0; i < count; i++) {
             runs.inferred[i].counters = &study->counters;
-            goes_on = goes_on && visit(context, &runs.inferred[i]);
+            goes_on =
+                goes_on && (!is_news(&runs, runs.first + i) || visit(context, &runs.inferred[i]));
             lag_run_deinit(&runs.inferred[i]);
         }
     }
+    for (size_t i = 0; goes_on && i < study->stated.count; i++)
+        goes_on = runs.is_told[i] || visit(context, &study->stated.items[i]);
 }
 
 struct relay {
@@ -168,8 +202,7 @@ static void diagnose_one(void *context, size_t index)
     struct runs *runs = context;
     LAG_CLEANUP(lag_run_deinit) struct lag_run run;
 
-    lag_infer_run(&runs->vocabulary, &runs->scopes, runs->order.items[index],
-                  (struct lag_extras){0}, &run);
+    infer(runs, index, &run);
     lag_diagnose_run(&run, &runs->diagnoses[index]);
     if (lag_is_told_by_traces(runs->traced_logs, &run))
         lag_yield_to_traces(runs->traced_logs, &runs->diagnoses[index]);
@@ -250,16 +283,39 @@ void lag_study_as_baseline(const struct lag_study *study, struct lag_baseline *r
 }
 
 static void compare_with(const struct lag_study *study, const struct lag_baseline *baseline,
-                         lag_findings *findings)
+                         struct lag_diagnosis *diagnosis)
 {
     LAG_CLEANUP(lag_profile_deinit) struct lag_profile after = {0};
 
     profile(study, &after);
-    if (!lag_compare_with_baseline(baseline, &after, findings))
+    diagnosis->is_uncompared = !lag_compare_with_baseline(baseline, &after, &diagnosis->findings);
+    if (diagnosis->is_uncompared)
         lag_push(
             &study->intake->account.errors,
             lag_error_create("nothing was compared, as no type of request is in both inputs; give "
                              "--baseline the same kind of input from the same system"));
+}
+
+/* Returns how many diagnoses there are in all. */
+static size_t diagnose_the_rest(const struct lag_study *study, struct runs *runs)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < runs->order.count; i++) {
+        if (is_news(runs, i))
+            runs->diagnoses[count++] = runs->diagnoses[i];
+        else
+            lag_diagnosis_deinit(&runs->diagnoses[i]);
+    }
+    for (size_t i = 0; i < study->stated.count; i++) {
+        if (!runs->is_told[i])
+            lag_diagnose_run(&study->stated.items[i], &runs->diagnoses[count++]);
+    }
+    if (study->traces.spans.count)
+        lag_diagnose_run(&study->traces, &runs->diagnoses[count++]);
+    if (study->activities.list.count)
+        lag_diagnose_activities(&study->activities, &runs->diagnoses[count++]);
+    return count;
 }
 
 void lag_study_diagnose(const struct lag_study *study, const struct lag_baseline *baseline,
@@ -268,11 +324,10 @@ void lag_study_diagnose(const struct lag_study *study, const struct lag_baseline
     LAG_CLEANUP(runs_deinit) struct runs runs;
 
     runs_init(&runs, study);
-    runs.diagnoses = lag_new_array(struct lag_diagnosis, runs.order.count + 1);
+    runs.diagnoses =
+        lag_new_array(struct lag_diagnosis, runs.order.count + study->stated.count + 2);
     lag_parallel_for(runs.order.count, study->intake->options->threads, diagnose_one, &runs);
-    if (study->traces.spans.count)
-        lag_diagnose_run(&study->traces, &runs.diagnoses[runs.order.count]);
-    lag_combine_diagnoses(runs.diagnoses, runs.order.count + !!study->traces.spans.count, ret);
+    lag_combine_diagnoses(runs.diagnoses, diagnose_the_rest(study, &runs), ret);
 
     /* What the work shows of the clocks is the better evidence. */
     if (ret->doubts.count) {
@@ -281,5 +336,5 @@ void lag_study_diagnose(const struct lag_study *study, const struct lag_baseline
         ret->doubts = (lag_doubts){0};
     }
     if (baseline)
-        compare_with(study, baseline, &ret->findings);
+        compare_with(study, baseline, ret);
 }

@@ -12,6 +12,8 @@ struct lag_study {
     struct lag_summary summary;
     struct lag_templates templates;
     struct lag_run traces; /* without spans if there are none */
+    lag_runs stated;       /* by event logs */
+    struct lag_activities activities;
     struct lag_traced_logs traced_logs;
     struct lag_counters counters;
 };
@@ -22,13 +24,16 @@ void lag_study_deinit(struct lag_study *study);
 
 static inline bool lag_study_is_empty(const struct lag_study *study)
 {
-    return !study->summary.records && !study->traces.spans.count;
+    return !study->summary.records && !study->traces.spans.count && !study->stated.count;
 }
 
 /* Returns whether to go on. The run is borrowed for the call. */
 typedef bool lag_run_visitor(void *context, const struct lag_run *run);
 
-/* Visits the traces, and then the runs of the logs in order, which are inferred a few at a time. */
+/*
+ * Visits the traces, then the runs of the logs in order, which are inferred a few at a time, and
+ * then the stated runs that none of those has taken in.
+ */
 void lag_study_each_run(const struct lag_study *study, struct lag_extras extras,
                         lag_run_visitor *visit, void *context);
 

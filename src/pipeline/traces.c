@@ -3,14 +3,50 @@
 #include "infer/traces/traces.h"
 #include "pipeline/trace_filter.h"
 
-static void correct_times(struct lag_clock clock, struct lag_reported *reported)
+static lag_time corrected(const struct lag_clock *clock, lag_time time)
 {
-    lag_for_each (span, &reported->spans) {
-        if (clock.correction && span->start != LAG_NO_TIME)
-            span->start = lag_corrected(&clock, span->start);
-        if (clock.correction && span->end != LAG_NO_TIME)
-            span->end = lag_corrected(&clock, span->end);
+    return time == LAG_NO_TIME ? time : lag_corrected(clock, time);
+}
+
+static void correct_times(struct lag_clock clock, struct lag_trace_batch *batch)
+{
+    if (!clock.correction)
+        return;
+
+    lag_for_each (span, &batch->reported.spans) {
+        span->start = corrected(&clock, span->start);
+        span->end = corrected(&clock, span->end);
     }
+    lag_for_each (activity, &batch->activities.list) {
+        activity->start = corrected(&clock, activity->start);
+        activity->end = corrected(&clock, activity->end);
+    }
+    lag_for_each (event, &batch->spark.events) {
+        event->start = corrected(&clock, event->start);
+        event->end = corrected(&clock, event->end);
+    }
+}
+
+void lag_account_for_reading(struct lag_account *account, const char *name,
+                             const struct lag_trace_reading *reading)
+{
+    const struct {
+        enum lag_remark_kind kind;
+        struct lag_trace_fault fault;
+    } faults[] = {
+        {LAG_REMARK_DAMAGED_TRACES, reading->damaged},
+        {LAG_REMARK_NAMELESS_SPAN, reading->nameless},
+        {LAG_REMARK_OUTDATED_SPAN, reading->outdated},
+        {LAG_REMARK_OTHER_SIGNAL, reading->foreign},
+        {LAG_REMARK_UNFIT_ACTIVITY, reading->unfit},
+        {LAG_REMARK_BACKWARD_ACTIVITY, reading->backward},
+        {LAG_REMARK_EARLY_MESSAGE, reading->early},
+        {LAG_REMARK_HALF_ACTIVITY, reading->halved},
+    };
+
+    for (size_t i = 0; i < LAG_COUNT_OF(faults); i++)
+        lag_remark(account, faults[i].kind, faults[i].fault.count, name,
+                   faults[i].fault.first_line);
 }
 
 void lag_read_trace_batch(struct lag_intake *intake, const struct lag_content *content,
@@ -24,24 +60,18 @@ void lag_read_trace_batch(struct lag_intake *intake, const struct lag_content *c
         .first = LAG_NO_TIME,
         .last = LAG_NO_TIME,
     }};
-    struct lag_trace_reading reading = {content, intake->options->value_limit, &batch.reported};
+    struct lag_trace_reading reading = {content, intake->options->value_limit, &batch.reported,
+                                        &batch.activities, &batch.spark};
     struct lag_error *error = format->read_traces(&reading);
 
-    correct_times(lag_intake_clock(intake, content), &batch.reported);
-    batch.source.records = batch.reported.spans.count;
+    correct_times(lag_intake_clock(intake, content), &batch);
+    batch.source.records =
+        batch.reported.spans.count + batch.activities.list.count + batch.spark.events.count;
     batch.source.size = content->window->offset + content->window->size;
     if (error)
         lag_push(&account->errors, error);
-    lag_remark(account, LAG_REMARK_DAMAGED_TRACES, reading.damaged.count, content->name,
-               reading.damaged.first_line);
-    lag_remark(account, LAG_REMARK_NAMELESS_SPAN, reading.nameless.count, content->name,
-               reading.nameless.first_line);
-    lag_remark(account, LAG_REMARK_OUTDATED_SPAN, reading.outdated.count, content->name,
-               reading.outdated.first_line);
-    lag_remark(account, LAG_REMARK_OTHER_SIGNAL, reading.foreign.count, content->name,
-               reading.foreign.first_line);
-    lag_remark(account, LAG_REMARK_NO_SPANS, !error && !batch.reported.spans.count, content->name,
-               0);
+    lag_account_for_reading(account, content->name, &reading);
+    lag_remark(account, LAG_REMARK_NO_SPANS, !error && !batch.source.records, content->name, 0);
     lag_push(batches, batch);
 }
 
@@ -87,8 +117,33 @@ void lag_assemble_run(struct lag_intake *intake, struct lag_reported *reported,
     account_for_repairs(&intake->account, &repairs, sources);
 }
 
+/* The files of a rolling log sort together. */
+static void join_event_logs(const lag_trace_batches *batches, lag_runs *ret)
+{
+    LAG_AUTO_VECTOR LAG_VECTOR(const struct lag_spark_log *) logs = {0};
+
+    lag_for_each (batch, batches) {
+        struct lag_run run;
+
+        lag_for_each (event, &batch->spark.events)
+            event->place.source = batch->source.log;
+        if (batch->spark.events.count)
+            lag_push(&logs, &batch->spark);
+        if (!logs.count ||
+            (batch < &lag_last(batches) && lag_rolls_into(&batch->source, &batch[1].source)))
+            continue;
+
+        lag_assemble_spark_run(logs.items, logs.count, &run);
+        if (run.spans.count)
+            lag_push(ret, run);
+        logs.count = 0;
+    }
+    lag_for_each (batch, batches)
+        lag_spark_log_deinit(&batch->spark);
+}
+
 void lag_join_traces(struct lag_intake *intake, lag_trace_batches *batches, lag_sources *sources,
-                     struct lag_run *ret)
+                     const struct lag_recordings *ret)
 {
     struct lag_reported reported = {0};
     size_t spans = 0;
@@ -100,11 +155,18 @@ void lag_join_traces(struct lag_intake *intake, lag_trace_batches *batches, lag_
         batch->source.log = (uint32_t)sources->count;
         lag_reported_absorb(&reported, &batch->reported, (uint32_t)sources->count);
         lag_reserve(&reported.spans, spans);
+        lag_absorb_activities(ret->activities, &batch->activities);
         lag_push(sources, batch->source);
     }
+    intake->has_activities = ret->activities->list.count;
+    join_event_logs(batches, ret->stated);
     lag_vector_deinit(batches);
 
     lag_remark(&intake->account, LAG_REMARK_FILTERED_SPAN,
                lag_filter_traces(intake->options, &reported), "", 0);
-    lag_assemble_run(intake, &reported, sources, ret);
+    lag_assemble_run(intake, &reported, sources, ret->traces);
+    if (lag_filters_records(intake->options) && (ret->stated->count || ret->activities->list.count))
+        lag_push(&intake->account.doubts,
+                 lag_duplicate("event logs and activities are read whole, whatever the filters; "
+                               "bottlenecks shows only the time from --since to --until"));
 }

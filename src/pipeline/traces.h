@@ -1,6 +1,7 @@
-/* The traces among the inputs: read file by file, and then joined into one run. */
+/* The traces, event logs and activities among the inputs: read file by file, and then joined. */
 #pragma once
 
+#include "formats/spark/spark.h"
 #include "model/reported.h"
 #include "model/run.h"
 #include "pipeline/intake.h"
@@ -9,6 +10,15 @@
 struct lag_trace_batch {
     struct lag_source source;
     struct lag_reported reported;
+    struct lag_activities activities;
+    struct lag_spark_log spark;
+};
+
+/* Where the joined batches go. */
+struct lag_recordings {
+    struct lag_run *traces;
+    lag_runs *stated;
+    struct lag_activities *activities;
 };
 
 typedef LAG_VECTOR(struct lag_trace_batch) lag_trace_batches;
@@ -19,8 +29,12 @@ void lag_read_trace_batch(struct lag_intake *intake, const struct lag_content *c
 
 /* Consumes the batches, and adds their sources to the others. Repairs go into the account. */
 void lag_join_traces(struct lag_intake *intake, lag_trace_batches *batches, lag_sources *sources,
-                     struct lag_run *ret);
+                     const struct lag_recordings *ret);
 
-/* The last step of that. It consumes what was reported. */
+/* Remarks on what a reader passed over. */
+void lag_account_for_reading(struct lag_account *account, const char *name,
+                             const struct lag_trace_reading *reading);
+
+/* The last step of joining traces. It consumes what was reported. */
 void lag_assemble_run(struct lag_intake *intake, struct lag_reported *reported,
                       const lag_sources *sources, struct lag_run *ret);

@@ -1,5 +1,9 @@
 #include "report/diagnosis.h"
 
+#include <math.h>
+
+#include "report/predictions.h"
+
 enum {
     INDENT = 13,
     EVIDENCE_INDENT = INDENT + 2,
@@ -7,6 +11,7 @@ enum {
     MOST_EVIDENCE_SHOWN = 3,
     FINDINGS_THAT_FILL_A_SCREEN = 6,
     MOST_TYPES_SHOWN = 7,
+    MOST_FIXES_SHOWN = 5,
     MOST_ARGUMENTS_SHOWN = 12,
     LEAST_QUOTE_COLUMNS = 60,
     GAP = 2,
@@ -273,7 +278,12 @@ static void write_all_clear(struct writer *writer)
     const struct lag_diagnosis *diagnosis = writer->diagnosis;
     const char *verdict = "Nothing stands out.";
 
-    if (diagnosis->start == LAG_NO_TIME)
+    if (diagnosis->is_uncompared)
+        verdict = "Nothing was compared.";
+    else if (diagnosis->has_activities && diagnosis->run_count == 1)
+        verdict = "These are activities and messages. `lagstitch bottlenecks` shows which of them "
+                  "are critical.";
+    else if (diagnosis->start == LAG_NO_TIME)
         verdict = "No record has a time stamp, so nothing can be timed. `lagstitch templates` and "
                   "`lagstitch objects` still work.";
     else if (!diagnosis->breakdown.total && !diagnosis->has_traces)
@@ -284,6 +294,20 @@ static void write_all_clear(struct writer *writer)
 
     lag_end_line(writer->output);
     lag_put_wrapped(writer->output, lag_text_of(verdict), 0, 0);
+}
+
+static void write_fixes(struct writer *writer)
+{
+    const struct lag_diagnosis *diagnosis = writer->diagnosis;
+
+    if (!diagnosis->fixes.count)
+        return;
+    lag_end_line(writer->output);
+    lag_put(writer->output,
+            "Fixes, by the time that each alone would save (the unchanged replay is %.1f%% off):",
+            fabs(diagnosis->replay_error) * 100);
+    lag_end_line(writer->output);
+    lag_write_fixes(writer->output, &diagnosis->fixes, MOST_FIXES_SHOWN, diagnosis->run_count > 1);
 }
 
 void lag_write_diagnosis(struct lag_output *output, const struct lag_diagnosis_view *view)
@@ -311,6 +335,7 @@ void lag_write_diagnosis(struct lag_output *output, const struct lag_diagnosis_v
                 view->finding_count);
         lag_end_line(output);
     }
+    write_fixes(&writer);
     write_breakdown(&writer, !alarms);
     free(writer.text.items);
 }

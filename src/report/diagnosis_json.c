@@ -1,6 +1,9 @@
 #include "report/diagnosis.h"
 
+#include <math.h>
+
 #include "report/json.h"
+#include "report/predictions.h"
 
 static void write_evidence(struct lag_output *output, const lag_sources *sources,
                            const struct lag_evidence *evidence)
@@ -57,6 +60,8 @@ static void write_summary(struct lag_output *output, const struct lag_diagnosis_
     write_types(output, diagnosis);
     write_breakdown(output, &diagnosis->breakdown);
     lag_json_string(output, "inferred", diagnosis->guess);
+    lag_json_fixes(output, &diagnosis->fixes, view->sources);
+    lag_json_number(output, "replay_error", diagnosis->fixes.count ? diagnosis->replay_error : NAN);
 
     lag_json_open(output, "longest", '[');
     lag_for_each (span, &diagnosis->longest) {
@@ -93,6 +98,7 @@ static void write_finding(struct lag_output *output, const lag_sources *sources,
     lag_json_text(output, "detail", lag_buffer_text(&finding->detail));
     lag_json_string(output, "inferred", finding->inferred);
     lag_json_seconds(output, "lost_s", finding->lost);
+    lag_json_seconds(output, "saved_s", finding->saved ?: LAG_NO_TIME);
     if (finding->requests)
         lag_json_count(output, "requests", finding->requests);
     lag_json_instant(output, "start", finding->start);

@@ -6,13 +6,17 @@
 
 enum {
     NANOSECOND_DIGITS = 9,
+    SHARE_DIGITS = 12,
 };
+
+#define SHARE_SCALE UINT64_C(1000000000000)
 
 static inline void begin_value(struct lag_output *output, const char *key)
 {
     lag_buffer *into = &output->pending;
 
-    if (into->count && lag_last(into) != '{' && lag_last(into) != '[' && lag_last(into) != '\n')
+    if (into->count && lag_last(into) != '{' && lag_last(into) != '[' && lag_last(into) != ':' &&
+        lag_last(into) != '\n')
         lag_append_char(into, ',');
     if (key) {
         lag_append_char(into, '"');
@@ -138,11 +142,16 @@ void lag_json_word(struct lag_output *output, const char *key, const char *word)
     append_quoted(&output->pending, lag_text_of(word));
 }
 
-void lag_json_member(struct lag_output *output, struct lag_text key, struct lag_text value,
-                     bool is_number)
+void lag_json_key(struct lag_output *output, struct lag_text key)
 {
     lag_json_text(output, NULL, key);
     lag_append_char(&output->pending, ':');
+}
+
+void lag_json_member(struct lag_output *output, struct lag_text key, struct lag_text value,
+                     bool is_number)
+{
+    lag_json_key(output, key);
     if (is_number)
         lag_append(&output->pending, value);
     else
@@ -250,6 +259,20 @@ void lag_json_number(struct lag_output *output, const char *key, double number)
     }
     begin_value(output, key);
     lag_put(output, "%.10g", number);
+}
+
+void lag_json_share(struct lag_output *output, const char *key, double share)
+{
+    uint64_t units = (uint64_t)(LAG_MIN(LAG_MAX(share, 0), 1) * (double)SHARE_SCALE + 0.5);
+
+    begin_value(output, key);
+    lag_append_char(&output->pending, units == SHARE_SCALE ? '1' : '0');
+    if (units % SHARE_SCALE == 0)
+        return;
+    lag_append_char(&output->pending, '.');
+    lag_append_padded(&output->pending, units, SHARE_DIGITS);
+    while (lag_last(&output->pending) == '0')
+        output->pending.count--;
 }
 
 void lag_json_flag(struct lag_output *output, const char *key, bool flag)

@@ -33,6 +33,13 @@ void lag_json_count(struct lag_output *output, const char *key, uint64_t count);
 
 void lag_json_integer(struct lag_output *output, const char *key, int64_t number);
 void lag_json_number(struct lag_output *output, const char *key, double number);
+
+/* From 0 to 1, to twelve places. Far quicker than a number. */
+void lag_json_share(struct lag_output *output, const char *key, double share);
+
+/* A key that comes from the input. Its value follows without one. */
+void lag_json_key(struct lag_output *output, struct lag_text key);
+
 void lag_json_flag(struct lag_output *output, const char *key, bool flag);
 
 /* An array of the names in a list parted by commas, which may be NULL. */

@@ -163,7 +163,7 @@ static void a_cut_line_costs_only_itself(void **state)
         shell_ok("sed -E '2s/(.{%d}).*/\\1/' traces.json >cut.json", kept);
         assert_string_equal(first_path("cut.json"), "root=70 b=30");
         assert_contains(shell("lagstitch critical-path cut.json").err,
-                        "1 batch of spans (cut.json:2)");
+                        "1 batch of spans or events (cut.json:2)");
     }
 }
 

@@ -162,3 +162,34 @@ struct lag_error *lag_value_limit_error(const struct lag_trace_reading *reading,
                             reading->content->name, (unsigned long long)offset,
                             lag_say_size((double)reading->value_limit).text);
 }
+
+/* A wrapper that opens with an unusual key comes whole, so the search goes on inside. */
+static void read_tree(struct lag_json_objects *objects, lag_json_object_reader *read, void *context)
+{
+    const struct lag_json_node *end = objects->tree + objects->tree->size;
+
+    for (const struct lag_json_node *node = objects->tree; node < end;)
+        node += node->opening == '{' && read(context, objects, node) ? node->size : 1;
+}
+
+struct lag_error *lag_read_json_objects(struct lag_trace_reading *reading, const char *wrapper_keys,
+                                        lag_json_object_reader *read, void *context)
+{
+    LAG_CLEANUP(lag_json_objects_deinit) struct lag_json_objects objects;
+
+    lag_json_objects_init(&objects, reading->content->window, wrapper_keys, reading->value_limit);
+    for (;;) {
+        switch (lag_json_next_object(&objects)) {
+        case LAG_JSON_OBJECT:
+            read_tree(&objects, read, context);
+            break;
+        case LAG_JSON_DAMAGED:
+            lag_note_fault(&reading->damaged, objects.first_line);
+            break;
+        case LAG_JSON_TOO_LARGE:
+            return lag_value_limit_error(reading, objects.offset);
+        case LAG_JSON_END:
+            return NULL;
+        }
+    }
+}

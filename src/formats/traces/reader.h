@@ -14,6 +14,13 @@ lag_json_trace_reader lag_read_otlp_resource;
 lag_json_trace_reader lag_read_jaeger_trace;
 lag_json_trace_reader lag_read_zipkin_span;
 
+/* Hands each object of a JSON stream to `read`. Those inside one that it refuses are offered too.
+ */
+typedef bool lag_json_object_reader(void *context, struct lag_json_objects *objects,
+                                    const struct lag_json_node *object);
+struct lag_error *lag_read_json_objects(struct lag_trace_reading *reading, const char *wrapper_keys,
+                                        lag_json_object_reader *read, void *context);
+
 /* Hexadecimal of any length, or base64. Any other text is hashed, and an empty one gives zero. */
 struct lag_trace_id lag_parse_trace_id(struct lag_text text);
 

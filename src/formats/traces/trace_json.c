@@ -53,37 +53,17 @@ double lag_score_trace_json(const struct lag_content *content)
             (is_array && lag_text_contains(head, "\"duration\"")));
 }
 
-/* A wrapper that opens with an unusual key comes whole, so the search goes on inside. */
-static void read_tree(struct lag_trace_reading *reading, struct lag_json_objects *objects)
+static bool read_any(void *reading, struct lag_json_objects *objects,
+                     const struct lag_json_node *object)
 {
-    const struct lag_json_node *end = objects->tree + objects->tree->size;
-
-    for (const struct lag_json_node *node = objects->tree; node < end;) {
-        bool taken = false;
-
-        for (size_t i = 0; i < LAG_COUNT_OF(readers) && node->opening == '{' && !taken; i++)
-            taken = readers[i](reading, objects, node);
-        node += taken ? node->size : 1;
+    for (size_t i = 0; i < LAG_COUNT_OF(readers); i++) {
+        if (readers[i](reading, objects, object))
+            return true;
     }
+    return false;
 }
 
 struct lag_error *lag_read_trace_json(struct lag_trace_reading *reading)
 {
-    LAG_CLEANUP(lag_json_objects_deinit) struct lag_json_objects objects;
-
-    lag_json_objects_init(&objects, reading->content->window, WRAPPER_KEYS, reading->value_limit);
-    for (;;) {
-        switch (lag_json_next_object(&objects)) {
-        case LAG_JSON_OBJECT:
-            read_tree(reading, &objects);
-            break;
-        case LAG_JSON_DAMAGED:
-            lag_note_fault(&reading->damaged, objects.first_line);
-            break;
-        case LAG_JSON_TOO_LARGE:
-            return lag_value_limit_error(reading, objects.offset);
-        case LAG_JSON_END:
-            return NULL;
-        }
-    }
+    return lag_read_json_objects(reading, WRAPPER_KEYS, read_any, reading);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "input/unpack.h"
+#include "model/activity.h"
 #include "model/reported.h"
 
 #define LAG_DEFAULT_VALUE_LIMIT ((size_t)256 << 20)
@@ -15,10 +16,19 @@ struct lag_trace_fault {
 struct lag_trace_reading {
     const struct lag_content *content;
     size_t value_limit; /* on one JSON object or protobuf message */
+
+    /* A format fills one of these. */
     struct lag_reported *into;
+    struct lag_activities *activities;
+    struct lag_spark_log *spark;
+
     struct lag_trace_fault damaged;
     struct lag_trace_fault nameless; /* spans without ids */
     struct lag_trace_fault outdated; /* spans of Zipkin's first format */
+    struct lag_trace_fault unfit;    /* records of activities that lack a part */
+    struct lag_trace_fault backward; /* activities that end before they start */
+    struct lag_trace_fault early;    /* messages received before they were sent */
+    struct lag_trace_fault halved;   /* activities and messages of which one end is missing */
     struct lag_trace_fault foreign;  /* batches of logs or metrics */
 };
 

@@ -4,31 +4,6 @@ enum {
     LONGEST_LIST_KEPT = 128,
 };
 
-static void push_tick(struct lag_alarms *alarms, lag_time tick)
-{
-    size_t at = alarms->ticks.count;
-
-    lag_push(&alarms->ticks, tick);
-    for (; at && alarms->ticks.items[(at - 1) / 2] > tick; at = (at - 1) / 2)
-        alarms->ticks.items[at] = alarms->ticks.items[(at - 1) / 2];
-    alarms->ticks.items[at] = tick;
-}
-
-static void pop_tick(struct lag_alarms *alarms)
-{
-    lag_time *ticks = alarms->ticks.items;
-    size_t count = --alarms->ticks.count;
-    size_t at = 0;
-
-    for (size_t child = 1; child < count; at = child, child = at * 2 + 1) {
-        child += child + 1 < count && ticks[child + 1] < ticks[child];
-        if (ticks[child] >= ticks[count])
-            break;
-        ticks[at] = ticks[child];
-    }
-    ticks[at] = ticks[count];
-}
-
 static uint64_t key_of(lag_time tick)
 {
     return (uint64_t)(tick / LAG_TICK);
@@ -44,7 +19,7 @@ void lag_set_alarm(struct lag_alarms *alarms, lag_time tick, uint32_t number)
     }
     if (*list == LAG_NONE) {
         *list = alarms->unused_lists.items[--alarms->unused_lists.count];
-        push_tick(alarms, tick);
+        lag_heap_add(&alarms->ticks, tick);
     }
     lag_push(&alarms->lists.items[*list], number);
 }
@@ -63,7 +38,7 @@ size_t lag_take_alarms(struct lag_alarms *alarms, size_t most, uint32_t *ret)
     if (!list->count) {
         lag_push(&alarms->unused_lists, index);
         lag_map_remove(&alarms->list_of_tick, key);
-        pop_tick(alarms);
+        lag_heap_take(&alarms->ticks);
     }
     return count;
 }

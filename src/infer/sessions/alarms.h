@@ -1,14 +1,14 @@
 /* Numbers that fall due at given times. Those of one tick of 67 ms are handed out together. */
 #pragma once
 
-#include "base/clock.h"
+#include "base/heap.h"
 #include "base/map.h"
 
 #define LAG_TICK ((lag_time)1 << 26)
 
 /* A zeroed one is empty. */
 struct lag_alarms {
-    LAG_VECTOR(lag_time) ticks; /* a heap */
+    lag_time_heap ticks;
     struct lag_map list_of_tick;
     LAG_VECTOR(lag_indexes) lists;
     lag_indexes unused_lists;

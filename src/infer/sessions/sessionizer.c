@@ -45,7 +45,10 @@ static int compare_closed(const void *a, const void *b, void *context)
     const struct lag_session *left = *(const struct lag_session *const *)a;
     const struct lag_session *right = *(const struct lag_session *const *)b;
 
-    return LAG_COMPARE(left->end, right->end) ?: lag_text_compare(left->id, right->id) ?: LAG_COMPARE(left, right);
+    int order = LAG_COMPARE(left->end, right->end);
+
+    order = order ?: lag_text_compare(left->id, right->id);
+    return order ?: LAG_COMPARE(left, right);
 }
 
 static void gather_closed(struct lag_sessionizer *sessionizer)

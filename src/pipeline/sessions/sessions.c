@@ -249,21 +249,15 @@ static void tell_of_lateness(struct stream *stream)
 
 static void finish(struct stream *stream, lag_sources *sources)
 {
-    struct lag_account *account = &stream->intake->account;
-
     lag_for_each (feed, &stream->feeds.all)
         release(stream, *feed, LAG_NO_MORE);
     close_sessions(stream, LAG_END_OF_TIME, stream->newest);
     tell_of_lateness(stream);
-    lag_remark(account, LAG_REMARK_COPY, stream->feeds.copy_count, stream->feeds.first_copy, 0);
+    lag_account_for_feeds(&stream->intake->account, &stream->feeds);
 
-    lag_remark(account, LAG_REMARK_BINARY, stream->feeds.binary_count, stream->feeds.first_binary,
-               0);
     lag_for_each (feed, &stream->feeds.all) {
         struct lag_feed_reader *reader = (*feed)->reader;
 
-        lag_remark(account, LAG_REMARK_TRUNCATED, (*feed)->truncations, (*feed)->name, 0);
-        lag_remark(account, LAG_REMARK_UNREAD_LINE, (*feed)->rest.count > 0, (*feed)->name, 0);
         if (sources)
             lag_push(sources, source_of(*feed));
         lag_feed_reader_destroy(reader);
@@ -287,21 +281,10 @@ struct lag_session_progress lag_find_sessions(struct lag_intake *intake,
                                               const struct lag_session_hooks *hooks,
                                               lag_sources *sources)
 {
-    const struct lag_reading_options *options = intake->options;
-    const struct lag_session_options *own = &options->sessions;
     LAG_CLEANUP(stream_deinit) struct stream stream = {intake, hooks, .newest = LAG_NO_TIME};
-    struct lag_feed_rules rules = {own->follows,
-                                   own->lateness,
-                                   own->idle,
-                                   options->record_limit,
-                                   options->archive_depth,
-                                   &intake->paths,
-                                   &options->excludes,
-                                   &intake->account.errors,
-                                   measure,
-                                   &stream};
+    struct lag_feed_rules rules = lag_intake_feed_rules(intake, measure, &stream);
 
-    stream.most_memory = own->most_memory ?: lag_memory_size() / 2;
+    stream.most_memory = intake->options->sessions.most_memory ?: lag_memory_size() / 2;
     lag_feeds_init(&stream.feeds, &rules, &intake->files);
     while (lag_feeds_read_round(&stream.feeds) && run_round(&stream))
         continue;

@@ -1,0 +1,145 @@
+#include <math.h>
+
+#include "analysis/dataflow/whatif.h"
+
+static bool names_span(const struct lag_run *run, const struct lag_change *change, uint32_t span)
+{
+    enum lag_span_kind kind = run->spans.kind[span];
+    enum lag_target target = kind == LAG_SPAN_GROUP ? LAG_TARGET_OPERATOR : LAG_TARGET_SPAN;
+
+    if (kind == LAG_SPAN_RESOURCE || kind == LAG_SPAN_HOST)
+        target = LAG_TARGET_WORKER;
+    if (kind == LAG_SPAN_WORK &&
+        lag_change_names(change, LAG_TARGET_OPERATOR, lag_span_type_name(run, span)))
+        return true;
+    return lag_change_names(change, target, run->spans.name[span]) ||
+           lag_change_names(change, LAG_TARGET_SPAN, run->spans.name[span]) ||
+           lag_change_names(change, target, run->spans.aliases[span]) ||
+           (span < run->stated.count &&
+            lag_change_names(change, target, run->stated.items[span].description));
+}
+
+/* By span: whether it is named, or lies in or runs on something that is. To be freed. */
+static bool *find_named(const struct lag_run *run, const struct lag_change *change)
+{
+    bool *is_named = lag_new_array(bool, run->spans.count);
+
+    for (uint32_t span = 0; span < run->spans.count; span++)
+        is_named[span] = names_span(run, change, span) ||
+                         (run->spans.parent[span] != LAG_NONE && is_named[run->spans.parent[span]]);
+    lag_for_each (link, &run->links)
+        is_named[link->from] |= link->kind == LAG_LINK_RUNS_ON && is_named[link->to];
+    return is_named;
+}
+
+/* A resource is taken to fetch evenly from all the others. */
+static double share_between(const struct lag_schedule *schedule, const struct lag_change *change,
+                            uint32_t span)
+{
+    uint32_t resource = schedule->work->resource_of[span];
+    const char *name = resource == LAG_NONE ? NULL : schedule->work->run->spans.name[resource];
+    bool is_joined =
+        change->kind == LAG_CHANGE_COLOCATE && (lag_change_joins(change, name, change->other) ||
+                                                lag_change_joins(change, change->name, name));
+
+    return is_joined && schedule->most_resources > 1 ? 1.0 / (schedule->most_resources - 1) : 0;
+}
+
+/* How much of the span's time the change is about, from 0 to 1. */
+static double share_of_phases(const struct lag_schedule *schedule, struct lag_change *change,
+                              const bool *phases, uint32_t span)
+{
+    const struct lag_run *run = schedule->work->run;
+    double between = share_between(schedule, change, span);
+    double time = 0;
+
+    if (span >= run->stated.count) {
+        change->has_matched |= phases[LAG_PHASE_PROCESSING];
+        return phases[LAG_PHASE_PROCESSING];
+    }
+    for (enum lag_phase phase = 0; phase < LAG_PHASE_COUNT; phase++) {
+        double share = phase == LAG_PHASE_FETCHING && between > 0 ? between : phases[phase];
+
+        change->has_matched |= share > 0;
+        time += share * (double)run->stated.items[span].phases[phase];
+    }
+    return time / (double)LAG_MAX(lag_span_duration(run, span), 1);
+}
+
+static void apply(const struct lag_schedule *schedule, struct lag_change *change,
+                  lag_time *durations, double *idle_factor)
+{
+    const struct lag_run *run = schedule->work->run;
+    LAG_AUTO_FREE bool *is_named = find_named(run, change);
+    LAG_AUTO_FREE char *alone = lag_format("%s only", lag_coordinator_name(run));
+    bool phases[LAG_PHASE_COUNT];
+
+    for (enum lag_phase phase = 0; phase < LAG_PHASE_COUNT; phase++)
+        phases[phase] = lag_change_names(change, LAG_TARGET_TYPE, lag_phase_name(phase));
+    if (lag_change_names(change, LAG_TARGET_WORKER, lag_coordinator_name(run)) ||
+        lag_change_names(change, LAG_TARGET_TYPE, alone)) {
+        change->has_matched = true;
+        *idle_factor *= change->factor;
+    }
+
+    for (uint32_t span = 0; span < run->spans.count; span++) {
+        if (schedule->work->cohort_of[span] == LAG_NONE)
+            continue;
+
+        const struct lag_cohort *cohort = lag_cohort_of(schedule->work, span);
+        double share = is_named[span] ? 1 : share_of_phases(schedule, change, phases, span);
+
+        change->has_matched |= is_named[span];
+        if (change->kind == LAG_CHANGE_LEVEL && is_named[span] && cohort->finished)
+            durations[span] = LAG_MIN(durations[span], cohort->median);
+        else
+            durations[span] =
+                llround(LAG_MIN((double)durations[span] * (1 - share + share * change->factor),
+                                (double)LAG_LATEST_TIME));
+    }
+}
+
+static void choose_slots(uint32_t real, lag_indexes *ret)
+{
+    static const double factors[] = {0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4, 8};
+
+    for (size_t i = 0; i < LAG_COUNT_OF(factors); i++) {
+        uint32_t slots = (uint32_t)LAG_MIN(LAG_MAX(round(real * factors[i]), 1), INT32_MAX);
+
+        if (!ret->count || slots > lag_last(ret))
+            lag_push(ret, slots);
+    }
+}
+
+static lag_time predict(const struct lag_schedule *schedule, struct lag_scenario scenario,
+                        const struct lag_prediction *prediction)
+{
+    return LAG_MAX(prediction->actual - prediction->replayed + lag_replay(schedule, scenario), 0);
+}
+
+void lag_predict_schedule(const struct lag_schedule *schedule, lag_changes *changes,
+                          const lag_indexes *slots, struct lag_prediction *ret)
+{
+    const struct lag_run *run = schedule->work->run;
+    LAG_AUTO_FREE lag_time *durations = lag_new_array(lag_time, run->spans.count);
+    LAG_AUTO_VECTOR lag_indexes usual = {0};
+    struct lag_scenario scenario = lag_as_it_was(schedule);
+
+    *ret = (struct lag_prediction){run->end - run->start, lag_replay(schedule, scenario),
+                                   .slots = LAG_MAX(schedule->most_slots, 1U),
+                                   .resources = schedule->most_resources};
+    scenario.durations =
+        memcpy(durations, schedule->durations, run->spans.count * sizeof(*durations));
+    lag_for_each (change, changes)
+        apply(schedule, change, durations, &scenario.idle_factor);
+    ret->predicted = predict(schedule, scenario, ret);
+
+    choose_slots(ret->slots, &usual);
+    slots = slots ?: &usual;
+    lag_for_each (count, slots) {
+        scenario.slot_factor = (double)*count / ret->slots;
+        lag_push(&ret->curve,
+                 (struct lag_curve_point){*count, ret->resources * scenario.slot_factor,
+                                          predict(schedule, scenario, ret)});
+    }
+}
