@@ -39,6 +39,9 @@ bench: all node_modules
 	bench/report.js build/lagstitch
 	cmake --build --preset release --target bench_stream
 	bench/sessions.py build/lagstitch
+	bench/dataflow.py build/lagstitch
+	bench/planted.py build/lagstitch
+	bench/whatif.py build/lagstitch
 
 clean:
 	rm -rf build build-sanitize node_modules

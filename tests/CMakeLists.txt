@@ -30,6 +30,10 @@ foreach(rewrite nouns layout json names joined compose renumbered lost)
     add_test(NAME corpus_${rewrite} COMMAND ${score} --rewrite ${rewrite})
 endforeach()
 
+# Debian's own Python, since that has NetworkX.
+add_test(NAME oracle_centralities
+    COMMAND /usr/bin/python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/oracle/centralities.py $<TARGET_FILE:lagstitch>)
+
 # The report in a real browser. The sanitizers see its writer through cli/page.c.
 if(CMAKE_BUILD_TYPE STREQUAL Release)
     file(GLOB browser_tests CONFIGURE_DEPENDS browser/*.test.js)

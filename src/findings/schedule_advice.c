@@ -23,6 +23,10 @@ struct advice {
     lag_time *durations; /* with the fix in hand */
     struct lag_scenario scenario;
     lag_fixes *fixes;
+
+    /* By resource. */
+    bool *is_slow;
+    lag_time *first_end; /* of its work */
 };
 
 static void reset(struct advice *advice)
@@ -73,13 +77,23 @@ static char *describe_container(const struct lag_run *run, uint32_t span)
     return lag_buffer_take(&text);
 }
 
+/* It is among the first work of its resource. */
+static bool starts_cold(const struct advice *advice, uint32_t span)
+{
+    uint32_t resource = advice->work->resource_of[span];
+
+    return resource != LAG_NONE && advice->run->spans.start[span] < advice->first_end[resource];
+}
+
 static bool straggles(const struct advice *advice, uint32_t span)
 {
     const struct lag_cohort *cohort = lag_cohort_of(advice->work, span);
+    uint32_t resource = advice->work->resource_of[span];
 
     return cohort->finished >= LEAST_FINISHED &&
            advice->run->spans.outcome[span] != LAG_OUTCOME_FAILED &&
-           advice->schedule->durations[span] > lag_medians(cohort, 2);
+           advice->schedule->durations[span] > lag_medians(cohort, 2) &&
+           (resource == LAG_NONE || !advice->is_slow[resource]);
 }
 
 static uint32_t longest_straggler(const struct advice *advice, const struct lag_cohort *cohort)
@@ -102,12 +116,14 @@ static void try_levelling(struct advice *advice, uint32_t worst)
     LAG_AUTO_FREE uint8_t *sides = lag_new_array(uint8_t, run->spans.count);
     LAG_AUTO_FREE char *where = describe_container(run, cohort->container);
     size_t count = 0;
+    size_t cold = 0;
 
     lag_for_each (member, &cohort->members) {
         sides[*member] = straggles(advice, *member) ? LAG_SIDE_NEITHER : LAG_SIDE_PEER;
         advice->durations[*member] =
             straggles(advice, *member) ? cohort->median : advice->durations[*member];
         count += straggles(advice, *member);
+        cold += straggles(advice, *member) && starts_cold(advice, *member);
     }
     sides[worst] = LAG_SIDE_SUSPECT;
 
@@ -119,6 +135,13 @@ static void try_levelling(struct advice *advice, uint32_t worst)
               lag_format("Even out the data of %s: %s had %s, the usual %s at most %s", where,
                          run->spans.name[worst], lag_say_attribute(key, excess.suspects).text,
                          advice->work->noun, lag_say_attribute(key, excess.peers).text));
+        return;
+    }
+
+    if (cold == count && count > 1) {
+        offer(advice, "warm-up", LAG_NONE, worst,
+              lag_format("Avoid the warm-up of the first %s of %s",
+                         lag_say_amount(count, advice->work->noun).text, where));
         return;
     }
 
@@ -158,6 +181,7 @@ static void try_slow_resource(struct advice *advice, uint32_t resource, double r
     uint32_t host = advice->work->resource_of[resource];
     uint32_t example = LAG_NONE;
 
+    advice->is_slow[resource] = true;
     for (uint32_t span = 0; span < run->spans.count; span++) {
         if (advice->work->cohort_of[span] != LAG_NONE &&
             advice->work->resource_of[span] == resource) {
@@ -275,7 +299,7 @@ static void try_without_idle_time(struct advice *advice)
 {
     const struct lag_schedule *schedule = advice->schedule;
     const struct lag_run *run = advice->run;
-    lag_time busy_until = run->start;
+    lag_time busy_until = schedule->opening;
     lag_time longest = 0;
     uint32_t next = LAG_NONE;
 
@@ -301,6 +325,13 @@ static void try_without_idle_time(struct advice *advice)
                      is_last ? "at the end" : "before ", is_last ? "" : where));
 }
 
+static void try_without_start_up(struct advice *advice)
+{
+    advice->scenario.start_up_factor = 0;
+    offer(advice, LAG_START_UP, LAG_NONE, LAG_NONE,
+          lag_duplicate("Avoid the start-up, as a cluster that is kept running does"));
+}
+
 static void try_other_slots(struct advice *advice)
 {
     const struct lag_work *work = advice->work;
@@ -309,7 +340,7 @@ static void try_other_slots(struct advice *advice)
         lag_say_plural(resource == LAG_NONE ? "worker" : lag_span_type_name(advice->run, resource));
 
     advice->scenario.has_slots_at_once = true;
-    offer(advice, "waiting for workers", LAG_NONE, LAG_NONE,
+    offer(advice, LAG_AWAITING_WORKERS, LAG_NONE, LAG_NONE,
           lag_format("Have all %s there from the start", resources.text));
     advice->scenario.slot_factor = 2;
     offer(advice, "more cores", LAG_NONE, LAG_NONE,
@@ -317,24 +348,44 @@ static void try_other_slots(struct advice *advice)
                      advice->schedule->most_slots * 2));
 }
 
+/* To be freed. */
+static lag_time *find_first_ends(const struct lag_work *work)
+{
+    const struct lag_spans *spans = &work->run->spans;
+    lag_time *ends = lag_new_array(lag_time, spans->count);
+
+    for (uint32_t span = 0; span < spans->count; span++)
+        ends[span] = LAG_END_OF_TIME;
+    for (uint32_t span = 0; span < spans->count; span++) {
+        uint32_t resource = work->resource_of[span];
+
+        if (work->cohort_of[span] != LAG_NONE && resource != LAG_NONE)
+            ends[resource] = LAG_MIN(ends[resource], spans->end[span]);
+    }
+    return ends;
+}
+
 void lag_advise_on_schedule(const struct lag_schedule *schedule, lag_fixes *ret)
 {
     const struct lag_run *run = schedule->work->run;
     LAG_AUTO_FREE lag_time *durations = lag_new_array(lag_time, run->spans.count);
-    struct advice advice = {schedule,  schedule->work,
-                            run,       lag_replay(schedule, lag_as_it_was(schedule)),
-                            durations, .fixes = ret};
+    LAG_AUTO_FREE bool *is_slow = lag_new_array(bool, run->spans.count);
+    LAG_AUTO_FREE lag_time *first_end = find_first_ends(schedule->work);
+    struct advice advice = {schedule,     schedule->work, run,      .durations = durations,
+                            .fixes = ret, is_slow,        first_end};
 
     if (!schedule->work->cohorts.count)
         return;
+    advice.replayed = lag_replay(schedule, lag_as_it_was(schedule));
     reset(&advice);
-    try_stragglers(&advice);
     try_slow_resources(&advice);
+    try_stragglers(&advice);
     for (size_t i = 0; i < LAG_COUNT_OF(wastes); i++) {
         if (run->stated.count || wastes[i].of == failing)
             try_without(&advice, &wastes[i]);
     }
     try_without_idle_time(&advice);
+    try_without_start_up(&advice);
     try_other_slots(&advice);
     lag_rank_fixes(ret, SIZE_MAX);
 }

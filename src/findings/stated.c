@@ -31,49 +31,87 @@ struct lag_evidence lag_stated_evidence(const struct lag_work *work, uint32_t sp
     return (struct lag_evidence){lag_span_place(run, span), lag_buffer_take(&text)};
 }
 
-/* The line of the text logs comes right after the first of the event log. */
-static void cite_echo(struct lag_finding *finding, size_t at, struct lag_place echo)
+static uint64_t key_of(struct lag_place place)
 {
-    size_t known = 0;
-
-    while (known < finding->evidence.count &&
-           lag_place_compare(finding->evidence.items[known].place, echo) != 0)
-        known++;
-    if (!echo.line || known < finding->evidence.count)
-        return;
-
-    lag_push(&finding->evidence, (struct lag_evidence){0});
-
-    struct lag_evidence *slot = &finding->evidence.items[at + 1];
-    memmove(slot + 1, slot, (finding->evidence.count - at - 2) * sizeof(*slot));
-    *slot = (struct lag_evidence){echo};
+    return lag_pair(place.source, place.line);
 }
 
+static void insert_evidence(struct lag_finding *finding, size_t at, struct lag_evidence evidence)
+{
+    lag_push(&finding->evidence, evidence);
+
+    struct lag_evidence *slot = &finding->evidence.items[at];
+    memmove(slot + 1, slot, (finding->evidence.count - at - 1) * sizeof(*slot));
+    *slot = evidence;
+}
+
+/* Spans by the lines that tell of them. */
+struct index {
+    struct lag_map stated;
+    struct lag_map logged;
+};
+
 /* A line of an event log is too long to quote. A start says nothing that its end does not. */
-static void word_evidence(const struct lag_work *work, const struct lag_map *span_at,
+static void word_evidence(const struct lag_work *work, const struct index *index,
                           struct lag_finding *finding)
 {
     LAG_AUTO_MAP struct lag_map cited = {0};
-    uint32_t first_span = LAG_NONE;
-    size_t first_at = 0;
     size_t kept = 0;
 
     lag_for_each (evidence, &finding->evidence) {
-        uint32_t span =
-            lag_map_get(span_at, lag_pair(evidence->place.source, evidence->place.line));
+        uint32_t span = lag_map_get(&index->stated, key_of(evidence->place));
 
         if (span != LAG_NONE && lag_map_tally(&cited, span) > 1)
             continue;
-        if (span != LAG_NONE && first_span == LAG_NONE) {
-            first_span = span;
-            first_at = kept;
-        }
         evidence->text = span == LAG_NONE ? evidence->text : lag_stated_evidence(work, span).text;
         finding->evidence.items[kept++] = *evidence;
     }
     finding->evidence.count = kept;
-    if (first_span != LAG_NONE)
-        cite_echo(finding, first_at, work->run->stated.items[first_span].echo);
+}
+
+static bool cites(const struct lag_finding *finding, struct lag_place place)
+{
+    lag_for_each (evidence, &finding->evidence) {
+        if (lag_place_compare(evidence->place, place) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* The first line about a span is followed by what the other source says of it. */
+static void cite_both(const struct lag_work *work, const struct index *index,
+                      struct lag_finding *finding)
+{
+    const struct lag_run *run = work->run;
+
+    for (size_t at = 0; at < finding->evidence.count; at++) {
+        uint64_t key = key_of(finding->evidence.items[at].place);
+        uint32_t stated = lag_map_get(&index->stated, key);
+        uint32_t logged = lag_map_get(&index->logged, key);
+
+        if (stated != LAG_NONE && run->stated.items[stated].echo.line &&
+            !cites(finding, run->stated.items[stated].echo))
+            insert_evidence(finding, at + 1, (struct lag_evidence){run->stated.items[stated].echo});
+        else if (stated == LAG_NONE && logged != LAG_NONE &&
+                 !cites(finding, lag_span_place(run, logged)))
+            insert_evidence(finding, at + 1, lag_stated_evidence(work, logged));
+        if (stated != LAG_NONE || logged != LAG_NONE)
+            return;
+    }
+}
+
+static void index_spans(const struct lag_run *run, struct index *ret)
+{
+    for (uint32_t span = 0; span < run->spans.count; span++) {
+        lag_map_at(&ret->stated, key_of(run->spans.opening[span]), span);
+        lag_map_at(&ret->stated, key_of(run->spans.closing[span]), span);
+        if (run->spans.kind[span] == LAG_SPAN_WORK)
+            lag_map_at(&ret->logged, key_of(run->stated.items[span].echo), span);
+    }
+    lag_for_each (event, &run->events) {
+        if (event->span != LAG_NONE && lag_span_place(run, event->span).line)
+            lag_map_at(&ret->logged, key_of(event->place), event->span);
+    }
 }
 
 static void price(struct lag_finding *finding, const lag_fixes *fixes)
@@ -91,7 +129,7 @@ void lag_complete_stated_diagnosis(const struct lag_work *work, struct lag_diagn
 {
     const struct lag_run *run = work->run;
     LAG_CLEANUP(lag_schedule_deinit) struct lag_schedule schedule;
-    LAG_AUTO_MAP struct lag_map span_at = {0};
+    struct index index = {0};
     lag_time length = LAG_MAX(run->end - run->start, 1);
 
     lag_schedule_init(&schedule, work);
@@ -99,14 +137,12 @@ void lag_complete_stated_diagnosis(const struct lag_work *work, struct lag_diagn
     diagnosis->replay_error =
         (double)(lag_replay(&schedule, lag_as_it_was(&schedule)) - length) / (double)length;
 
-    for (uint32_t span = 0; span < run->spans.count; span++) {
-        lag_map_at(&span_at,
-                   lag_pair(run->spans.opening[span].source, run->spans.opening[span].line), span);
-        lag_map_at(&span_at,
-                   lag_pair(run->spans.closing[span].source, run->spans.closing[span].line), span);
-    }
+    index_spans(run, &index);
     lag_for_each (finding, &diagnosis->findings) {
-        word_evidence(work, &span_at, finding);
+        word_evidence(work, &index, finding);
+        cite_both(work, &index, finding);
         price(finding, &diagnosis->fixes);
     }
+    lag_map_deinit(&index.stated);
+    lag_map_deinit(&index.logged);
 }

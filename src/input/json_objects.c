@@ -204,6 +204,20 @@ static bool take_whole_file(struct lag_json_objects *objects)
     return objects->tree;
 }
 
+/* After an object that had a line to itself, the next one most likely has too. */
+static bool take_line(struct lag_json_objects *objects)
+{
+    struct lag_text rest = rest_of(objects);
+    const char *end = objects->fills_lines ? memchr(rest.data, '\n', rest.size) : NULL;
+
+    if (!end || (size_t)(end - rest.data) > objects->size_limit)
+        return false;
+
+    objects->tree = lag_json_parse(objects->parser, lag_text_between(rest.data, end));
+    objects->at += objects->tree ? (size_t)(end - rest.data) : 0;
+    return objects->tree;
+}
+
 enum lag_json_step lag_json_next_object(struct lag_json_objects *objects)
 {
     enum extent extent;
@@ -215,6 +229,8 @@ enum lag_json_step lag_json_next_object(struct lag_json_objects *objects)
         return LAG_JSON_END;
     objects->offset = objects->window->offset + objects->at;
     objects->first_line = objects->line;
+    if (take_line(objects))
+        return LAG_JSON_OBJECT;
 
     while ((extent = measure_object(objects, &size)) == UNFINISHED) {
         if (rest_of(objects).size > objects->size_limit)
@@ -234,6 +250,8 @@ enum lag_json_step lag_json_next_object(struct lag_json_objects *objects)
                         ?: lag_json_parse(objects->parser, repair(&objects->repaired, text));
     objects->counted = NULL;
     pass(objects, size);
+    objects->fills_lines =
+        objects->line == objects->first_line && lag_is_one_of(rest_of(objects).data[0], "\r\n");
     return objects->tree ? LAG_JSON_OBJECT : LAG_JSON_DAMAGED;
 }
 

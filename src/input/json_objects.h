@@ -22,7 +22,8 @@ struct lag_json_objects {
     size_t size_limit;
     struct lag_json_parser *parser;
     size_t at;
-    uint32_t line; /* of the byte at `at` */
+    bool fills_lines; /* the last object ended on the line where it began, and with it */
+    uint32_t line;    /* of the byte at `at` */
     lag_buffer repaired;
 
     /* The last object, or the place of the damage. */

@@ -118,7 +118,8 @@ try {
     lag_out_of_memory();
 }
 
-static bool add_value(lag_json_parser &state, lag_text key, ondemand::value value, unsigned depth);
+static inline bool add_value(lag_json_parser &state, lag_text key, ondemand::value value,
+                             unsigned depth);
 
 /* From inside a string, whose end the parser has seen. */
 static const char *next_quote_or_escape(const char *at)
@@ -167,16 +168,15 @@ static bool add_elements(lag_json_parser &state, ondemand::array array, unsigned
     return true;
 }
 
-static std::string_view scalar_text(ondemand::value value, std::string_view token)
+[[gnu::always_inline]] static inline std::string_view scalar_text(ondemand::value value,
+                                                                  std::string_view token)
 {
     std::string_view decoded;
 
     if (token.empty() || token.front() != '"') {
-        size_t size = 0;
-
-        while (size < token.size() && static_cast<uint8_t>(token[size]) > ' ')
-            size++;
-        return token.substr(0, size);
+        while (!token.empty() && static_cast<uint8_t>(token.back()) <= ' ')
+            token.remove_suffix(1);
+        return token;
     }
 
     const char *start = token.data() + 1;
@@ -187,30 +187,37 @@ static std::string_view scalar_text(ondemand::value value, std::string_view toke
     return {start, static_cast<size_t>(closing_quote(end) - start)};
 }
 
-static bool add_value(lag_json_parser &state, lag_text key, ondemand::value value, unsigned depth)
+[[gnu::noinline]] static bool add_contents(lag_json_parser &state, ondemand::value value,
+                                           unsigned depth)
 {
-    std::string_view token = value.raw_json_token();
-    char opening = token.empty() ? '\0' : token.front();
-    size_t index = state.node_count++;
+    size_t index = state.node_count - 1;
     ondemand::object object;
     ondemand::array array;
 
-    bool is_scalar = opening != '{' && opening != '[';
-    token = is_scalar ? scalar_text(value, token) : token.substr(0, 1);
-
-    if (index == state.nodes.size())
-        state.nodes.resize(std::max<size_t>(index * 2, FIRST_NODE_CAPACITY));
-    state.nodes[index] = {key, {token.data(), token.size()}, 1, opening};
-    if (is_scalar)
-        return true;
     if (depth >= LAG_MOST_JSON_DEPTH)
         return false;
 
-    bool is_whole = opening == '{'
+    bool is_whole = state.nodes[index].opening == '{'
                         ? !value.get_object().get(object) && add_members(state, object, depth + 1)
                         : !value.get_array().get(array) && add_elements(state, array, depth + 1);
     state.nodes[index].size = static_cast<uint32_t>(state.node_count - index);
     return is_whole;
+}
+
+/* Most values are scalars, and cost no call. */
+[[gnu::always_inline]] static inline bool add_value(lag_json_parser &state, lag_text key,
+                                                    ondemand::value value, unsigned depth)
+{
+    std::string_view token = value.raw_json_token();
+    char opening = token.empty() ? '\0' : token.front();
+    size_t index = state.node_count++;
+    bool is_scalar = opening != '{' && opening != '[';
+
+    token = is_scalar ? scalar_text(value, token) : token.substr(0, 1);
+    if (index == state.nodes.size())
+        state.nodes.resize(std::max<size_t>(index * 2, FIRST_NODE_CAPACITY));
+    state.nodes[index] = {key, {token.data(), token.size()}, 1, opening};
+    return is_scalar || add_contents(state, value, depth);
 }
 
 const lag_json_node *lag_json_parse(lag_json_parser *parser, lag_text text)

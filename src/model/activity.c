@@ -32,6 +32,20 @@ uint32_t lag_activity_operator(struct lag_activities *activities, struct lag_tex
     return name.size ? lag_intern(&activities->operators, name) : LAG_NONE;
 }
 
+void lag_prefix_workers(struct lag_activities *activities, struct lag_text prefix)
+{
+    struct lag_strings names = {0};
+
+    for (uint32_t worker = 0; worker < lag_strings_count(&activities->workers); worker++) {
+        LAG_AUTO_FREE char *name =
+            lag_format("%.*s: %s", LAG_TEXT_ARGS(prefix), lag_string(&activities->workers, worker));
+
+        lag_intern(&names, lag_text_of(name));
+    }
+    lag_strings_deinit(&activities->workers);
+    activities->workers = names;
+}
+
 static uint32_t *map_lanes(struct lag_activities *into, const struct lag_activities *from)
 {
     uint32_t *lanes = lag_new_indexes(from->worker_of.count);

@@ -26,13 +26,13 @@ struct lag_activity {
 
 /* A lane does one thing at a time, and a worker has one lane or several. A zeroed set is empty. */
 struct lag_activities {
-    LAG_VECTOR(struct lag_activity)
-    list; /* in any order; of two that are alike, the later counts */
+    LAG_VECTOR(struct lag_activity) list; /* in any order; of two alike, the later counts */
     struct lag_strings workers;
     struct lag_strings types;
     struct lag_strings operators;
     lag_indexes worker_of;  /* by lane */
     lag_indexes first_lane; /* by worker */
+    bool has_local_names;   /* which mean other workers in another file, as those of threads do */
 };
 
 uint32_t lag_add_lane(struct lag_activities *activities, struct lag_text worker);
@@ -44,6 +44,8 @@ uint32_t lag_activity_type(struct lag_activities *activities, struct lag_text na
 
 /* LAG_NONE for an empty name. */
 uint32_t lag_activity_operator(struct lag_activities *activities, struct lag_text name);
+
+void lag_prefix_workers(struct lag_activities *activities, struct lag_text prefix);
 
 /* Consumes `from`. Workers of the same name are the same. */
 void lag_absorb_activities(struct lag_activities *into, struct lag_activities *from);

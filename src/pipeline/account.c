@@ -130,6 +130,8 @@ static const struct {
     [LAG_REMARK_HALF_ACTIVITY] = {"left out ", "event",
                                   " whose other half, a start, end, send or receive, is missing",
                                   ""},
+    [LAG_REMARK_HAND_OVER] = {"took ", "long pause",
+                              " for a wait on the thread that was busiest meanwhile", ""},
     [LAG_REMARK_CYCLIC_MESSAGE] = {"left out ", "message", " that took no time and closed a circle",
                                    ""},
     [LAG_REMARK_LATE_ACTIVITY] = {"left out ", "record", " that came too late, or far too early",

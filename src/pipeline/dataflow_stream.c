@@ -34,6 +34,12 @@ struct stream {
     lag_time earliest; /* start among the activities */
 };
 
+/* An array of them is a document, and has no use before its end. */
+static bool is_stream(struct lag_text head)
+{
+    return lag_text_starts_with(lag_text_trim(head), "{") && lag_opens_with_activities(head);
+}
+
 static size_t measure(void *context, const struct lag_chunk *chunk, bool is_final)
 {
     struct stream *stream = context;
@@ -41,7 +47,7 @@ static size_t measure(void *context, const struct lag_chunk *chunk, bool is_fina
 
     if (feed->reader || !lag_text_trim(lag_buffer_text(&chunk->bytes)).size)
         return chunk->bytes.count;
-    if (!lag_opens_with_activities(lag_buffer_text(&chunk->bytes))) {
+    if (!is_stream(lag_buffer_text(&chunk->bytes))) {
         lag_push(&stream->intake->account.errors,
                  lag_error_create(
                      "%s: only activities as JSON Lines can be followed; leave --follow out",
@@ -241,5 +247,5 @@ bool lag_pipe_has_activities(void)
     count = count > 0 ? read(ends[0], head, sizeof(head)) : 0;
     close(ends[0]);
     close(ends[1]);
-    return lag_opens_with_activities((struct lag_text){head, (size_t)LAG_MAX(count, 0)});
+    return is_stream((struct lag_text){head, (size_t)LAG_MAX(count, 0)});
 }

@@ -42,6 +42,7 @@ void lag_account_for_reading(struct lag_account *account, const char *name,
         {LAG_REMARK_BACKWARD_ACTIVITY, reading->backward},
         {LAG_REMARK_EARLY_MESSAGE, reading->early},
         {LAG_REMARK_HALF_ACTIVITY, reading->halved},
+        {LAG_REMARK_HAND_OVER, reading->woken},
     };
 
     for (size_t i = 0; i < LAG_COUNT_OF(faults); i++)
@@ -142,6 +143,51 @@ static void join_event_logs(const lag_trace_batches *batches, lag_runs *ret)
         lag_spark_log_deinit(&batch->spark);
 }
 
+static void doubt_unfinished(struct lag_account *account, const lag_runs *runs)
+{
+    const struct lag_run *example = NULL;
+    size_t count = 0;
+
+    lag_for_each (run, runs) {
+        example = example ?: (run->spans.closing[0].line ? NULL : run);
+        count += !run->spans.closing[0].line;
+    }
+    if (example)
+        lag_push(&account->doubts,
+                 lag_format("found no end in %s (%s%s): it was still running, or was killed; what "
+                            "was under way is taken to end with the last event",
+                            lag_say_amount(count, "event log").text, count > 1 ? "first: " : "",
+                            example->name ?: "without a name"));
+}
+
+/* By as much of their paths as differs. */
+static void tell_threads_apart(const lag_trace_batches *batches)
+{
+    LAG_AUTO_VECTOR LAG_VECTOR(struct lag_trace_batch *) local = {0};
+
+    lag_for_each (batch, batches) {
+        if (batch->activities.has_local_names)
+            lag_push(&local, batch);
+    }
+    if (local.count < 2)
+        return;
+
+    LAG_AUTO_FREE char *first = lag_source_path(&local.items[0]->source);
+    size_t shared = strlen(first);
+
+    lag_for_each (batch, &local) {
+        LAG_AUTO_FREE char *path = lag_source_path(&(*batch)->source);
+
+        while (shared && (first[shared - 1] != '/' || strncmp(first, path, shared) != 0))
+            shared--;
+    }
+    lag_for_each (batch, &local) {
+        LAG_AUTO_FREE char *path = lag_source_path(&(*batch)->source);
+
+        lag_prefix_workers(&(*batch)->activities, lag_text_of(path + shared));
+    }
+}
+
 void lag_join_traces(struct lag_intake *intake, lag_trace_batches *batches, lag_sources *sources,
                      const struct lag_recordings *ret)
 {
@@ -151,6 +197,7 @@ void lag_join_traces(struct lag_intake *intake, lag_trace_batches *batches, lag_
     lag_for_each (batch, batches)
         spans += batch->reported.spans.count;
     lag_sort(batches, compare_batches, NULL);
+    tell_threads_apart(batches);
     lag_for_each (batch, batches) {
         batch->source.log = (uint32_t)sources->count;
         lag_reported_absorb(&reported, &batch->reported, (uint32_t)sources->count);
@@ -160,6 +207,7 @@ void lag_join_traces(struct lag_intake *intake, lag_trace_batches *batches, lag_
     }
     intake->has_activities = ret->activities->list.count;
     join_event_logs(batches, ret->stated);
+    doubt_unfinished(&intake->account, ret->stated);
     lag_vector_deinit(batches);
 
     lag_remark(&intake->account, LAG_REMARK_FILTERED_SPAN,

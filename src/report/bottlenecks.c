@@ -13,22 +13,43 @@ enum {
 };
 
 #define LEAST_SHARE_SHOWN 0.005
+#define ELLIPSIS "..."
+#define ARROW " -> "
 
 static const char *const headings[LAG_ASPECT_COUNT] = {"Activities", "Workers", "Operators",
                                                        "Messages"};
+
+/* Workers' names tend to differ at their ends. */
+static void put_ending(struct lag_output *output, const char *name, size_t room)
+{
+    struct lag_text text = lag_text_of(name);
+
+    if (text.size > room) {
+        lag_put(output, ELLIPSIS);
+        text = lag_text_skip(text, text.size - room + strlen(ELLIPSIS));
+        while (text.size && !lag_utf8_length(text))
+            text = lag_text_skip(text, 1);
+    }
+    lag_put_safe(output, text, room);
+}
 
 static void put_name(struct lag_output *output, const struct lag_window_view *view,
                      enum lag_aspect aspect, const struct lag_participant *part, size_t room)
 {
     const struct lag_activities *activities = view->participation->snapshot->activities;
-    bool is_channel = aspect == LAG_ASPECT_COMMUNICATION;
+    const char *name = lag_participant_name(activities, aspect, part->id);
 
-    lag_put_safe(output, lag_text_of(lag_participant_name(activities, aspect, part->id)),
-                 is_channel ? room / 2 : room);
-    if (is_channel) {
-        lag_put(output, " -> ");
-        lag_put_safe(output, lag_text_of(lag_participant_name(activities, aspect, part->to)),
-                     room / 2);
+    room = LAG_MAX(room, (size_t)LONGEST_BRIEF_NAME);
+    if (aspect == LAG_ASPECT_COMMUNICATION) {
+        size_t half = (room - strlen(ARROW)) / 2;
+
+        put_ending(output, name, half);
+        lag_put(output, ARROW);
+        put_ending(output, lag_participant_name(activities, aspect, part->to), half);
+    } else if (aspect == LAG_ASPECT_STRAGGLER) {
+        put_ending(output, name, room);
+    } else {
+        lag_put_safe(output, lag_text_of(name), room);
     }
 }
 
@@ -81,7 +102,7 @@ static void write_row(struct lag_output *output, const struct lag_window_view *v
         lag_append_char(&output->pending, i < filled ? '#' : ' ');
     lag_set_style(output, LAG_STYLE_PLAIN);
     lag_put(output, "  ");
-    put_name(output, view, aspect, part, output->width - NAME_COLUMN);
+    put_name(output, view, aspect, part, LAG_MAX(output->width, (size_t)NAME_COLUMN) - NAME_COLUMN);
     lag_end_line(output);
 }
 

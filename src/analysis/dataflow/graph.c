@@ -1,6 +1,8 @@
 /* One sweep over all starts, ends, sends and receives, in order of time. */
 #include "analysis/dataflow/graph.h"
 
+#include <assert.h>
+
 enum {
     RADIX_BITS = 11,
     RADIX = 1 << RADIX_BITS,
@@ -41,24 +43,27 @@ struct sweep {
     lag_indexes ready;
 };
 
-static void sort_cuts(cuts *list, uint64_t latest)
+/* `spare` has room for as many. */
+static void sort_cuts(cuts *list, uint64_t latest, struct cut *spare)
 {
-    struct cut *spare = lag_reallocate(NULL, list->count + 1, sizeof(*spare));
+    struct cut *from = list->items;
+    struct cut *to = spare;
 
     for (unsigned shift = 0; shift < sizeof(latest) * 8 && latest >> shift; shift += RADIX_BITS) {
         size_t places[RADIX + 1] = {0};
-        struct cut *sorted = spare;
+        struct cut *sorted = to;
 
-        lag_for_each (cut, list)
-            places[(cut->since_start >> shift) % RADIX + 1]++;
+        for (size_t i = 0; i < list->count; i++)
+            places[(from[i].since_start >> shift) % RADIX + 1]++;
         for (size_t i = 0; i < RADIX; i++)
             places[i + 1] += places[i];
-        lag_for_each (cut, list)
-            sorted[places[(cut->since_start >> shift) % RADIX]++] = *cut;
-        spare = list->items;
-        list->items = sorted;
+        for (size_t i = 0; i < list->count; i++)
+            to[places[(from[i].since_start >> shift) % RADIX]++] = from[i];
+        to = from;
+        from = sorted;
     }
-    free(spare);
+    if (from == spare)
+        memcpy(list->items, spare, list->count * sizeof(*spare));
 }
 
 static bool counts(const struct lag_activity *activity)
@@ -93,7 +98,6 @@ static void list_cuts(const struct lag_activity_graph *graph, cuts *ret)
                 (struct cut){(uint64_t)(list[i].end - graph->start), i, true};
         }
     }
-    sort_cuts(ret, (uint64_t)(graph->end - graph->start));
 }
 
 static inline struct lane *touch(struct sweep *sweep, uint32_t index)
@@ -272,7 +276,11 @@ void lag_build_activity_graph(const struct lag_activities *activities, lag_time 
     *ret = (struct lag_activity_graph){activities};
     find_extent(ret, start);
     list_cuts(ret, &all);
-    lag_reserve(&ret->edges, all.count + lane_count);
+
+    /* Fresh memory costs more than the sort, so that borrows the room for the edges. */
+    static_assert(sizeof(struct cut) <= sizeof(struct lag_edge), "an edge has room for a cut");
+    lag_reserve(&ret->edges, all.count + lane_count + 1);
+    sort_cuts(&all, (uint64_t)(ret->end - ret->start), (void *)ret->edges.items);
 
     sweep.now = ret->start;
     for (uint32_t i = 0; i < lane_count; i++) {

@@ -225,7 +225,7 @@ static void add_time_before(struct lifter *lifter, lag_time time, const struct l
 
     alone = begun > time ? lag_format("%s only", lag_coordinator_name(lifter->run)) : NULL;
     add_stretch(lifter, LAG_NONE, time, begun, is_idle && alone ? alone : "between arrivals");
-    add_stretch(lifter, LAG_NONE, begun, arrived, "waiting for workers");
+    add_stretch(lifter, LAG_NONE, begun, arrived, LAG_AWAITING_WORKERS);
     add_stretch(lifter, LAG_NONE, arrived, call->sent, lag_phase_name(LAG_PHASE_SCHEDULING));
 }
 
@@ -235,6 +235,10 @@ static void add_coordinator(struct lifter *lifter)
     lag_time time = lifter->run->start;
     size_t running = 0;
 
+    if (lifter->schedule && lifter->calls.list.count) {
+        time = lifter->schedule->opening;
+        add_stretch(lifter, LAG_NONE, lifter->run->start, time, LAG_START_UP);
+    }
     lag_for_each (event, &lifter->calls.events) {
         if (event->caller != LAG_NONE)
             continue;

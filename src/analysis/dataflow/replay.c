@@ -125,9 +125,12 @@ lag_time lag_replay(const struct lag_schedule *schedule, struct lag_scenario sce
     LAG_AUTO_FREE struct progress *batches =
         lag_new_array(struct progress, schedule->batches.count);
     LAG_AUTO_FREE lag_time *ends = lag_new_array(lag_time, run->spans.count);
-    struct replay replay = {
-        schedule, run, scenario, batches, ends, .frontier = {run->start}, .busy_until = run->start};
+    struct replay replay = {schedule, run, scenario, batches, ends};
 
+    replay.busy_until = schedule->opening;
+    replay.frontier =
+        (struct anchor){schedule->opening, llround((double)(schedule->opening - run->start) *
+                                                   scenario.start_up_factor)};
     lag_for_each (step, &schedule->steps) {
         pass_batches(&replay, step->time);
         if (step->kind == LAG_STEP_BATCH)

@@ -219,6 +219,8 @@ void lag_schedule_init(struct lag_schedule *schedule, const struct lag_work *wor
     add_batches(schedule);
     lag_sort(&schedule->steps, compare_steps, NULL);
     count_slots(schedule);
+    schedule->opening =
+        schedule->steps.count ? LAG_MAX(schedule->steps.items[0].time, run->start) : run->start;
 }
 
 void lag_schedule_deinit(struct lag_schedule *schedule)

@@ -33,6 +33,7 @@ struct lag_schedule {
     LAG_VECTOR(struct lag_batch) batches;
     LAG_VECTOR(struct lag_schedule_step) steps; /* in the order in which they really came */
     lag_indexes by_end;                         /* the batches */
+    lag_time opening; /* when the first slots or the first batch came; all before is start-up */
     uint32_t most_slots;
     uint32_t most_resources;
 
@@ -49,16 +50,21 @@ struct lag_scenario {
     const lag_time *durations;
     double slot_factor;
     double idle_factor; /* for the time in which no batch was under way */
+    double start_up_factor;
     bool has_slots_at_once;
 };
 
 static inline struct lag_scenario lag_as_it_was(const struct lag_schedule *schedule)
 {
-    return (struct lag_scenario){schedule->durations, 1, 1};
+    return (struct lag_scenario){schedule->durations, 1, 1, 1};
 }
 
 /* How long the run takes. Work keeps its order, so nothing that is shortened can lengthen it. */
 lag_time lag_replay(const struct lag_schedule *schedule, struct lag_scenario scenario);
+
+/* The types of the coordinator's time. */
+#define LAG_START_UP "start-up"
+#define LAG_AWAITING_WORKERS "waiting for workers"
 
 /* Who hands out the work. */
 static inline const char *lag_coordinator_name(const struct lag_run *run)

@@ -66,21 +66,31 @@ static double share_of_phases(const struct lag_schedule *schedule, struct lag_ch
     return time / (double)LAG_MAX(lag_span_duration(run, span), 1);
 }
 
-static void apply(const struct lag_schedule *schedule, struct lag_change *change,
-                  lag_time *durations, double *idle_factor)
+static void apply_to_coordinator(const struct lag_run *run, struct lag_change *change,
+                                 struct lag_scenario *scenario)
+{
+    LAG_AUTO_FREE char *alone = lag_format("%s only", lag_coordinator_name(run));
+    bool is_named = lag_change_names(change, LAG_TARGET_WORKER, lag_coordinator_name(run));
+    bool when_idle = is_named || lag_change_names(change, LAG_TARGET_TYPE, alone);
+    bool at_start = is_named || lag_change_names(change, LAG_TARGET_TYPE, LAG_START_UP);
+    bool when_waiting =
+        change->factor == 0 && lag_change_names(change, LAG_TARGET_TYPE, LAG_AWAITING_WORKERS);
+
+    scenario->idle_factor *= when_idle ? change->factor : 1;
+    scenario->start_up_factor *= at_start ? change->factor : 1;
+    scenario->has_slots_at_once |= when_waiting;
+    change->has_matched |= when_idle || at_start || when_waiting;
+}
+
+static void apply_to_work(const struct lag_schedule *schedule, struct lag_change *change,
+                          lag_time *durations)
 {
     const struct lag_run *run = schedule->work->run;
     LAG_AUTO_FREE bool *is_named = find_named(run, change);
-    LAG_AUTO_FREE char *alone = lag_format("%s only", lag_coordinator_name(run));
     bool phases[LAG_PHASE_COUNT];
 
     for (enum lag_phase phase = 0; phase < LAG_PHASE_COUNT; phase++)
         phases[phase] = lag_change_names(change, LAG_TARGET_TYPE, lag_phase_name(phase));
-    if (lag_change_names(change, LAG_TARGET_WORKER, lag_coordinator_name(run)) ||
-        lag_change_names(change, LAG_TARGET_TYPE, alone)) {
-        change->has_matched = true;
-        *idle_factor *= change->factor;
-    }
 
     for (uint32_t span = 0; span < run->spans.count; span++) {
         if (schedule->work->cohort_of[span] == LAG_NONE)
@@ -130,8 +140,10 @@ void lag_predict_schedule(const struct lag_schedule *schedule, lag_changes *chan
                                    .resources = schedule->most_resources};
     scenario.durations =
         memcpy(durations, schedule->durations, run->spans.count * sizeof(*durations));
-    lag_for_each (change, changes)
-        apply(schedule, change, durations, &scenario.idle_factor);
+    lag_for_each (change, changes) {
+        apply_to_coordinator(run, change, &scenario);
+        apply_to_work(schedule, change, durations);
+    }
     ret->predicted = predict(schedule, scenario, ret);
 
     choose_slots(ret->slots, &usual);

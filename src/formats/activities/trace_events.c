@@ -104,7 +104,14 @@ static void read_slice(struct lag_trace_events *events, const struct lag_json_no
     slice.category =
         lag_intern(&events->words, category.size ? category : lag_text_of("processing"));
     slice.name = lag_intern(&events->words, lag_json_get_text(event, "name"));
+    slice.is_label =
+        slice.phase == 'X' && lag_text_listed(category, "user_annotation python_function");
     lag_push(&events->slices, slice);
+
+    /* A pause ends with its label at the latest. */
+    slice.start = slice.end;
+    if (slice.is_label)
+        lag_push(&events->slices, slice);
 }
 
 static void read_flow_point(struct lag_trace_events *events, const struct lag_json_node *event,
@@ -153,6 +160,7 @@ struct lag_error *lag_read_trace_events(struct lag_trace_reading *reading)
     struct lag_trace_events events = {reading};
     struct lag_error *error = lag_read_json_objects(reading, WRAPPER_KEYS, read_event, &events);
 
+    reading->activities->has_local_names = true;
     lag_join_trace_events(&events);
     lag_strings_deinit(&events.words);
     lag_strings_deinit(&events.threads);

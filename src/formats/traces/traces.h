@@ -29,6 +29,7 @@ struct lag_trace_reading {
     struct lag_trace_fault backward; /* activities that end before they start */
     struct lag_trace_fault early;    /* messages received before they were sent */
     struct lag_trace_fault halved;   /* activities and messages of which one end is missing */
+    struct lag_trace_fault woken;    /* pauses whose end was put down to another thread */
     struct lag_trace_fault foreign;  /* batches of logs or metrics */
 };
 
