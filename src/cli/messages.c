@@ -168,6 +168,8 @@ enum exit_status explain_no_records(struct session *session)
         reason = "it holds only activities; try bottlenecks or whatif";
     else if (intake->account.remarks[LAG_REMARK_TRACES_SKIPPED].count)
         reason = "it holds traces; try diagnose or critical-path";
+    else if (intake->account.remarks[LAG_REMARK_UNFIT_ACTIVITY].count)
+        reason = "no activity has its worker and its times; give those in whole nanoseconds";
     else if (intake->account.remarks[LAG_REMARK_NO_SPANS].count)
         reason = "no span could be read; export the traces again";
     else if (!intake->files.list.count && intake->files.excluded)

@@ -34,10 +34,13 @@ struct stream {
     lag_time earliest; /* start among the activities */
 };
 
-/* An array of them is a document, and has no use before its end. */
+/* An array of them, or one spread over lines, is a document, and of no use before its end. */
 static bool is_stream(struct lag_text head)
 {
-    return lag_text_starts_with(lag_text_trim(head), "{") && lag_opens_with_activities(head);
+    struct lag_text rest = lag_text_trim(head);
+    struct lag_text line = lag_text_trim(lag_text_split(&rest, '\n'));
+
+    return lag_text_starts_with(line, "{") && line.size > 1 && lag_opens_with_activities(head);
 }
 
 static size_t measure(void *context, const struct lag_chunk *chunk, bool is_final)

@@ -217,6 +217,19 @@ static void spans_of_logs_and_of_traces_are_lifted(void **state)
     assert_true(share(traced, "activity", "processing") > 0.1);
 }
 
+static void activities_are_read_as_other_tools_save_them(void **state)
+{
+    const char *clean = shell_ok("cp " CASES "05*.jsonl a; lagstitch bottlenecks a");
+
+    assert_string_equal(
+        shell_ok("sed 's/,/,\\n  /g; s/}$/},/; 1s/^/[\\n/' a | lagstitch bottlenecks -"), clean);
+    assert_string_equal(
+        shell_ok("sed -E '1s/^/# exported\\n/; s/(:[0-9]+)/\\1.0/g' a | lagstitch bottlenecks -"),
+        clean);
+    assert_contains(shell("sed -E 's/(:[0-9]+)/\\1.5/g' a | lagstitch bottlenecks -").err,
+                    "in whole nanoseconds");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -235,6 +248,7 @@ int main(void)
         IN_SCRATCH(what_comes_too_late_is_counted),
         IN_SCRATCH(only_activities_can_be_followed),
         IN_SCRATCH(spans_of_logs_and_of_traces_are_lifted),
+        IN_SCRATCH(activities_are_read_as_other_tools_save_them),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -141,6 +141,24 @@ static void text_logs_agree_with_the_event_log_of_their_run(void **state)
                        number_field(json_array_get(stated, 0), "saved_s"), 1.5);
 }
 
+/* Starts are cut to whole milliseconds, as the JavaScript SDK does. */
+static void calls_that_only_seem_to_overlap_follow_each_other(void **state)
+{
+    lag_buffer file = {0};
+
+    for (unsigned trace = 1; trace <= 50; trace++) {
+        long start = trace * 1000000L - 123;
+
+        add_span(&file, AS_OTLP, (struct written_span){trace, 1, 0, "page", start, 100000});
+        add_span(&file, AS_OTLP, (struct written_span){trace, 2, 1, "pay", start, 80400});
+        add_span(&file, AS_OTLP, (struct written_span){trace, 3, 1, "save", start + 80000, 20000});
+    }
+    save_traces(&file);
+
+    assert_contains(shell_ok("lagstitch whatif --json --faster pay traces.json"),
+                    "\"predicted_p50_s\":0.06,");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +169,7 @@ int main(void)
         IN_SCRATCH(each_kind_of_change_to_activities),
         IN_SCRATCH(traces_get_new_percentiles),
         IN_SCRATCH(text_logs_agree_with_the_event_log_of_their_run),
+        IN_SCRATCH(calls_that_only_seem_to_overlap_follow_each_other),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -41,11 +41,64 @@ static void fit_to_caller(const struct lag_run *run, const struct lag_call *uppe
         call->answered = LAG_NO_TIME;
 }
 
+static int compare_siblings(const void *a, const void *b, void *context)
+{
+    const struct lag_spans *spans = context;
+    uint32_t left = *(const uint32_t *)a;
+    uint32_t right = *(const uint32_t *)b;
+    int order = LAG_COMPARE(spans->parent[left], spans->parent[right]);
+
+    order = order ?: LAG_COMPARE(spans->start[left], spans->start[right]);
+    return order ?: LAG_COMPARE(left, right);
+}
+
+/* A start that was cut to a tick makes neighbours in time seem to overlap. */
+static lag_time end_before_next(const struct lag_run *run, const lag_indexes *siblings, size_t at)
+{
+    const struct lag_spans *spans = &run->spans;
+    uint32_t span = siblings->items[at];
+    size_t low = at;
+    size_t high = siblings->count;
+
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        uint32_t other = siblings->items[middle];
+
+        if (spans->parent[other] == spans->parent[span] && spans->start[other] < spans->end[span])
+            low = middle;
+        else
+            high = middle;
+    }
+
+    uint32_t next = siblings->items[low];
+    bool is_cut = spans->start[next] > spans->start[span] &&
+                  spans->end[span] - spans->start[next] <= lag_span_tick(run, next);
+    return is_cut ? spans->start[next] : spans->end[span];
+}
+
+/* By span. To be freed. */
+static lag_time *find_ends(const struct lag_run *run)
+{
+    lag_time *ends = lag_new_array(lag_time, run->spans.count);
+    LAG_AUTO_VECTOR lag_indexes siblings = {0};
+
+    for (uint32_t span = 0; span < run->traced.count; span++) {
+        ends[span] = run->spans.end[span];
+        if (run->spans.parent[span] != LAG_NONE && run->spans.start[span] != LAG_NO_TIME)
+            lag_push(&siblings, span);
+    }
+    lag_sort(&siblings, compare_siblings, (void *)&run->spans);
+    for (size_t at = 0; at < siblings.count; at++)
+        ends[siblings.items[at]] = end_before_next(run, &siblings, at);
+    return ends;
+}
+
 void lag_find_traced_calls(const struct lag_run *run, struct lag_calls *ret)
 {
     const struct lag_spans *spans = &run->spans;
     LAG_AUTO_FREE uint32_t *call_of = lag_new_indexes(spans->count);
     LAG_AUTO_FREE uint32_t *children = lag_new_array(uint32_t, spans->count);
+    LAG_AUTO_FREE lag_time *ends = find_ends(run);
 
     for (uint32_t span = 0; span < run->traced.count; span++) {
         if (spans->parent[span] != LAG_NONE)
@@ -53,9 +106,8 @@ void lag_find_traced_calls(const struct lag_run *run, struct lag_calls *ret)
     }
     for (uint32_t span = 0; span < run->traced.count; span++) {
         uint32_t parent = spans->parent[span];
-        struct lag_call call = {
-            parent,          span, spans->start[span], spans->start[span], spans->end[span],
-            spans->end[span]};
+        lag_time start = spans->start[span];
+        struct lag_call call = {parent, span, start, start, ends[span], ends[span]};
 
         if (call.start == LAG_NO_TIME || (parent != LAG_NONE && call_of[parent] == LAG_NONE))
             continue;

@@ -3,7 +3,8 @@
 
 enum {
     DECIMAL = 10,
-    SAMPLE_LINES = 3,
+    SAMPLE_RECORDS = 3,
+    MOST_LEADING_LINES = 5,
 };
 
 enum member {
@@ -28,15 +29,22 @@ static bool has_keys(struct lag_text line, const char *first, const char *second
 bool lag_opens_with_activities(struct lag_text head)
 {
     head = lag_text_trim(head);
+    for (int i = 0; i < MOST_LEADING_LINES && head.size && lag_is_one_of(head.data[0], "#/`");
+         i++) {
+        lag_text_split(&head, '\n');
+        head = lag_text_trim(head);
+    }
     if (!head.size || !lag_is_one_of(head.data[0], "{["))
         return false;
 
-    for (int i = 0; i < SAMPLE_LINES; i++) {
-        struct lag_text line = lag_text_split(&head, '\n');
+    for (int i = 0; i < SAMPLE_RECORDS; i++) {
+        struct lag_text line = lag_text_split(&head, '}');
         bool is_log = lag_text_contains(line, "\"msg\"") || lag_text_contains(line, "\"message\":");
 
-        if (!is_log && (has_keys(line, "\"worker\"", "\"start\"", "\"end\"") ||
-                        has_keys(line, "\"to\"", "\"sent\"", "\"received\"")))
+        if (is_log)
+            return false;
+        if (has_keys(line, "\"worker\"", "\"start\"", "\"end\"") ||
+            has_keys(line, "\"to\"", "\"sent\"", "\"received\""))
             return true;
     }
     return false;
@@ -55,6 +63,7 @@ static bool parse_time(struct lag_text text, lag_time *ret)
     lag_time time = 0;
 
     text = lag_text_skip(text, is_negative);
+    text = lag_text_head(text, text.size - (lag_text_ends_with(text, ".0") ? 2 : 0));
     for (size_t i = 0; i < text.size; i++) {
         if (!lag_is_digit(text.data[i]) || time >= LAG_FURTHEST_ACTIVITY / DECIMAL)
             return false;
