@@ -224,9 +224,9 @@ static void activities_are_read_as_other_tools_save_them(void **state)
     assert_string_equal(
         shell_ok("sed 's/,/,\\n  /g; s/}$/},/; 1s/^/[\\n/' a | lagstitch bottlenecks -"), clean);
     assert_string_equal(
-        shell_ok("sed -E '1s/^/# exported\\n/; s/(:[0-9]+)/\\1.0/g' a | lagstitch bottlenecks -"),
+        shell_ok("sed -E '1s/^/# exported\\n/; s/(: [0-9]+)/\\1.0/g' a | lagstitch bottlenecks -"),
         clean);
-    assert_contains(shell("sed -E 's/(:[0-9]+)/\\1.5/g' a | lagstitch bottlenecks -").err,
+    assert_contains(shell("sed -E 's/(: [0-9]+)/\\1.5/g' a | lagstitch bottlenecks -").err,
                     "in whole nanoseconds");
 }
 
