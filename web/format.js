@@ -108,6 +108,44 @@ export function percent(share) {
     return share > 0 && share < 0.005 ? '<1%' : `${Math.round(share * 100)}%`;
 }
 
+/**
+ * To a tenth, as the terminal has it.
+ * @param {number} share
+ */
+export function finePercent(share) {
+    return share > 0 && share < 0.0005 ? '<0.1%' : `${(share * 100).toFixed(1)}%`;
+}
+
+/**
+ * Such a clock tells no time of day.
+ * @param {number} time
+ */
+export function countsFromZero(time) {
+    return Math.abs(sinceEpoch(time)) < DAY;
+}
+
+/**
+ * A time on such a clock, with the digits that tell it from one `step` later.
+ * @param {number} time
+ * @param {number} step
+ */
+export function elapsed(time, step) {
+    const reading = sinceEpoch(time);
+    const [unit, symbol] = DURATION_UNITS.find(([unit]) => unit <= SECOND && unit <= Math.abs(reading)) ?? [1, 'µs'];
+    const decimals = Math.max(Math.ceil(Math.log10(unit / step) - Number.EPSILON), 0);
+
+    return reading ? `${(reading / unit).toFixed(decimals)}\u00a0${symbol}` : '0';
+}
+
+/**
+ * On either kind of clock.
+ * @param {number} time
+ * @param {number} step the length of what starts then
+ */
+export function moment(time, step) {
+    return countsFromZero(time) ? elapsed(time, Math.min(step, SECOND)) : timeOfDay(time, step < MILLISECOND ? 6 : 3);
+}
+
 /** @param {number} time */
 function isoOf(time) {
     return new Date(origin + Math.floor(time / MILLISECOND)).toISOString();

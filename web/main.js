@@ -2,18 +2,20 @@
 /** @import { Report, Source, View } from './data/types' */
 import { readReport } from './data/read.js';
 import { html } from './dom.js';
-import { amount, date, duration, SECOND, setOrigin, timeOf, timeOfDay, visible } from './format.js';
+import { amount, countsFromZero, date, duration, SECOND, setOrigin, timeOf, timeOfDay, visible } from './format.js';
 import { isAbridged } from './parts/abridgement.js';
 import { getText, linkTo, loadState, remember, returnToPlace, saveState } from './state.js';
+import { bottlenecksView } from './views/bottlenecks.js';
 import { findingsView } from './views/findings.js';
 import { graphView } from './views/graph.js';
 import { inputsView } from './views/inputs.js';
 import { requestsView } from './views/requests.js';
 import { templatesView } from './views/templates.js';
 import { timelineView } from './views/timeline.js';
+import { whatIfView } from './views/whatif.js';
 
 /** @type {View[]} */
-const VIEWS = [findingsView, timelineView, requestsView, graphView, templatesView, inputsView];
+const VIEWS = [findingsView, timelineView, bottlenecksView, whatIfView, requestsView, graphView, templatesView, inputsView];
 
 const MOST_TYPES_NAMED = 5;
 const KINDS_NAMED = ['run', 'group', 'unit', 'work', 'resource'];
@@ -56,7 +58,7 @@ function describe({ summary }) {
     const start = summary.start ? timeOf(summary.start) : NaN;
 
     return [
-        summary.start && `${date(start)} ${timeOfDay(start, 0)} UTC, ${duration((summary.duration_s ?? 0) * SECOND)}`,
+        summary.start && `${countsFromZero(start) ? '' : `${date(start)} ${timeOfDay(start, 0)} UTC, `}${duration((summary.duration_s ?? 0) * SECOND)}`,
         types.slice(0, MOST_TYPES_NAMED).map((type) => amount(type.count, type.type)).join(', '),
         summary.records ? `${amount(summary.records, 'record')} in ${amount(summary.files, 'file')}` : amount(summary.files, 'file'),
     ].filter(Boolean).join(' · ');
@@ -97,6 +99,7 @@ function show(report) {
     document.getElementById('app')?.remove();
     document.body.append(html('div', { id: 'app', class: `app-${view.name}` },
         heading(report, views, view), html('main', {}, view.render(report))));
+    document.querySelector('nav [aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
     returnToPlace();
 }
 

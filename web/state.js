@@ -107,10 +107,13 @@ export function linkToFinding(finding, span = finding.focus, line = null) {
 }
 
 /**
- * The one in the link, else that of the first finding.
+ * The one in the link, else that of the first finding, else the first that suits the view.
  * @param {Report} report
+ * @param {(run: Run) => unknown} suits
  * @returns {Run}
  */
-export function currentRun(report) {
-    return report.runs[getNumber('run')] ?? report.findings[(getNumber('finding') || 1) - 1]?.run ?? report.runs[0];
+export function currentRun(report, suits = () => true) {
+    const ofFinding = report.findings[(getNumber('finding') || 1) - 1]?.run;
+
+    return report.runs[getNumber('run')] ?? [ofFinding, ...report.runs].find((run) => run && suits(run)) ?? report.runs[0];
 }

@@ -1,5 +1,5 @@
 // Round positions for axes of time and duration.
-import { date, DAY, duration, HOUR, MINUTE, SECOND, sinceEpoch, timeOfDay } from '../format.js';
+import { countsFromZero, date, DAY, duration, elapsed, HOUR, MINUTE, SECOND, sinceEpoch, timeOfDay } from '../format.js';
 
 /** @typedef {{ value: number, label: string }} Tick */
 
@@ -48,9 +48,10 @@ function multiples(from, to, step, phase) {
 export function timeTicks(from, to, most) {
     const step = stepFor((to - from) / Math.max(most, 1));
     const decimals = Math.max(Math.ceil(Math.log10(SECOND / step) - Number.EPSILON), 0);
+    const onClock = (/** @type {number} */ value) => (step >= DAY ? date(value) : timeOfDay(value, decimals));
 
     return multiples(from, to, step, -(sinceEpoch(0) % step))
-        .map((value) => ({ value, label: step >= DAY ? date(value) : timeOfDay(value, decimals) }));
+        .map((value) => ({ value, label: countsFromZero(from) ? elapsed(value, step) : onClock(value) }));
 }
 
 /**

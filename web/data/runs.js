@@ -1,5 +1,6 @@
 // Reads the runs, with their spans and overviews.
 /** @import { Frame, Run, Span, Spread } from './types' */
+import { readDataflows } from './dataflow.js';
 import { readPart } from './parts.js';
 import { readSpans } from './spans.js';
 
@@ -87,11 +88,14 @@ export function readRuns(strings) {
         latencies: [],
         frames: [],
         calls: [],
+        dataflow: null,
+        prediction: null,
     }));
 
     readSpans(runs, strings);
     runs.forEach(orderSiblings);
     readOmissions(runs);
     readOverviews(runs, strings);
+    readDataflows(runs);
     return runs;
 }

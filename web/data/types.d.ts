@@ -87,10 +87,109 @@ export interface Call {
     critical: number;
 }
 
+/** Of the critical paths, and of all time that is not waiting. Both are from 0 to 1. */
+export interface Shares {
+    critical: number;
+    time: number;
+}
+
+export interface Participant extends Shares {
+    /** Absent from the row that stands for several. */
+    name?: string;
+    to?: string;
+    workers?: number;
+    folded?: number;
+    windows: Shares[];
+}
+
+export interface TimeWindow {
+    start: number;
+    end: number;
+    hasPath: boolean;
+}
+
+export interface Matrix {
+    workers: string[];
+    /** How many more share the last row and column. */
+    folded: number;
+    cells: (Shares & { from: number; to: number })[];
+}
+
+export interface Dataflow {
+    start: number;
+    end: number;
+    hasPath: boolean;
+    pathsLog2: number;
+    width: number;
+    windows: TimeWindow[];
+    summaries: Record<string, Participant[]>;
+    matrix: Matrix;
+}
+
+export interface Stretch {
+    start: number;
+    end: number;
+    kind: 'work' | 'waiting' | 'unknown';
+    type: string;
+    operator: string | null;
+    /** The share of the critical paths that run through it. */
+    score: number;
+    /** Above 1 if it is merged. */
+    count: number;
+}
+
+export interface Lane {
+    id: number;
+    /** Masking may give two workers one name. */
+    workerId: number;
+    worker: string;
+    critical: number;
+    stretches: Stretch[];
+}
+
+export interface Message {
+    from: Lane;
+    to: Lane;
+    start: number;
+    end: number;
+    score: number;
+}
+
+export interface Lanes {
+    lanes: Lane[];
+    /** The highest score first. */
+    messages: Message[];
+    laneCount: number;
+    stretchCount: number;
+    exactCount: number;
+    messageCount: number;
+}
+
+/** As `whatif --json` has it. */
+export interface Fix {
+    title: string;
+    subject: string | null;
+    run: string | null;
+    saved_s: number;
+    evidence: { file: string; line: number | null; text: string }[];
+}
+
+/** Likewise. */
+export interface Prediction {
+    actual_s: number;
+    replayed_s: number;
+    replay_error: number;
+    cores: number | null;
+    curve: { cores: number; workers: number; predicted_s: number }[];
+    fixes: Fix[];
+}
+
 export interface Run {
     index: number;
     name: string | null;
     isTraced: boolean;
+    /** By an event log. */
+    isStated: boolean;
     start: number;
     end: number;
     /** The resolution of its clock. */
@@ -106,6 +205,8 @@ export interface Run {
     latencies: Latencies[];
     frames: Frame[];
     calls: Call[];
+    dataflow: Dataflow | null;
+    prediction: Prediction | null;
 }
 
 export interface Dot {
@@ -177,6 +278,8 @@ export interface Summary {
     findings: number;
     types: { type: string; kind: string; count: number }[];
     breakdown: Record<string, number> | null;
+    fixes: Fix[];
+    replay_error: number | null;
 }
 
 export interface Count {
@@ -194,6 +297,8 @@ export interface About {
     marks: Count;
     texts: Count;
     templates: Count;
+    dataflows: Count;
+    stretches: Count;
     sources: Count;
     remarks: string[];
     errors: string[];

@@ -12,6 +12,8 @@ export function listAbridgements({ about, summary, findings }) {
         [{ all: summary.findings, kept: findings.length }, 'finding', ''],
         [about.runs, 'run', ''],
         [about.spans, 'span', ''],
+        [about.dataflows, 'run', ' with their bottlenecks and predictions'],
+        [about.stretches, 'stretch', ' of workers as they are; the others are merged or left out'],
         [about.marks, 'mark', ' of records on spans'],
         [about.texts, 'line', ' with their text; the others show their template'],
         [about.templates, 'template', ''],

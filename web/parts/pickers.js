@@ -22,6 +22,19 @@ export function nameOfRun(run) {
 }
 
 /**
+ * The view of a run of which there is nothing to show.
+ * @param {Report} report
+ * @param {Run} run
+ * @param {string} view
+ * @param {string} reason
+ */
+export function explainEmptyRun(report, run, view, reason) {
+    const runs = runPicker(report, run, view);
+
+    return html('div', { class: 'stack' }, runs && html('div', { class: 'toolbar' }, runs), html('p', { class: 'panel' }, reason));
+}
+
+/**
  * Nothing if there is only one run.
  * @param {Report} report
  * @param {Run} shown

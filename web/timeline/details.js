@@ -2,13 +2,14 @@
 /** @import { Line, Report, Span } from '../data/types' */
 /** @import { Child } from '../dom.js' */
 /** @import { Timeline } from './model.js' */
+import { listKeys } from '../canvas/controls.js';
 import { spansWithLines } from '../data/lines.js';
 import { html, longList } from '../dom.js';
 import { amount, count, date, duration, timeOfDay } from '../format.js';
 import { levelBadge, messageOf, placeOf } from '../parts/lines.js';
 import { labelOf, lengthOf, rootOf, verdictOn } from '../parts/spans.js';
 import { linkTo, linkToSpan } from '../state.js';
-import { listKeys } from './keys.js';
+import { KEYS } from './keys.js';
 
 const RECORDS_AT_A_TIME = 100;
 const MOST_SHARERS = 8;
@@ -157,7 +158,7 @@ function explainTimeline() {
             sample('complaint'), html('dd', {}, 'A warning or an error'),
             sample('wait'), html('dd', {}, 'Waiting to start'),
             sample('lost'), html('dd', {}, 'Time lost, by a finding'))),
-        html('section', { class: 'keys' }, html('h3', {}, 'Keys'), listKeys()),
+        html('section', { class: 'keys' }, html('h3', {}, 'Keys'), listKeys(KEYS)),
     ];
 }
 
@@ -177,7 +178,7 @@ function describe(timeline) {
         html('h2', {}, span.name, ' ', html('span', { class: 'kind' }, span.process?.service ?? span.type)),
         describeTimes(span),
         describeLinks(span),
-        facts(span.run.isTraced ? 'Attributes' : 'Stated in its records', pairsOf(report, span.attributes)),
+        facts(span.run.isTraced || span.run.isStated ? 'Attributes' : 'Stated in its records', pairsOf(report, span.attributes)),
         describeSharers(span),
         ...describeRecords(timeline, span),
         span.process && facts('Process', pairsOf(report, span.process.attributes)),

@@ -1,11 +1,8 @@
 // The keyboard on the timeline. The table is also its help.
+/** @import { Key } from '../canvas/controls.js' */
 /** @import { Stage } from './stage.js' */
-import { html } from '../dom.js';
+import { ZOOM_KEYS } from '../canvas/controls.js';
 import { getText } from '../state.js';
-
-export const ZOOM_STEP = 1.6;
-
-const PAN_STEP = 80;
 
 /**
  * Goes to the next row that has a span. In a lane, that is the one nearest in time.
@@ -62,14 +59,12 @@ export function toggleCriticalPath({ timeline }) {
     timeline.refilter({ critical: getText('critical') ? null : '1' });
 }
 
-/** @type {{ shown: string, help: string, actions: Record<string, (stage: Stage) => unknown> }[]} */
-const KEYS = [
+/** @type {Key<Stage>[]} */
+export const KEYS = [
     { shown: '↑ ↓', help: 'Select', actions: { arrowup: (stage) => moveSelection(stage, -1), arrowdown: (stage) => moveSelection(stage, 1) } },
     { shown: '← →', help: 'Fold, unfold', actions: { arrowleft: (stage) => moveAcross(stage, -1), arrowright: (stage) => moveAcross(stage, 1) } },
-    { shown: 'W S', help: 'Zoom (or Ctrl and wheel)', actions: { w: (stage) => stage.zoom(1 / ZOOM_STEP), s: (stage) => stage.zoom(ZOOM_STEP) } },
-    { shown: 'A D', help: 'Pan (or drag)', actions: { a: (stage) => stage.pan(-PAN_STEP), d: (stage) => stage.pan(PAN_STEP) } },
+    ...ZOOM_KEYS,
     { shown: 'F', help: 'Go to the selection (or double-click)', actions: { f: ({ timeline }) => timeline.selected && timeline.goTo(timeline.selected) } },
-    { shown: '0', help: 'Undo the zoom', actions: { 0: ({ timeline }) => timeline.setPeriod(null) } },
     {
         shown: '[ ]',
         help: 'Fewer, more levels',
@@ -80,27 +75,3 @@ const KEYS = [
     { shown: '/ N', help: 'Search, next match', actions: { '/': () => document.getElementById('search')?.focus(), 'n': goToNextMatch } },
     { shown: 'Esc', help: 'Select nothing', actions: { escape: ({ timeline }) => timeline.select(null) } },
 ];
-
-const ACTIONS = new Map(KEYS.flatMap((key) => Object.entries(key.actions)));
-
-/**
- * @param {Stage} stage
- * @param {KeyboardEvent} event
- */
-export function pressKey(stage, event) {
-    const action = ACTIONS.get(event.key.toLowerCase());
-    const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
-    const isShortcut = event.metaKey || (event.ctrlKey !== event.altKey);
-
-    if (action && !isTyping && !isShortcut) {
-        event.preventDefault();
-        action(stage);
-    }
-}
-
-export function listKeys() {
-    return html('dl', {}, KEYS.flatMap(({ shown, help }) => [
-        html('dt', {}, shown.split(' ').map((key) => html('kbd', {}, key))),
-        html('dd', {}, help),
-    ]));
-}

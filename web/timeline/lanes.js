@@ -4,7 +4,7 @@
 import { fit } from '../charts/text.js';
 import { hasFailed } from '../parts/spans.js';
 import { paintMarks } from './marks.js';
-import { BAR_HEIGHT, BAR_TOP, GAP, PATH_HEIGHT } from './measures.js';
+import { BAR_HEIGHT, BAR_TOP, GAP, PATH_HEIGHT } from '../canvas/measures.js';
 
 const WIDEST_SLIVER = 4;
 const LEAST_WIDTH_FOR_A_NAME = 36;

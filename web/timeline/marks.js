@@ -3,7 +3,7 @@
 /** @import { Painter } from './painter.js' */
 import { ERROR, WARN } from '../format.js';
 import { hasFailed } from '../parts/spans.js';
-import { BAR_HEIGHT } from './measures.js';
+import { BAR_HEIGHT } from '../canvas/measures.js';
 
 const TRIANGLE_SIZE = 9;
 

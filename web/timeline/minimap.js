@@ -1,9 +1,9 @@
 // The whole run in a strip: how much work was under way, where time was lost, and what is in view.
 /** @import { Run } from '../data/types' */
 /** @import { Stage } from './stage.js' */
+import { prepare, readColours } from '../canvas/easel.js';
 import { linear } from '../charts/chart.js';
 import { html } from '../dom.js';
-import { prepare, readColours } from './painter.js';
 
 const HEIGHT = 30;
 const STEPS = 400;

@@ -1,15 +1,15 @@
 // What the timeline shows: its rows, its stretch of time and its selection. The link mirrors it.
+/** @import { Period } from '../canvas/surface.js' */
 /** @import { Finding, Line, Report, Run, Span } from '../data/types' */
 /** @import { Row } from './rows.js' */
+import { bounded, SHORTEST_PERIOD } from '../canvas/surface.js';
 import { lengthOf, rootOf } from '../parts/spans.js';
 import { getNumber, getText, remember } from '../state.js';
 import { currentQuery, findMatches } from './filter.js';
 import { ancestorsOf, countLevels, levelsAtFirst, rowsByHierarchy, rowsByResource } from './rows.js';
 
-/** @typedef {[number, number]} Period */
 /** @typedef {'rows' | 'arrangement' | 'period' | 'selection'} Change */
 
-const SHORTEST_PERIOD = 10;
 const MARGIN = 0.04;
 
 /** How much longer than a span its container may be, and still be shown whole with it. */
@@ -93,7 +93,7 @@ export class Timeline {
     /** @returns {Period | null} */
     firstPeriod() {
         if (getNumber('from') < getNumber('to')) {
-            return this.bounded([getNumber('from'), getNumber('to')]);
+            return bounded([getNumber('from'), getNumber('to')], this.whole);
         }
 
         const around = this.selected ? this.periodAround(this.selected) : [];
@@ -263,20 +263,8 @@ export class Timeline {
 
     /** @param {Period | null} period */
     setPeriod(period) {
-        this.period = period && this.bounded(period);
+        this.period = period && bounded(period, this.whole);
         remember({ from: this.period && Math.floor(this.period[0]), to: this.period && Math.ceil(this.period[1]) });
         this.announce('period');
-    }
-
-    /**
-     * @param {Period} period
-     * @returns {Period} as long if it can be, with some of the run in it
-     */
-    bounded([from, to]) {
-        const [first, last] = this.whole;
-        const length = Math.min(Math.max(to - from, SHORTEST_PERIOD), last - first);
-        const start = Math.min(Math.max(from, first - length / 2), last - length / 2);
-
-        return [start, start + length];
     }
 }

@@ -3,7 +3,7 @@
 /** @import { Timeline } from './model.js' */
 import { html } from '../dom.js';
 import { amount, count, shorten } from '../format.js';
-import { getText } from '../state.js';
+import { getText, linkTo } from '../state.js';
 import { currentQuery, describeRange } from './filter.js';
 
 const LONGEST_QUERY_SHOWN = 80;
@@ -17,6 +17,9 @@ function lacksSpans(run) {
 function explainNoRows({ report, run, matches, isByResource }) {
     const query = currentQuery();
 
+    if (!run.spanCount && run.dataflow) {
+        return [html('h2', {}, 'Activities have no spans'), html('p', {}, html('a', { href: linkTo('bottlenecks') }, 'Bottlenecks'), ' has their timeline.')];
+    }
     if (isByResource && matches?.size !== 0) {
         return [html('h2', {}, 'None of these spans has a lane'), html('p', {}, 'Switch off “By resource” to see them.')];
     }

@@ -1,57 +1,24 @@
 // Draws the rows that are in view on a canvas. Nothing here costs more for rows out of view.
+/** @import { Viewport } from '../canvas/easel.js' */
 /** @import { Span } from '../data/types' */
-/** @import { Tick } from '../charts/ticks.js' */
-/** @import { Period, Timeline } from './model.js' */
+/** @import { Timeline } from './model.js' */
 /** @import { Row } from './rows.js' */
+import { Easel, HUES, prepare } from '../canvas/easel.js';
+import { AXIS_HEIGHT, BAR_HEIGHT, BAR_TOP, GAP, PATH_HEIGHT, ROW_HEIGHT, TICK_SPACING } from '../canvas/measures.js';
 import { BOLD_FONT, fit, FONT, widthOf } from '../charts/text.js';
 import { durationTicks, timeTicks } from '../charts/ticks.js';
-import { date, visible } from '../format.js';
+import { date } from '../format.js';
 import { hasFailed, labelOf, lengthOf, rootOf, verdictOn } from '../parts/spans.js';
 import { paintLane } from './lanes.js';
 import { paintMarks } from './marks.js';
-import { AXIS_HEIGHT, BAR_HEIGHT, BAR_TOP, GAP, PATH_HEIGHT, ROW_HEIGHT } from './measures.js';
 import { describeOmission } from './rows.js';
 
 const INDENT = 12;
 const NARROW_INDENT = 4;
 const NARROW_LABELS = 220;
 const FAILED_RIM = 1.5;
-const TEXT_BASELINE = 15;
 const FOLD_WIDTH = 14;
-const TICK_SPACING = 110;
-const HUES = 6;
 const TRACE_LENGTHS_FOR_OWN_AXIS = 4;
-const COLOURS = ['surface', 'stripe', 'ink', 'faint', 'rule', 'accent', 'selection', 'alert', 'bad', 'failed', 'band', 'idle'];
-
-/** @typedef {{ width: number, height: number, left: number, scroll: number, period: Period }} Viewport */
-
-/** The theme's colours by name, since a canvas cannot use the style sheet's. */
-export function readColours() {
-    const style = getComputedStyle(document.documentElement);
-    const names = [...COLOURS, ...d3.range(HUES).map((hue) => `hue-${hue}`)];
-
-    return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`)]));
-}
-
-/**
- * Gives the canvas a pixel for each of the screen's, and clears it.
- * @param {HTMLCanvasElement} canvas
- * @param {number} width
- * @param {number} height
- */
-export function prepare(canvas, width, height) {
-    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
-    const [across, down] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
-
-    if (canvas.width !== across || canvas.height !== down) {
-        Object.assign(canvas, { width: across, height: down });
-        Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
-    }
-    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    pen.clearRect(0, 0, width, height);
-    pen.font = FONT;
-    return pen;
-}
 
 /**
  * Deep rows and narrow screens keep some room for their names.
@@ -64,18 +31,14 @@ export function indentOf(row, left) {
     return GAP + Math.min(row.depth * step, left * 0.45);
 }
 
-export class Painter {
+export class Painter extends Easel {
     /**
      * @param {HTMLCanvasElement} canvas
      * @param {Timeline} timeline
      */
     constructor(canvas, timeline) {
-        this.canvas = canvas;
+        super(canvas);
         this.timeline = timeline;
-        this.colours = readColours();
-        this.pen = prepare(canvas, 1, 1);
-        /** @type {Viewport} */
-        this.view = { width: 0, height: 0, left: 0, scroll: 0, period: [0, 1] };
         /** @type {Map<string, string>} */
         this.hues = new Map();
 
@@ -88,47 +51,9 @@ export class Painter {
         }
     }
 
-    get timeInAPixel() {
-        return (this.view.period[1] - this.view.period[0]) / (this.view.width - this.view.left);
-    }
-
     /** @param {Span} span */
     hueOf(span) {
         return span.kind === 'other' ? 'idle' : this.hues.get(span.process?.service ?? span.type) ?? 'idle';
-    }
-
-    /** @param {number} time */
-    x(time) {
-        const { left, width, period: [from, to] } = this.view;
-
-        return left + ((time - from) / (to - from)) * (width - left);
-    }
-
-    /**
-     * @param {string} colour
-     * @param {number} from in pixels, cut to the canvas
-     * @param {number} to
-     * @param {number} top
-     * @param {number} height
-     */
-    fill(colour, from, to, top, height) {
-        const left = Math.max(from, -1);
-
-        this.pen.fillStyle = this.colours[colour];
-        this.pen.fillRect(left, top, Math.max(Math.min(to, this.view.width + 1) - left, from < -1 ? 0 : 1), height);
-    }
-
-    /**
-     * @param {string} colour
-     * @param {string} text
-     * @param {number} x
-     * @param {number} top of the row
-     * @param {CanvasTextAlign} align
-     */
-    write(colour, text, x, top, align = 'left') {
-        this.pen.fillStyle = this.colours[colour];
-        this.pen.textAlign = align;
-        this.pen.fillText(visible(text), x, top + TEXT_BASELINE);
     }
 
     /**
@@ -300,23 +225,6 @@ export class Painter {
             return `↑ ${rows[heading].label}`;
         }
         return parent && !isByResource ? `↑ ${labelOf(parent)}` : `${date(this.view.period[0])} UTC`;
-    }
-
-    /**
-     * @param {Tick[]} ticks
-     * @param {string} corner
-     */
-    paintAxis(ticks, corner) {
-        this.fill('stripe', 0, this.view.width, 0, AXIS_HEIGHT);
-        this.write('faint', fit(corner, this.view.left - 2 * GAP), GAP, 2);
-        for (const { value, label } of ticks) {
-            const x = this.x(value);
-
-            this.fill('faint', x, x, AXIS_HEIGHT / 2, AXIS_HEIGHT / 2);
-            if (x + GAP / 2 + widthOf(label) <= this.view.width) {
-                this.write('faint', label, x + GAP / 2, 2);
-            }
-        }
     }
 
     /** @param {Viewport} view */

@@ -1,22 +1,14 @@
 // The controls above the timeline. Each has a key too.
 /** @import { Stage } from './stage.js' */
+import { button, zoomButtons } from '../canvas/controls.js';
 import { html } from '../dom.js';
 import { amount, count } from '../format.js';
 import { runPicker } from '../parts/pickers.js';
 import { getText } from '../state.js';
 import { describeRange } from './filter.js';
-import { goToNextMatch, toggleCriticalPath, ZOOM_STEP } from './keys.js';
+import { goToNextMatch, toggleCriticalPath } from './keys.js';
 
 const TYPING_PAUSE_MS = 150;
-
-/**
- * @param {string} text
- * @param {string} label
- * @param {() => void} click
- */
-function button(text, label, click) {
-    return html('button', { 'title': label, 'aria-label': text.length > 1 ? null : label, click }, text);
-}
 
 /** @param {Stage} stage */
 function createSearch(stage) {
@@ -78,9 +70,6 @@ export function createToolbar(stage) {
     refresh();
     return html('div', { class: 'toolbar' },
         runPicker(timeline.report, timeline.run, 'timeline'), createSearch(stage), grouping, critical, levels,
-        html('span', { class: 'group' },
-            button('−', 'Zoom out (S)', () => stage.zoom(ZOOM_STEP)),
-            button('Fit', 'Undo the zoom (0)', () => timeline.setPeriod(null)),
-            button('+', 'Zoom in (W)', () => stage.zoom(1 / ZOOM_STEP))),
+        zoomButtons(stage),
         range, status);
 }

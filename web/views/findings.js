@@ -1,14 +1,17 @@
 // The ranked findings, each with its picture and its evidence.
 /** @import { Evidence, Finding, Report, View } from '../data/types' */
 import { drawPicture } from '../charts/pictures.js';
-import { bullets, html } from '../dom.js';
+import { bullets, html, panel } from '../dom.js';
 import { amount, duration, percent, plural, SECOND } from '../format.js';
+import { describeReplay, listFixes } from '../parts/fixes.js';
 import { excerptRow } from '../parts/lines.js';
 import { linkTo, linkToFinding } from '../state.js';
+import { whatIfView } from './whatif.js';
 
 /** Of an alarm. The rest, and all of a note, start folded. */
 const EVIDENCE_SHOWN = 2;
 const ERRORS_SHOWN = 3;
+const FIXES_SHOWN = 5;
 
 const SEVERITY_LABELS = new Map([['failure', '✕ Failure'], ['problem', '▲ Problem'], ['note', 'Note']]);
 
@@ -100,11 +103,22 @@ function showBreakdown({ summary }) {
 }
 
 /** @param {Report} report */
+function showFixes(report) {
+    const { fixes, runs, replay_error: error } = report.summary;
+
+    return fixes.length > 0 && panel('Fixes', `By the time that each alone would save. ${describeReplay(error ?? 0)}`,
+        listFixes(report, fixes.slice(0, FIXES_SHOWN), { withRuns: runs > 1 }),
+        whatIfView.applies(report) && html('p', {}, html('a', { href: linkTo('whatif') }, 'What if'), ' has all the predictions.'));
+}
+
+/** @param {Report} report */
 function showAllClear({ summary, runs }) {
     let words = 'No failure was found, and nothing lost much time against its peers.';
 
     if (!summary.start) {
         words = 'No record has a time stamp, so nothing could be timed.';
+    } else if (runs.length > 0 && runs.every((run) => !run.spanCount && run.dataflow)) {
+        return panel('Activities have no findings', null, html('p', {}, html('a', { href: linkTo('bottlenecks') }, 'Bottlenecks'), ' shows what held the run up.'));
     } else if (!summary.breakdown && !runs.some((run) => run.isTraced)) {
         words = 'But little could be checked: no id in these logs is both started and finished.';
     }
@@ -127,11 +141,15 @@ function showErrors(errors, hasAlarms) {
 function render(report) {
     const unshown = report.summary.findings - report.findings.length;
     const errors = report.about.errors;
-    const hasAlarms = report.findings.some((finding) => finding.severity !== 'note');
+    const alarms = report.findings.filter((finding) => finding.severity !== 'note');
+    const notes = report.findings.filter((finding) => finding.severity === 'note');
+    const hasAlarms = alarms.length > 0;
 
     return html('div', { class: 'stack' },
         errors.length > 0 ? showErrors(errors, hasAlarms) : !hasAlarms && showAllClear(report),
-        report.findings.map((finding) => showFinding(report, finding)),
+        alarms.map((finding) => showFinding(report, finding)),
+        showFixes(report),
+        notes.map((finding) => showFinding(report, finding)),
         unshown > 0 && html('p', { class: 'hint' }, `${amount(unshown, 'lesser finding')} left out; --top keeps more.`),
         showBreakdown(report));
 }

@@ -86,21 +86,22 @@ function boxOfType(type) {
  * A type may have another kind in another run. The one with most objects stands for it.
  * @param {Report} report
  */
-function showTypes({ types: all, summary }) {
+function showTypes({ types: all, summary, runs }) {
+    const isStated = runs.every((run) => run.isStated || run.isTraced || !run.spanCount);
     const types = [...new Map([...all].sort((a, b) => a.count - b.count).map((type) => [type.type, type])).values()].reverse();
     const arrows = types.flatMap((type) => type.parents
         .filter((parent) => parent.type !== type.type && types.some((known) => known.type === parent.type && (known.kind !== 'other' || type.kind === 'other')))
         .map((parent) => ({
             from: parent.type,
             to: type.type,
-            lines: [parent.kind === 'runs on' ? 'runs' : 'contains', `by ${parent.basis}`],
+            lines: [parent.kind === 'runs on' ? 'runs' : 'contains', parent.basis === 'stated' ? 'as stated' : `by ${parent.basis}`],
             classes: parent.kind === 'runs on' ? 'dashed' : '',
         })));
 
     const exceedsHeading = types.some(({ type, kind, count }) =>
         kind !== 'other' && summary.types.some((own) => own.type === type && own.kind === kind && own.count < count));
     const caption = [
-        'Inferred from how ids appear together in the lines. Each arrow says why it is believed.',
+        isStated ? 'As the event log states them.' : 'Inferred from how ids appear together in the lines. Each arrow says why it is believed.',
         exceedsHeading && 'A box counts all that the lines name. The heading leaves out work never seen to run, and containers or workers that held nothing.',
     ];
 

@@ -42,7 +42,7 @@ function describeAbridgement(report) {
     return missing.length > 0 && panel('Abridged', null,
         html('p', {},
             `This file is abridged to stay within ${size(report.about.budget)} (--max-html). All that the findings refer to is here, `
-            + 'and the charts of Findings and Requests count everything in their run. It has:'),
+            + 'and the charts of Findings, Requests and Bottlenecks count everything in their run. It has:'),
         bullets(missing));
 }
 
@@ -69,7 +69,7 @@ function render(report) {
         errors.length > 0 && panel('Errors', null, bullets(errors)),
         panel('Skipped, repaired or guessed', null, remarks.length ? bullets(remarks) : html('p', {}, 'Nothing.')),
         panel('Read', folder ? `In ${folder}` : null,
-            table(['File', 'Read as', '#Records or spans', '#Size', 'From', 'To'], report.sources.map(rowOf))),
+            table(['File', 'Read as', '#Items', '#Size', 'From', 'To'], report.sources.map(rowOf))),
         describeFile(report));
 }
 

@@ -6,7 +6,7 @@ import { drawHistogram, edgeOf } from '../charts/histogram.js';
 import { drawCountOverTime, drawLatencyByNode, drawLatencyOverTime } from '../charts/latency.js';
 import { html, panel, table } from '../dom.js';
 import { amount, count, duration, timeOfDay } from '../format.js';
-import { runPicker } from '../parts/pickers.js';
+import { explainEmptyRun, runPicker } from '../parts/pickers.js';
 import { labelOf, lengthOf, verdictOn } from '../parts/spans.js';
 import { currentRun, getNumber, getText, linkTo, linkToSpan, remember } from '../state.js';
 
@@ -111,7 +111,7 @@ function render(report) {
     const toolbar = runs && html('div', { class: 'toolbar' }, runs);
 
     if (!latencies) {
-        return html('div', { class: 'stack' }, toolbar, html('p', { class: 'panel' }, 'Nothing in this run has both a start and an end.'));
+        return explainEmptyRun(report, run, 'requests', run.spanCount ? 'Nothing in this run has both a start and an end.' : 'This run has no spans.');
     }
     return html('div', { class: 'stack' },
         toolbar,

@@ -8,6 +8,7 @@
 enum {
     /* Once there is less left, runs without findings are left out. */
     LEAST_BYTES_FOR_A_RUN = 16 * 1024,
+    LEAST_BYTES_FOR_A_DATAFLOW = 64 * 1024,
     MOST_TYPES = 100,
     MOST_SENTENCES = 20,
     MOST_DOTS_KEPT = 40,
@@ -17,6 +18,9 @@ enum {
 /* Of what is left of the budget at the time. */
 #define SHARE_FOR_SOURCES 0.05
 #define SHARE_FOR_RUNS_OF_LOGS 0.6
+
+/* Of what a run is given. */
+#define SHARE_FOR_A_DATAFLOW 0.3
 
 struct maker {
     struct lag_page *page;
@@ -31,7 +35,7 @@ struct maker {
 
 static uint64_t weight_of(const struct lag_run *run)
 {
-    uint64_t weight = run->traced.count;
+    uint64_t weight = run->traced.count + run->stated.count;
 
     lag_for_each (log, &run->logs)
         weight += log->records;
@@ -79,6 +83,17 @@ static void place_finding(struct maker *maker, struct lag_excerpt *excerpt,
     lag_page_add_exhibit(maker->page, maker->view, index, exhibit);
 }
 
+/* Returns what is left of the run's share. Many small runs must not crowd out the later ones. */
+static size_t add_dataflow(struct maker *maker, const struct lag_run *run, size_t share)
+{
+    size_t before = lag_page_size(maker->page);
+    size_t least = LAG_MIN(share, (size_t)LEAST_BYTES_FOR_A_DATAFLOW);
+    size_t room = LAG_MAX((size_t)((double)share * SHARE_FOR_A_DATAFLOW), least);
+
+    lag_page_add_dataflow(maker->page, run, before + room);
+    return share - LAG_MIN(lag_page_size(maker->page) - before, share);
+}
+
 static bool add_run(void *context, const struct lag_run *run)
 {
     struct maker *maker = context;
@@ -100,6 +115,7 @@ static bool add_run(void *context, const struct lag_run *run)
         lag_type_graph_add(&maker->types, run);
     if (!has_findings && lag_page_size(page) + LEAST_BYTES_FOR_A_RUN > maker->limit_for_runs)
         return true;
+    share = add_dataflow(maker, run, share);
 
     LAG_CLEANUP(lag_overview_deinit) struct lag_overview overview;
     LAG_CLEANUP(lag_excerpt_deinit) struct lag_excerpt excerpt;
@@ -131,8 +147,14 @@ static void add_runs(struct maker *maker)
     const struct lag_study *study = maker->study;
 
     maker->limit_for_runs = limit_for_runs(maker->page);
-    maker->weight_left = study->summary.records + study->traces.spans.count;
+    maker->weight_left =
+        study->summary.records + study->traces.spans.count + study->activities.list.count;
+    lag_for_each (run, &study->stated)
+        maker->weight_left += run->stated.count;
+
     lag_study_each_run(study, (struct lag_extras){.marks = true}, add_run, maker);
+    if (study->activities.list.count)
+        lag_page_add_activities(maker->page, &study->activities, maker->limit_for_runs);
 
     lag_write_types_json(&maker->page->parts[LAG_PART_TYPES], &maker->types, MOST_TYPES);
     for (size_t i = 0; i < maker->findings->count; i++) {

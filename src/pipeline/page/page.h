@@ -22,5 +22,11 @@ void lag_make_page(const struct lag_study *study, const struct lag_diagnosis_vie
 void lag_page_survey_records(struct lag_page *page, const struct lag_study *study,
                              const struct lag_diagnosis *diagnosis, struct lag_exhibit *exhibits);
 
+/* These add the bottlenecks and the predictions, if they fit before the page has the size `limit`.
+ */
+void lag_page_add_dataflow(struct lag_page *page, const struct lag_run *run, size_t limit);
+void lag_page_add_activities(struct lag_page *page, const struct lag_activities *activities,
+                             size_t limit);
+
 /* Adds the texts of the lines that findings refer to, and of the others while there is room. */
 void lag_page_quote_lines(struct lag_page *page, const struct lag_study *study);

@@ -266,6 +266,7 @@ static void write_run(struct lag_excerpt *excerpt)
     lag_json_open(output, NULL, '{');
     lag_json_string(output, "name", run->name);
     lag_json_flag(output, "isTraced", run->traced.count);
+    lag_json_flag(output, "isStated", run->stated.count);
     lag_page_put_time(excerpt->page, output, "start", run->start);
     lag_page_put_time(excerpt->page, output, "end", run->end);
     lag_page_put_duration(output, "tick", (double)run->tick);

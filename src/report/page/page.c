@@ -28,9 +28,11 @@ void lag_page_init(struct lag_page *page, struct lag_masker *masker,
                       : view->diagnosis->start / LAG_SECOND * LAG_SECOND,
     };
     for (enum lag_page_part part = 0; part < LAG_PART_COUNT; part++) {
+        bool has_names =
+            part == LAG_PART_STRINGS || part == LAG_PART_BOTTLENECKS || part == LAG_PART_LANES;
+
         page->parts[part].masker = masker;
-        page->parts[part].longest_string =
-            part == LAG_PART_STRINGS ? LONGEST_STRING : LONGEST_SENTENCE;
+        page->parts[part].longest_string = has_names ? LONGEST_STRING : LONGEST_SENTENCE;
     }
     lag_write_diagnosis_json(&page->parts[LAG_PART_DIAGNOSIS], view);
 }
@@ -153,6 +155,18 @@ void lag_page_add_source(struct lag_page *page, uint32_t index)
     lag_json_end_item(output);
 }
 
+void lag_page_add_run_of_activities(struct lag_page *page)
+{
+    struct lag_output *output = &page->parts[LAG_PART_RUNS];
+
+    lag_json_open(output, NULL, '{');
+    lag_json_word(output, "name", "activities");
+    lag_json_count(output, "spanCount", 0);
+    lag_json_end_item(output);
+    page->runs.all++;
+    page->runs.kept++;
+}
+
 uint32_t lag_page_add_line(struct lag_page *page, const struct lag_mark *mark, uint32_t rank)
 {
     const struct lag_template *template = &page->templates->list.items[mark->template];
@@ -217,6 +231,8 @@ static void write_about(struct lag_page *page, const lag_doubts *remarks, const 
     put_count(output, "marks", page->marks);
     put_count(output, "texts", page->texts);
     put_count(output, "templates", page->template_rows);
+    put_count(output, "dataflows", page->dataflows);
+    put_count(output, "stretches", page->stretches);
     put_count(output, "sources",
               (struct lag_page_count){page->sources->count, page->source_written.count});
     put_sentences(output, "remarks", remarks);

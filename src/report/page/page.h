@@ -19,23 +19,26 @@
 extern const struct lag_text lag_page_head;
 extern const struct lag_text lag_page_tail;
 
-#define LAG_PAGE_PARTS(PART)     \
-    PART(DIAGNOSIS, "diagnosis") \
-    PART(EXHIBITS, "exhibits")   \
-    PART(STRINGS, "strings")     \
-    PART(RUNS, "runs")           \
-    PART(SPANS, "spans")         \
-    PART(MARKS, "marks")         \
-    PART(OMITTED, "omitted")     \
-    PART(PROCESSES, "processes") \
-    PART(LATENCIES, "latencies") \
-    PART(FRAMES, "frames")       \
-    PART(CALLS, "calls")         \
-    PART(LINES, "lines")         \
-    PART(TEXTS, "texts")         \
-    PART(TYPES, "types")         \
-    PART(TEMPLATES, "templates") \
-    PART(SOURCES, "sources")     \
+#define LAG_PAGE_PARTS(PART)         \
+    PART(DIAGNOSIS, "diagnosis")     \
+    PART(EXHIBITS, "exhibits")       \
+    PART(STRINGS, "strings")         \
+    PART(RUNS, "runs")               \
+    PART(SPANS, "spans")             \
+    PART(MARKS, "marks")             \
+    PART(OMITTED, "omitted")         \
+    PART(PROCESSES, "processes")     \
+    PART(LATENCIES, "latencies")     \
+    PART(FRAMES, "frames")           \
+    PART(CALLS, "calls")             \
+    PART(BOTTLENECKS, "bottlenecks") \
+    PART(LANES, "lanes")             \
+    PART(PREDICTIONS, "predictions") \
+    PART(LINES, "lines")             \
+    PART(TEXTS, "texts")             \
+    PART(TYPES, "types")             \
+    PART(TEMPLATES, "templates")     \
+    PART(SOURCES, "sources")         \
     PART(ABOUT, "about")
 
 enum lag_page_part {
@@ -70,7 +73,7 @@ struct lag_page {
     LAG_VECTOR(struct lag_page_line) lines;
     struct lag_map line_at;
     struct lag_map source_written;
-    struct lag_page_count runs, spans, marks, texts, template_rows;
+    struct lag_page_count runs, spans, marks, texts, template_rows, dataflows, stretches;
 };
 
 void lag_page_init(struct lag_page *page, struct lag_masker *masker,
@@ -103,6 +106,9 @@ void lag_page_end_list(struct lag_output *output);
 /* Returns the line's number in the page. The mark's span does not matter. */
 uint32_t lag_page_add_line(struct lag_page *page, const struct lag_mark *mark, uint32_t rank);
 void lag_page_add_text(struct lag_page *page, uint32_t line, struct lag_text text);
+
+/* Activities have no spans, but are picked as a run is. Their other items come before it. */
+void lag_page_add_run_of_activities(struct lag_page *page);
 
 /* Does nothing the second time. */
 void lag_page_add_source(struct lag_page *page, uint32_t index);

@@ -85,6 +85,40 @@ static void put_amounts(struct lag_excerpt *excerpt, struct lag_output *output, 
     }
 }
 
+static void put_fact(struct lag_excerpt *excerpt, struct lag_output *output, const char *word,
+                     const char *value)
+{
+    lag_page_put_word(excerpt->page, output, word);
+    lag_page_put_string(excerpt->page, output, NULL, value);
+}
+
+/* An event log has no records to show, so its account and its line stand in for them. */
+static void put_stated(struct lag_excerpt *excerpt, struct lag_output *output, uint32_t span)
+{
+    const struct lag_stated *stated = &excerpt->run->stated.items[span];
+    struct lag_place place = lag_span_place(excerpt->run, span);
+
+    if (stated->description)
+        put_fact(excerpt, output, "description", stated->description);
+    if (stated->slots)
+        put_fact(excerpt, output, "cores", lag_say_count(stated->slots).text);
+    for (enum lag_phase phase = 0; phase < LAG_PHASE_COUNT; phase++) {
+        if (stated->phases[phase])
+            put_fact(excerpt, output, lag_phase_name(phase),
+                     lag_say_duration(stated->phases[phase]).text);
+    }
+    if (stated->spilled_bytes)
+        put_fact(excerpt, output, "spilled", lag_say_size((double)stated->spilled_bytes).text);
+    if (!place.line)
+        return;
+
+    LAG_AUTO_FREE char *path = lag_source_path(&excerpt->page->sources->items[place.source]);
+    LAG_AUTO_FREE char *line =
+        lag_format("%.*s:%llu", LAG_TEXT_ARGS(lag_text_after_last(lag_text_of(path), '/')),
+                   (unsigned long long)place.line);
+    put_fact(excerpt, output, "event", line);
+}
+
 static void put_links(struct lag_excerpt *excerpt, struct lag_output *output, uint32_t span)
 {
     size_t count = 0;
@@ -154,6 +188,8 @@ static void write_span(struct lag_excerpt *excerpt, uint32_t span)
     put_links(excerpt, output, span);
 
     put_amounts(excerpt, output, span);
+    if (span < run->stated.count)
+        put_stated(excerpt, output, span);
     if (span < run->traced.count)
         put_tags(excerpt, output, run->traced.items[span].tags);
     lag_page_end_list(output);

@@ -1,4 +1,4 @@
-// The timeline's geometry, in pixels.
+// The geometry of timelines, in pixels.
 
 export const ROW_HEIGHT = 22;
 export const AXIS_HEIGHT = 26;
@@ -6,3 +6,4 @@ export const BAR_TOP = 3;
 export const BAR_HEIGHT = 14;
 export const PATH_HEIGHT = 3;
 export const GAP = 6;
+export const TICK_SPACING = 110;
