@@ -2,7 +2,7 @@
 /** @import { Report, Source, View } from './data/types' */
 import { readReport } from './data/read.js';
 import { html } from './dom.js';
-import { amount, countsFromZero, date, duration, SECOND, setOrigin, timeOf, timeOfDay, visible } from './format.js';
+import { amount, date, DAY, duration, SECOND, setOrigin, sinceEpoch, timeOf, timeOfDay, visible } from './format.js';
 import { isAbridged } from './parts/abridgement.js';
 import { getText, linkTo, loadState, remember, returnToPlace, saveState } from './state.js';
 import { bottlenecksView } from './views/bottlenecks.js';
@@ -20,6 +20,9 @@ const VIEWS = [findingsView, timelineView, bottlenecksView, whatIfView, requests
 const MOST_TYPES_NAMED = 5;
 const KINDS_NAMED = ['run', 'group', 'unit', 'work', 'resource'];
 const COMMON_FOLDER = /^(logs?|traces?|data|out|output)$/i;
+
+/** A clock that reads less counts from a machine's start, and tells no date. */
+const LONGEST_UPTIME = 1000 * DAY;
 
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 
@@ -56,9 +59,10 @@ function describe({ summary }) {
         summary.types.every(({ type, count }) => type !== own.type || count <= own.count);
     const types = KINDS_NAMED.flatMap((kind) => summary.types.filter((type) => type.kind === kind && type.count && isChief(type)));
     const start = summary.start ? timeOf(summary.start) : NaN;
+    const when = sinceEpoch(start) < LONGEST_UPTIME ? '' : `${date(start)} ${timeOfDay(start, 0)} UTC, `;
 
     return [
-        summary.start && `${countsFromZero(start) ? '' : `${date(start)} ${timeOfDay(start, 0)} UTC, `}${duration((summary.duration_s ?? 0) * SECOND)}`,
+        summary.start && `${when}${duration((summary.duration_s ?? 0) * SECOND)}`,
         types.slice(0, MOST_TYPES_NAMED).map((type) => amount(type.count, type.type)).join(', '),
         summary.records ? `${amount(summary.records, 'record')} in ${amount(summary.files, 'file')}` : amount(summary.files, 'file'),
     ].filter(Boolean).join(' · ');
@@ -99,7 +103,6 @@ function show(report) {
     document.getElementById('app')?.remove();
     document.body.append(html('div', { id: 'app', class: `app-${view.name}` },
         heading(report, views, view), html('main', {}, view.render(report))));
-    document.querySelector('nav [aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
     returnToPlace();
 }
 

@@ -44,6 +44,14 @@ export function makeReport(...options) {
     return makeReportWithStatus(0, ...options);
 }
 
+/** The items that a command prints with --json. */
+export function readJson(...options) {
+    const { status, stdout, stderr } = spawnSync(PROGRAM, [...options, '--json'], { cwd: ROOT, encoding: 'utf8' });
+
+    assert.equal(status, 0, stderr);
+    return stdout.trim().split('\n').map((line) => JSON.parse(line));
+}
+
 export async function withPage(url, body, settings = {}) {
     const page = await browser.newPage({ viewport: WIDE, ...settings });
     const faults = [];

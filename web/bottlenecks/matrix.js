@@ -5,7 +5,7 @@ import { amount, finePercent, shorten } from '../format.js';
 import { heatOf } from './heat.js';
 import { describe } from './summaries.js';
 
-const LONGEST_NAME = 24;
+const LONGEST_NAME = 48;
 
 /**
  * @param {string} name

@@ -6,7 +6,7 @@ import { getNumber, getText, remember } from '../state.js';
 
 const MOST_CRITICAL_VISITED = 100;
 
-/** @typedef {{ lane: Lane, number: number, lanes: number, workerShare: number }} Row `number` counts its worker's lanes */
+/** @typedef {{ lane: Lane, number: number, lanes: number, workerShare: number, isFirst: boolean }} Row `number` counts its worker's lanes */
 /** @typedef {{ lane: Lane, index: number }} Spot */
 
 const byName = new Intl.Collator('en', { numeric: true }).compare;
@@ -42,9 +42,14 @@ function arrange(lanes) {
     lanes.forEach((lane) => (groups[lane.workerId] ??= []).push(lane));
 
     const workers = groups.filter(Boolean).map((own) => ({ name: own[0].worker, own, share: d3.sum(own, (lane) => lane.critical) }));
-    workers.sort((a, b) => (getText('order') === 'name' ? 0 : b.share - a.share) || byName(a.name, b.name));
-    return workers.flatMap(({ own, share }) =>
-        own.sort((a, b) => a.id - b.id).map((lane, at) => ({ lane, number: at + 1, lanes: own.length, workerShare: share })));
+    const isByName = getText('order') === 'name';
+
+    workers.sort((a, b) => (isByName ? 0 : b.share - a.share) || byName(a.name, b.name));
+    return workers.flatMap(({ own, share }) => own
+        .sort((a, b) => a.id - b.id)
+        .map((lane, at) => ({ lane, number: at + 1, lanes: own.length, workerShare: share }))
+        .sort((a, b) => (isByName ? 0 : b.lane.critical - a.lane.critical))
+        .map((row, at) => ({ ...row, isFirst: !at })));
 }
 
 export class Workers {

@@ -155,15 +155,15 @@ export class LanePainter extends Easel {
      * @param {number} top
      * @param {boolean} isTopmost the worker is named again, as its first lane may have scrolled away
      */
-    paintLabel({ lane, number, workerShare }, top, isTopmost) {
+    paintLabel({ lane, number, workerShare, isFirst }, top, isTopmost) {
         const { left, width } = this.view;
         const share = this.workers.dataflow.hasPath ? finePercent(workerShare) : '';
 
         this.fill(lane === this.workers.selected?.lane ? 'selection' : 'surface', 0, left, top, ROW_HEIGHT);
-        if (number === 1) {
+        if (isFirst) {
             this.fill('rule', 0, width, top, 1);
         }
-        if (number === 1 || isTopmost) {
+        if (isFirst || isTopmost) {
             this.write('ink', fit(lane.worker, left - widthOf(share) - 3 * GAP), GAP, top);
             this.write('faint', share, left - GAP, top, 'right');
         } else {

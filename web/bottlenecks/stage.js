@@ -9,7 +9,7 @@ import { indexAt, stretchOf } from './model.js';
 import { LanePainter } from './painter.js';
 
 const MOST_ROWS_IN_VIEW = 22;
-const WIDEST_LABELS = 220;
+const WIDEST_LABELS = 260;
 const SHARE_FOR_LABELS = 0.38;
 
 export class LaneStage extends Surface {

@@ -62,7 +62,7 @@ function describeOmissions({ lanes, laneCount, stretchCount, exactCount, message
         lanes.length < laneCount && `Only the ${count(lanes.length)} most critical of ${amount(laneCount, 'lane')} are in this file.`,
         isMerged && `${count(exactCount)} of ${amount(stretchCount, 'stretch')} are as they were: the most critical and the longest. `
         + 'The others are merged with their neighbours.',
-        messages.length < messageCount && `Of ${amount(messageCount, 'message')}, the ${count(messages.length)} most critical are in this file.`,
+        messages.length < messageCount && `Only messages on critical paths are kept, the most critical first: ${count(messages.length)} of ${count(messageCount)}.`,
         messages.length > MOST_MESSAGES_DRAWN && `Messages are drawn once no more than ${MOST_MESSAGES_DRAWN} are in view.`,
     ].filter(Boolean).join(' ');
 }

@@ -190,6 +190,8 @@ export interface Run {
     isTraced: boolean;
     /** By an event log. */
     isStated: boolean;
+    /** It then has no spans. */
+    isActivities: boolean;
     start: number;
     end: number;
     /** The resolution of its clock. */

@@ -9,7 +9,7 @@ export function explainNoDataflow({ about }, run) {
     if (run.isTraced) {
         return 'Each trace has a critical path of its own. Requests sums them up.';
     }
-    if (about.dataflows.kept < about.dataflows.all && (run.latencies.length > 0 || !run.spanCount)) {
+    if (about.dataflows.kept < about.dataflows.all && (run.latencies.length > 0 || run.isActivities)) {
         return 'This file had no room for this view of the run; --max-html keeps more.';
     }
     return 'This run has no timed work.';

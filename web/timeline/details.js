@@ -148,14 +148,14 @@ function describeRecords(timeline, span) {
     ];
 }
 
-function explainTimeline() {
+/** @param {Report} report */
+function explainTimeline({ lines }) {
     const sample = (/** @type {string} */ name) => html('dt', {}, html('span', { class: `sample ${name}` }));
 
     return [
-        html('section', {}, html('h3', {}, 'Select a span to see its records'), html('dl', {},
+        html('section', {}, html('h3', {}, lines.count ? 'Select a span to see its records' : 'Select a span to see what it is'), html('dl', {},
             sample('critical'), html('dd', {}, 'On the critical path'),
-            sample('mark'), html('dd', {}, 'A record'),
-            sample('complaint'), html('dd', {}, 'A warning or an error'),
+            lines.count > 0 && [sample('mark'), html('dd', {}, 'A record'), sample('complaint'), html('dd', {}, 'A warning or an error')],
             sample('wait'), html('dd', {}, 'Waiting to start'),
             sample('lost'), html('dd', {}, 'Time lost, by a finding'))),
         html('section', { class: 'keys' }, html('h3', {}, 'Keys'), listKeys(KEYS)),
@@ -171,7 +171,7 @@ function describe(timeline) {
     const cause = finding && html('a', { class: 'cause', href: linkTo('findings') }, `Finding ${finding.rank}: ${finding.title}`);
 
     if (!span) {
-        return [cause, ...describeRecords(timeline, null), ...explainTimeline()];
+        return [cause, ...describeRecords(timeline, null), ...explainTimeline(report)];
     }
     return [
         cause,

@@ -17,7 +17,7 @@ function lacksSpans(run) {
 function explainNoRows({ report, run, matches, isByResource }) {
     const query = currentQuery();
 
-    if (!run.spanCount && run.dataflow) {
+    if (run.isActivities) {
         return [html('h2', {}, 'Activities have no spans'), html('p', {}, html('a', { href: linkTo('bottlenecks') }, 'Bottlenecks'), ' has their timeline.')];
     }
     if (isByResource && matches?.size !== 0) {

@@ -1,5 +1,5 @@
 // What the critical paths of one run go through. Its parts are in bottlenecks/.
-/** @import { Dataflow, Report, View } from '../data/types' */
+/** @import { Dataflow, Report, Run, View } from '../data/types' */
 import { swatch } from '../bottlenecks/heat.js';
 import { showMatrix } from '../bottlenecks/matrix.js';
 import { Workers } from '../bottlenecks/model.js';
@@ -7,12 +7,13 @@ import { nameOfWindow, showSummaries } from '../bottlenecks/summaries.js';
 import { showWorkers } from '../bottlenecks/workers.js';
 import { readLanes } from '../data/dataflow.js';
 import { html, panel } from '../dom.js';
-import { amount, count, duration } from '../format.js';
+import { amount, count, duration, percent, SECOND } from '../format.js';
 import { explainNoDataflow } from '../parts/dataflow.js';
 import { explainEmptyRun, picker, runPicker } from '../parts/pickers.js';
 import { currentRun, getNumber, remember } from '../state.js';
 
 const MOST_PATH_BITS_SPELT = 30;
+const MOST_UNKNOWN = 0.5;
 
 /** @param {Dataflow} dataflow */
 function describePaths({ start, end, hasPath, pathsLog2 }) {
@@ -24,10 +25,25 @@ function describePaths({ start, end, hasPath, pathsLog2 }) {
 }
 
 /**
+ * Where the figures would mislead.
+ * @param {Run} run
+ * @param {Dataflow} dataflow
+ */
+function listCaveats({ tick, isStated }, { summaries }) {
+    const unknown = summaries.activity.find(({ name }) => name === 'unknown')?.critical ?? 0;
+
+    return [
+        !isStated && tick >= SECOND && 'These logs count whole seconds, so the work of one second seems to start at once, and needs more lanes than it had.',
+        unknown > MOST_UNKNOWN && `${percent(unknown)} of the whole run's paths lie in time that the input does not explain. The windows may say more.`,
+    ].map((caveat) => caveat && html('p', { class: 'caveat' }, `▲ ${caveat}`));
+}
+
+/**
+ * @param {Run} run
  * @param {Dataflow} dataflow
  * @param {(HTMLElement | false)[]} pickers
  */
-function introduce(dataflow, pickers) {
+function introduce(run, dataflow, pickers) {
     const { windows, width, hasPath } = dataflow;
     const pathless = windows.filter((own) => !own.hasPath).length;
     const hints = [
@@ -36,7 +52,7 @@ function introduce(dataflow, pickers) {
         (pathless > 0 || !hasPath) && 'There is no path where at some moment all workers wait, or are silent.',
     ];
 
-    return panel(describePaths(dataflow), hints.filter(Boolean).join(' '), html('div', { class: 'toolbar' }, pickers,
+    return panel(describePaths(dataflow), hints.filter(Boolean).join(' '), listCaveats(run, dataflow), html('div', { class: 'toolbar' }, pickers,
         html('p', { class: 'legend' },
             swatch('critical', 'critical'),
             swatch('of-time', 'of time'),
@@ -71,7 +87,7 @@ function render(report) {
 
     choose(getNumber('window'));
     return html('div', { class: 'stack' },
-        introduce(dataflow, [runPicker(report, run, 'bottlenecks'), windows]),
+        introduce(run, dataflow, [runPicker(report, run, 'bottlenecks'), windows]),
         summaries,
         workers ? showWorkers(run, workers) : panel('Worker timeline', 'This file had no room for it; --max-html keeps more.'),
         showMatrix(dataflow));

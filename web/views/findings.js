@@ -117,7 +117,7 @@ function showAllClear({ summary, runs }) {
 
     if (!summary.start) {
         words = 'No record has a time stamp, so nothing could be timed.';
-    } else if (runs.length > 0 && runs.every((run) => !run.spanCount && run.dataflow)) {
+    } else if (runs.length > 0 && runs.every((run) => run.isActivities)) {
         return panel('Activities have no findings', null, html('p', {}, html('a', { href: linkTo('bottlenecks') }, 'Bottlenecks'), ' shows what held the run up.'));
     } else if (!summary.breakdown && !runs.some((run) => run.isTraced)) {
         words = 'But little could be checked: no id in these logs is both started and finished.';

@@ -87,8 +87,8 @@ function boxOfType(type) {
  * @param {Report} report
  */
 function showTypes({ types: all, summary, runs }) {
-    const isStated = runs.every((run) => run.isStated || run.isTraced || !run.spanCount);
-    const types = [...new Map([...all].sort((a, b) => a.count - b.count).map((type) => [type.type, type])).values()].reverse();
+    const isStated = runs.every((run) => run.isStated || run.isTraced || run.isActivities);
+    const types = [...new Map(all.filter((type) => type.count).sort((a, b) => a.count - b.count).map((type) => [type.type, type])).values()].reverse();
     const arrows = types.flatMap((type) => type.parents
         .filter((parent) => parent.type !== type.type && types.some((known) => known.type === parent.type && (known.kind !== 'other' || type.kind === 'other')))
         .map((parent) => ({

@@ -111,7 +111,7 @@ function render(report) {
     const toolbar = runs && html('div', { class: 'toolbar' }, runs);
 
     if (!latencies) {
-        return explainEmptyRun(report, run, 'requests', run.spanCount ? 'Nothing in this run has both a start and an end.' : 'This run has no spans.');
+        return explainEmptyRun(report, run, 'requests', run.isActivities ? 'Activities have no requests.' : 'Nothing in this run has both a start and an end.');
     }
     return html('div', { class: 'stack' },
         toolbar,

@@ -46,7 +46,7 @@ function render(report) {
         runs && html('div', { class: 'toolbar' }, runs),
         panel(`The run took ${duration(prediction.actual_s * SECOND)}${prediction.cores ? ` on ${amount(prediction.cores, 'core')}` : ''}`, null,
             html('p', { class: 'replay' },
-                `Replayed with nothing changed, it takes ${duration(prediction.replayed_s * SECOND)}. ${describeReplay(prediction.replay_error)} `,
+                `${describeReplay(prediction.replay_error)} It takes ${duration(prediction.replayed_s * SECOND)}. `,
                 html('code', {}, 'lagstitch whatif'), ' tries changes of your own.')),
         prediction.fixes.length
             ? panel('Fixes', 'By the time that each alone would save. The savings do not add up.', listFixes(report, prediction.fixes, { run }))

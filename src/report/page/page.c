@@ -161,6 +161,7 @@ void lag_page_add_run_of_activities(struct lag_page *page)
 
     lag_json_open(output, NULL, '{');
     lag_json_word(output, "name", "activities");
+    lag_json_flag(output, "isActivities", true);
     lag_json_count(output, "spanCount", 0);
     lag_json_end_item(output);
     page->runs.all++;

@@ -6,6 +6,7 @@ enum {
 };
 
 #define LEAST_WEIGHT_FOR_A_ROW 0.0005
+#define WEIGHT_OF_TIME 0.25
 
 struct cell {
     double share;
@@ -88,7 +89,7 @@ static uint32_t give_rows(const struct lag_summaries *summaries, struct lag_cont
         double of_time = lag_share_of_time(summaries->whole, contender->whole.time);
 
         contender->weight = LAG_MAX(contender->whole.share, in_windows);
-        contender->weight = LAG_MAX(contender->weight, of_time);
+        contender->weight = LAG_MAX(contender->weight, of_time * WEIGHT_OF_TIME);
         lag_push(&order, (uint32_t)(contender - contenders));
     }
     lag_sort(&order, compare_by_weight, contenders);
