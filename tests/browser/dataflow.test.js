@@ -37,6 +37,7 @@ function writeRounds(workers, rounds) {
 }
 
 const events = makeReport(EVENTS);
+const slowStage = ['stage 4', `${(readJson('bottlenecks', EVENTS)[0].operator['stage 4'].cp * 100).toFixed(1)}%`];
 const relay = makeReport(writeRelay('relay.jsonl'));
 
 after(cleanUp);
@@ -57,9 +58,14 @@ async function pointAt(page, row, share, down = 11) {
     return { x: 260 + (width - 260) * share, y: 26 + row * 22 + down };
 }
 
+/** Read from a copy, since the browser warns of reading a canvas often. */
 async function colourAt(page, ...where) {
-    return page.locator('.workers canvas').evaluate((canvas, { x, y }) =>
-        [...canvas.getContext('2d').getImageData(x, y, 1, 1).data], await pointAt(page, ...where));
+    return page.locator('.workers canvas').evaluate((canvas, { x, y }) => {
+        const pen = new OffscreenCanvas(1, 1).getContext('2d');
+
+        pen.drawImage(canvas, -Math.round(x), -y);
+        return [...pen.getImageData(0, 0, 1, 1).data];
+    }, await pointAt(page, ...where));
 }
 
 test('the summaries and the matrix have the shares that follow by hand', () => withPage(`${relay}#view=bottlenecks`, async (page) => {
@@ -144,12 +150,13 @@ test('an event log has the figures of the commands', () => withPage(`${events}#v
     const window = readJson('bottlenecks', '--window', '500ms', EVENTS)[50];
     const rows = await rowsOf(page, 'Stragglers');
 
-    assert.equal(window.straggler.length, 3);
-    for (const { worker, share } of window.straggler) {
-        assert.equal(rows.find(([name]) => name === worker)[1], `${(share * 100).toFixed(1)}%`);
+    assert.equal(rows.length, 3);
+    for (const [worker, critical, time] of rows) {
+        assert.ok(Math.abs(Number.parseFloat(critical) - window.straggler[worker] * 100) < 0.06, worker);
+        assert.ok(Math.abs(Number.parseFloat(time) - window.straggler_time_share[worker] * 100) < 0.06, worker);
     }
     await page.getByLabel('Figures of').selectOption('');
-    assert.deepEqual((await rowsOf(page, 'Operators'))[0].slice(0, 2), ['stage 4', '40.0%']);
+    assert.deepEqual((await rowsOf(page, 'Operators'))[0].slice(0, 2), slowStage);
 
     const [prediction] = readJson('whatif', EVENTS);
     const seconds = (value) => `${Number(value.toPrecision(3))} s`;
@@ -176,7 +183,7 @@ test('an event log and its text logs are one run, with the lines of both', () =>
     await shows(page, '.record[aria-current]', 'Finished task 18.0 in stage 4.0 (TID 170)');
     await openTab(page, 'Bottlenecks');
     assert.equal(await page.getByLabel('Run', { exact: true }).count(), 0);
-    assert.deepEqual((await rowsOf(page, 'Operators'))[0].slice(0, 2), ['stage 4', '40.0%']);
+    assert.deepEqual((await rowsOf(page, 'Operators'))[0].slice(0, 2), slowStage);
 }));
 
 test('activities have fixes but no curve', () => withPage(relay, async (page) => {
