@@ -1,5 +1,6 @@
 // Draws the lanes that are in view, shaded by the share of the critical paths that run through each stretch.
 /** @import { Viewport } from '../canvas/easel.js' */
+/** @import { Period } from '../canvas/surface.js' */
 /** @import { Lane, Stretch } from '../data/types' */
 /** @import { Row, Workers } from './model.js' */
 import { Easel, prepare } from '../canvas/easel.js';
@@ -54,6 +55,36 @@ function blend(stretches) {
     return { start, end, kind, type: '', operator: null, score: weight / (end - start || 1), count: stretches.length };
 }
 
+/**
+ * The stretches in the period. Slivers that look alike become one without a name, which is far quicker to draw.
+ * @param {Lane} lane
+ * @param {Period} period
+ * @param {number} pixel the time in one
+ */
+function listAsSeen(lane, [from, to], pixel) {
+    const { stretches } = lane;
+    /** @type {Stretch[]} */
+    const seen = [];
+
+    for (let first = indexAt(lane, from), next; stretches[first]?.start < to; first = next) {
+        const isSliver = stretches[first].end - stretches[first].start < pixel * LEAST_WIDTH_FOR_A_GAP;
+        const last = seen.at(-1);
+
+        next = first + 1;
+        while (stretches[next]?.end <= stretches[first].start + pixel) {
+            next++;
+        }
+
+        const stretch = isSliver ? blend(stretches.slice(first, next)) : stretches[first];
+        if (isSliver && last && !last.type && last.kind === stretch.kind && heatOf(last.score) === heatOf(stretch.score)) {
+            last.end = stretch.end;
+        } else {
+            seen.push(stretch);
+        }
+    }
+    return seen;
+}
+
 export class LanePainter extends Easel {
     /**
      * @param {HTMLCanvasElement} canvas
@@ -84,12 +115,12 @@ export class LanePainter extends Easel {
             return;
         }
 
-        const isNarrow = to - from < LEAST_WIDTH_FOR_A_GAP;
-        this.fill(`heat-${heat}`, Math.round(from), Math.round(to) - (isNarrow ? 0 : 1), top + BAR_TOP, BAR_HEIGHT);
+        const gap = type ? 1 : 0;
+        this.fill(`heat-${heat}`, Math.round(from), Math.round(to) - gap, top + BAR_TOP, BAR_HEIGHT);
         if (kind === 'unknown') {
             this.pen.fillStyle = this.hatching;
             this.pen.fillRect(from, top + BAR_TOP, to - from, BAR_HEIGHT);
-        } else if (to - from >= LEAST_WIDTH_FOR_TEXT) {
+        } else if (type && to - from >= LEAST_WIDTH_FOR_TEXT) {
             const label = count > 1 ? `${count} merged` : [operator, type].filter(Boolean).join(' · ');
             const room = to - from - GAP;
 
@@ -103,13 +134,8 @@ export class LanePainter extends Easel {
      * @param {number} top
      */
     paintLane(lane, top) {
-        const { stretches } = lane;
-        const [from, to] = this.view.period;
-        const pixel = this.timeInAPixel;
-
-        for (let first = indexAt(lane, from), next; stretches[first]?.start < to; first = next) {
-            next = Math.max(indexAt(lane, stretches[first].start + pixel), first + 1);
-            this.paintStretch(next > first + 1 ? blend(stretches.slice(first, next)) : stretches[first], top);
+        for (const stretch of listAsSeen(lane, this.view.period, this.timeInAPixel)) {
+            this.paintStretch(stretch, top);
         }
     }
 
