@@ -1,0 +1,5 @@
+package scala.collection.immutable;
+
+import java.util.List;
+
+public record ArraySeq<T>(List<T> elements) implements Seq<T> {}

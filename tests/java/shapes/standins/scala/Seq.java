@@ -1,0 +1,7 @@
+package scala.collection.immutable;
+
+import java.util.List;
+
+public interface Seq<T> {
+    List<T> elements();
+}

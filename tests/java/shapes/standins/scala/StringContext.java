@@ -1,0 +1,5 @@
+package scala;
+
+import scala.collection.immutable.Seq;
+
+public record StringContext(Seq<String> parts) {}

@@ -1,0 +1,5 @@
+package org.apache.spark.internal;
+
+public interface LogKey {
+    String name();
+}
