@@ -33,7 +33,7 @@ lint: node_modules
 	scripts/lint build-sanitize
 
 bench: all node_modules
-	@scripts/install-packages bench browser
+	@scripts/install-packages bench browser jvm
 	bench/logs.py build/lagstitch
 	bench/traces.py build/lagstitch
 	bench/report.js build/lagstitch
@@ -42,6 +42,7 @@ bench: all node_modules
 	bench/dataflow.py build/lagstitch
 	bench/planted.py build/lagstitch
 	bench/whatif.py build/lagstitch
+	bench/bytecode.py build/lagstitch
 
 clean:
 	rm -rf build build-sanitize node_modules
