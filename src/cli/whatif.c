@@ -75,19 +75,19 @@ static void predict_work(struct printer *printer, const struct lag_work *work)
 {
     struct settings *settings = &printer->session->settings;
     LAG_CLEANUP(lag_schedule_deinit) struct lag_schedule schedule;
-    LAG_AUTO_VECTOR lag_indexes slots = {0};
+    LAG_AUTO_VECTOR lag_indexes points = {0};
     struct lag_prediction prediction;
     lag_fixes fixes = {0};
 
     lag_schedule_init(&schedule, work);
     lag_for_each (cores, &settings->cores)
-        lag_push(&slots, *cores);
+        lag_push(&points, *cores);
     lag_for_each (executors, &settings->executors)
-        lag_push(&slots, (uint32_t)LAG_MIN((uint64_t)*executors * schedule.most_slots /
-                                               LAG_MAX(schedule.most_resources, 1U),
-                                           INT32_MAX));
+        lag_push(&points, (uint32_t)LAG_MIN((uint64_t)*executors * schedule.most_cores /
+                                                LAG_MAX(schedule.most_resources, 1U),
+                                            INT32_MAX));
 
-    lag_predict_schedule(&schedule, &settings->changes, slots.count ? &slots : NULL, &prediction);
+    lag_predict_schedule(&schedule, &settings->changes, points.count ? &points : NULL, &prediction);
     if (wants_fixes(settings))
         lag_advise_on_schedule(&schedule, &fixes);
     printer->has_schedule = true;
@@ -128,10 +128,12 @@ static struct lag_error *find_idle_change(const struct printer *printer)
                                     "bottlenecks lists the workers",
                                     change->name, change->other);
         if (!change->has_matched)
-            return lag_error_create("no %s is called '%s'; lagstitch bottlenecks lists the names",
+            return lag_error_create("no %s%s is called '%s'; lagstitch bottlenecks lists the "
+                                    "names, and '*%s*' takes it as a part of one",
                                     change->target ? lag_target_name(change->target)
                                                    : "operator, type, worker or span",
-                                    change->name);
+                                    change->kind == LAG_CHANGE_LEVEL ? " with siblings" : "",
+                                    change->name, change->name);
     }
     if (wants_curve(settings) && !printer->has_schedule)
         return lag_error_create("--cores and --executors need tasks that ran in slots, as an event "

@@ -8,8 +8,11 @@
 void lag_advise_on_schedule(const struct lag_schedule *schedule, lag_fixes *ret);
 void lag_advise_on_snapshot(const struct lag_participation *participation, lag_fixes *ret);
 
-/* Adds the fixes, and words for the evidence that lies in the event log. */
-void lag_complete_stated_diagnosis(const struct lag_work *work, struct lag_diagnosis *diagnosis);
+/* Adds the fixes, if the run's replay can be trusted, and says with each finding what its saves. */
+void lag_price_diagnosis(const struct lag_work *work, struct lag_diagnosis *diagnosis);
+
+/* Adds words for the evidence that lies in the event log. */
+void lag_word_stated_evidence(const struct lag_work *work, struct lag_diagnosis *diagnosis);
 
 void lag_diagnose_activities(const struct lag_activities *activities, struct lag_diagnosis *ret);
 

@@ -43,11 +43,12 @@ static bool is_stranded(const struct lag_inquiry *inquiry, const struct lag_log 
 {
     const struct lag_run *run = inquiry->run;
     uint32_t previous = inquiry->work->previous_try[span];
-    lag_time lately =
-        LAG_MAX(LAG_MAX(log->usual_gap, run->tick), lag_cohort_of(inquiry->work, span)->median) * 2;
+    lag_time lately = LAG_MAX(LAG_MAX(log->usual_gap, lag_log_tick(run)),
+                              lag_cohort_of(inquiry->work, span)->median) *
+                      2;
 
     if (inquiry->work->useful[span] || inquiry->ledger->explained[span] ||
-        run->spans.start[span] > log->last + run->tick)
+        run->spans.start[span] > log->last + lag_log_tick(run))
         return false;
     if (previous != LAG_NONE &&
         lag_place_compare(run->spans.closing[previous], run->spans.opening[span]) == 0)
@@ -94,7 +95,7 @@ static void find_stranded(const struct lag_inquiry *inquiry, const lag_indexes *
     lag_for_each (span, failed) {
         if (inquiry->work->resource_of[*span] == death->log->owner &&
             !inquiry->ledger->explained[*span] &&
-            run->spans.start[*span] > death->log->last + run->tick)
+            run->spans.start[*span] > death->log->last + lag_log_tick(run))
             add_stranded(inquiry, *span, death);
     }
 }
@@ -105,7 +106,7 @@ static void find_held_from_death(const struct lag_inquiry *inquiry, const lag_ho
 {
     lag_for_each (hold, holds) {
         lag_time margin = lag_medians(lag_cohort_of(inquiry->work, hold->held.items[0].span), 2) +
-                          inquiry->run->tick;
+                          lag_log_tick(inquiry->run);
 
         if (llabs(hold->interval.start - death->log->last) > margin ||
             hold->held.count < LEAST_LATER_WORK)
@@ -144,7 +145,7 @@ static void find_survivors(const struct lag_inquiry *inquiry, const lag_dependen
         if (!inquiry->work->noun)
             death->survived_until = LAG_MAX(death->survived_until, peer->last);
         lag_for_each (span, &dependents->items[peer - run->logs.items]) {
-            if (run->spans.start[*span] > log->last + run->tick) {
+            if (run->spans.start[*span] > log->last + lag_log_tick(run)) {
                 death->later_work++;
                 death->survived_until = LAG_MAX(death->survived_until, run->spans.start[*span]);
             }
@@ -157,7 +158,8 @@ static void claim_loss(const struct lag_inquiry *inquiry, const struct death *de
                        const lag_intervals *useful, struct lag_claim *claim)
 {
     const struct lag_log *log = death->log;
-    lag_time overdue = log->last + LAG_MAX(log->usual_gap, inquiry->run->tick) * LEAST_USUAL_GAPS;
+    lag_time overdue =
+        log->last + LAG_MAX(log->usual_gap, lag_log_tick(inquiry->run)) * LEAST_USUAL_GAPS;
     LAG_AUTO_VECTOR lag_intervals waiting = {0};
 
     /* Unless another log tells that its work was lost, only a long silence means anything. */
@@ -232,7 +234,8 @@ static void report(struct lag_inquiry *inquiry, const struct death *death,
     if (death->stranded.count)
         describe_stranded(inquiry, finding, death);
 
-    lag_time until = death->stranded.count ? death->resumed + run->tick : death->survived_until;
+    lag_time until =
+        death->stranded.count ? death->resumed + lag_log_tick(run) : death->survived_until;
     bool complained =
         lag_mention_complaints(inquiry, finding, (struct lag_interval){log->last, until});
     if (death->stranded.count)

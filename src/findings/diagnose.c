@@ -166,5 +166,6 @@ void lag_diagnose_run(const struct lag_run *run, struct lag_diagnosis *ret)
     else if (run->start != LAG_NO_TIME)
         run_detectors(&work, &ret->findings);
     if (run->stated.count)
-        lag_complete_stated_diagnosis(&work, ret);
+        lag_word_stated_evidence(&work, ret);
+    lag_price_diagnosis(&work, ret);
 }

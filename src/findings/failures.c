@@ -153,7 +153,8 @@ static const struct lag_event *announced_retry(const struct lag_inquiry *inquiry
     if (inquiry->work->next_try[failed] != LAG_NONE)
         return NULL;
 
-    for (size_t i = lag_first_event_from(run, end - run->tick); i < run->events.count; i++) {
+    for (size_t i = lag_first_event_from(run, end - lag_log_tick(run)); i < run->events.count;
+         i++) {
         const struct lag_event *event = &run->events.items[i];
 
         if (event->time > end + AFTERMATH)

@@ -56,8 +56,8 @@ static void add_held(const struct lag_inquiry *inquiry, const struct lag_silence
 
     lag_for_each (span, dependents) {
         const struct lag_cohort *cohort = lag_cohort_of(inquiry->work, *span);
-        bool spans_it = run->spans.start[*span] <= silence->start + run->tick &&
-                        run->spans.end[*span] >= silence->end - run->tick;
+        bool spans_it = run->spans.start[*span] <= silence->start + lag_log_tick(run) &&
+                        run->spans.end[*span] >= silence->end - lag_log_tick(run);
         bool explains_it = length_of(silence) * 2 >= lag_span_duration(run, *span) - cohort->median;
         bool is_own_failure = run->spans.outcome[*span] == LAG_OUTCOME_FAILED &&
                               run->spans.closing[*span].source == silence->after.source;
@@ -82,8 +82,8 @@ static void weigh_silence(const struct lag_inquiry *inquiry, const struct lag_si
         add_held(inquiry, silence, dependents, &pauses->held);
         stands_out = pauses->held.count - held_before >= LEAST_HELD;
     } else {
-        stands_out =
-            length_of(silence) / LEAST_USUAL_GAPS >= LAG_MAX(log->usual_gap, inquiry->run->tick);
+        stands_out = length_of(silence) / LEAST_USUAL_GAPS >=
+                     LAG_MAX(log->usual_gap, lag_log_tick(inquiry->run));
     }
 
     if (!stands_out || !peers_go_on(inquiry, silence)) {

@@ -143,7 +143,7 @@ static void claim_loops(const struct lag_inquiry *inquiry, const struct series *
     for (size_t at = 0, count = 0; at < series->count; at += count) {
         count = count_in_log(series, at);
         if (count >= LEAST_REPEATS)
-            add_loops(&series->events[at], count, inquiry->run->tick, &loops);
+            add_loops(&series->events[at], count, lag_log_tick(inquiry->run), &loops);
     }
     lag_intervals_tidy(&loops);
     if (work_goes_on(inquiry, &loops, looping))

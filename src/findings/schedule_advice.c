@@ -10,7 +10,7 @@ enum {
     LEAST_FINISHED = 4,
     MOST_COHORTS_TRIED = 20,
     MOST_RESOURCES_TRIED = 20,
-    SPILLED_BYTES_A_MICROSECOND = 100,
+    LONGEST_DESCRIPTION = 80,
 };
 
 #define LEAST_RATIO_OF_A_SLOW_RESOURCE 1.5
@@ -26,7 +26,7 @@ struct advice {
 
     /* By resource. */
     bool *is_slow;
-    lag_time *first_end; /* of its work */
+    lag_time *warm_from;
 };
 
 static void reset(struct advice *advice)
@@ -57,20 +57,34 @@ static void offer(struct advice *advice, const char *kind, uint32_t subject, uin
         lag_last(advice->fixes).evidence = lag_stated_evidence(advice->work, example);
 }
 
+/* A job's description may be a whole query, or a list of files. */
+static void append_description(lag_buffer *text, struct lag_text description)
+{
+    size_t size = LAG_MIN(description.size, (size_t)LONGEST_DESCRIPTION);
+
+    while (size && size < description.size && !lag_utf8_length(lag_text_skip(description, size)))
+        size--;
+    lag_append_format(text, " (%.*s%s)", (int)size, description.data,
+                      size < description.size ? "..." : "");
+}
+
 /* "stage 4 (count at Stats.java:19) of job 2 of query 1 (top users)". To be freed. */
 static char *describe_container(const struct lag_run *run, uint32_t span)
 {
     lag_buffer text = {0};
     const char *said = "";
+    const char *named = "";
 
     for (; span != LAG_NONE && run->spans.kind[span] == LAG_SPAN_GROUP;
          span = run->spans.parent[span]) {
         const char *description =
             span < run->stated.count ? run->stated.items[span].description : NULL;
 
-        lag_append_format(&text, "%s%s", text.count ? " of " : "", run->spans.name[span]);
+        if (strcmp(run->spans.name[span], named) != 0)
+            lag_append_format(&text, "%s%s", text.count ? " of " : "", run->spans.name[span]);
+        named = run->spans.name[span];
         if (description && strcmp(description, said) != 0)
-            lag_append_format(&text, " (%s)", description);
+            append_description(&text, lag_text_of(description));
         said = description ?: said;
     }
     lag_append_string(&text, text.count ? "" : "the run");
@@ -82,7 +96,7 @@ static bool starts_cold(const struct advice *advice, uint32_t span)
 {
     uint32_t resource = advice->work->resource_of[span];
 
-    return resource != LAG_NONE && advice->run->spans.start[span] < advice->first_end[resource];
+    return resource != LAG_NONE && advice->run->spans.start[span] < advice->warm_from[resource];
 }
 
 static bool straggles(const struct advice *advice, uint32_t span)
@@ -196,6 +210,7 @@ static void try_slow_resource(struct advice *advice, uint32_t resource, double r
                      lag_say_plural(advice->work->noun).text, ratio));
 }
 
+/* Its first work is slow on any resource, and may be half of all that it did. */
 static void try_slow_resources(struct advice *advice)
 {
     const struct lag_work *work = advice->work;
@@ -204,7 +219,7 @@ static void try_slow_resources(struct advice *advice)
 
     for (uint32_t span = 0; span < advice->run->spans.count; span++) {
         if (work->useful[span] && work->resource_of[span] != LAG_NONE &&
-            lag_cohort_of(work, span)->finished >= LEAST_FINISHED)
+            !starts_cold(advice, span) && lag_cohort_of(work, span)->finished >= LEAST_FINISHED)
             lag_push(&ratios[work->resource_of[span]],
                      (double)lag_span_duration(advice->run, span) /
                          (double)LAG_MAX(lag_cohort_of(work, span)->median, 1));
@@ -237,14 +252,6 @@ static lag_time being_scheduled(const struct lag_run *run, uint32_t span)
            run->stated.items[span].phases[LAG_PHASE_DESERIALIZATION];
 }
 
-/* No metric has its time. It is written once and read once. */
-static lag_time spilling(const struct lag_run *run, uint32_t span)
-{
-    return LAG_MIN((lag_time)(run->stated.items[span].spilled_bytes / SPILLED_BYTES_A_MICROSECOND) *
-                       2 * LAG_MICROSECOND,
-                   run->stated.items[span].phases[LAG_PHASE_PROCESSING]);
-}
-
 static lag_time failing(const struct lag_run *run, uint32_t span)
 {
     return run->spans.outcome[span] == LAG_OUTCOME_FAILED ? lag_span_duration(run, span) : 0;
@@ -256,7 +263,7 @@ static const struct waste {
     waste_of *of;
 } wastes[] = {
     {"collection", "Remove garbage collection", collecting},
-    {"spill", "Stop spilling to disk (priced at 100 MB/s)", spilling},
+    {"spill", "Stop spilling to disk (priced at 100 MB/s)", lag_time_spilling},
     {"shuffle wait", "Remove the wait for shuffled data", fetching},
     {"scheduling", "Remove the overhead of scheduling and deserializing", being_scheduled},
     {"retries", "Prevent the failed attempts", failing},
@@ -325,8 +332,11 @@ static void try_without_idle_time(struct advice *advice)
                      is_last ? "at the end" : "before ", is_last ? "" : where));
 }
 
+/* Before work that arrives by itself, there may just have been none to do. */
 static void try_without_start_up(struct advice *advice)
 {
+    if (advice->schedule->batches.items[0].container == LAG_NONE)
+        return;
     advice->scenario.start_up_factor = 0;
     offer(advice, LAG_START_UP, LAG_NONE, LAG_NONE,
           lag_duplicate("Avoid the start-up, as a cluster that is kept running does"));
@@ -344,25 +354,26 @@ static void try_other_slots(struct advice *advice)
           lag_format("Have all %s there from the start", resources.text));
     advice->scenario.slot_factor = 2;
     offer(advice, "more cores", LAG_NONE, LAG_NONE,
-          lag_format("Double the cores, from %u to %u", advice->schedule->most_slots,
-                     advice->schedule->most_slots * 2));
+          lag_format("Double the cores, from %u to %u", advice->schedule->most_cores,
+                     advice->schedule->most_cores * 2));
 }
 
-/* To be freed. */
-static lag_time *find_first_ends(const struct lag_work *work)
+/* From the middle of its first work, whose end may be written after the next start. To be freed. */
+static lag_time *find_warm_times(const struct lag_work *work)
 {
     const struct lag_spans *spans = &work->run->spans;
-    lag_time *ends = lag_new_array(lag_time, spans->count);
+    lag_time *times = lag_new_array(lag_time, spans->count);
 
     for (uint32_t span = 0; span < spans->count; span++)
-        ends[span] = LAG_END_OF_TIME;
+        times[span] = LAG_END_OF_TIME;
     for (uint32_t span = 0; span < spans->count; span++) {
         uint32_t resource = work->resource_of[span];
 
         if (work->cohort_of[span] != LAG_NONE && resource != LAG_NONE)
-            ends[resource] = LAG_MIN(ends[resource], spans->end[span]);
+            times[resource] =
+                LAG_MIN(times[resource], spans->end[span] - lag_span_duration(work->run, span) / 2);
     }
-    return ends;
+    return times;
 }
 
 void lag_advise_on_schedule(const struct lag_schedule *schedule, lag_fixes *ret)
@@ -370,9 +381,9 @@ void lag_advise_on_schedule(const struct lag_schedule *schedule, lag_fixes *ret)
     const struct lag_run *run = schedule->work->run;
     LAG_AUTO_FREE lag_time *durations = lag_new_array(lag_time, run->spans.count);
     LAG_AUTO_FREE bool *is_slow = lag_new_array(bool, run->spans.count);
-    LAG_AUTO_FREE lag_time *first_end = find_first_ends(schedule->work);
+    LAG_AUTO_FREE lag_time *warm_from = find_warm_times(schedule->work);
     struct advice advice = {schedule,     schedule->work, run,      .durations = durations,
-                            .fixes = ret, is_slow,        first_end};
+                            .fixes = ret, is_slow,        warm_from};
 
     if (!schedule->work->cohorts.count)
         return;

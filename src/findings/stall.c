@@ -5,11 +5,13 @@
  */
 #include "findings/detector.h"
 
+#include "analysis/dataflow/schedule.h"
 #include "base/statistics.h"
 
 enum {
     LEAST_RATIO_TO_OTHER_GAPS = 5,
     LEAST_GAPS_FOR_A_NORM = 4,
+    PARTS_OF_A_GAP = 10,
 };
 
 static lag_time length_of(struct lag_interval interval)
@@ -98,15 +100,29 @@ static void note_edge(struct lag_inquiry *inquiry, struct lag_interval edge, boo
     lag_cite(finding, at_start ? spans->opening[neighbour] : spans->closing[neighbour]);
 }
 
+/* Stated work is due from the start of its container, or the end of its last try. */
+static lag_time due_from(const struct lag_work *work, uint32_t span)
+{
+    const struct lag_spans *spans = &work->run->spans;
+    uint32_t container = spans->parent[span];
+    uint32_t before = work->previous_try[span];
+
+    if (container >= work->run->stated.count)
+        return spans->ready[span];
+    return LAG_MAX(spans->start[container], before == LAG_NONE ? LAG_NO_TIME : spans->end[before]);
+}
+
 static size_t count_waiting(const struct lag_inquiry *inquiry, struct lag_interval gap)
 {
     const struct lag_spans *spans = &inquiry->run->spans;
     size_t count = 0;
 
     for (uint32_t span = 0; span < spans->count; span++) {
-        if (inquiry->work->cohort_of[span] != LAG_NONE)
-            count += lag_overlap((struct lag_interval){spans->ready[span], spans->start[span]},
-                                 gap) > length_of(gap) / 2;
+        if (inquiry->work->cohort_of[span] == LAG_NONE)
+            continue;
+
+        struct lag_interval wait = {due_from(inquiry->work, span), spans->start[span]};
+        count += lag_overlap(wait, gap) > length_of(gap) / 2;
     }
     return count;
 }
@@ -144,6 +160,17 @@ static lag_time usual_gap(const lag_intervals *gaps)
     return lengths.count >= LEAST_GAPS_FOR_A_NORM ? (lag_time)lag_median(&lengths) : 0;
 }
 
+static void explain_undue_time(const struct lag_inquiry *inquiry, struct lag_finding *finding,
+                               struct lag_interval gap, uint32_t next)
+{
+    lag_time undue =
+        lag_overlap(gap, (struct lag_interval){gap.start, due_from(inquiry->work, next)});
+
+    if (undue > length_of(gap) / PARTS_OF_A_GAP)
+        lag_explain(finding, "For the first %s the %s had submitted none.",
+                    lag_say_duration(undue).text, lag_coordinator_name(inquiry->run));
+}
+
 static void report_stall(struct lag_inquiry *inquiry, const struct lag_claim *claim)
 {
     const struct lag_run *run = inquiry->run;
@@ -166,6 +193,8 @@ static void report_stall(struct lag_inquiry *inquiry, const struct lag_claim *cl
         lag_explain(finding, "%s %s waiting to start.",
                     lag_say_amount(waiting, inquiry->work->noun).text,
                     waiting > 1 ? "were" : "was");
+    if (run->stated.count)
+        explain_undue_time(inquiry, finding, longest, next);
     explain_gap(inquiry, finding, longest);
     lag_explain(finding, "Work went on with %s.", run->spans.name[next]);
     lag_mention_complaints(inquiry, finding, longest);

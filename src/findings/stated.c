@@ -114,34 +114,14 @@ static void index_spans(const struct lag_run *run, struct index *ret)
     }
 }
 
-static void price(struct lag_finding *finding, const lag_fixes *fixes)
+void lag_word_stated_evidence(const struct lag_work *work, struct lag_diagnosis *diagnosis)
 {
-    lag_for_each (fix, fixes) {
-        if (!finding->saved && finding->subject && fix->subject &&
-            strcmp(finding->subject, fix->subject) == 0) {
-            finding->saved = fix->saved;
-            lag_explain(finding, "A fix would save %s.", lag_say_duration(fix->saved).text);
-        }
-    }
-}
-
-void lag_complete_stated_diagnosis(const struct lag_work *work, struct lag_diagnosis *diagnosis)
-{
-    const struct lag_run *run = work->run;
-    LAG_CLEANUP(lag_schedule_deinit) struct lag_schedule schedule;
     struct index index = {0};
-    lag_time length = LAG_MAX(run->end - run->start, 1);
 
-    lag_schedule_init(&schedule, work);
-    lag_advise_on_schedule(&schedule, &diagnosis->fixes);
-    diagnosis->replay_error =
-        (double)(lag_replay(&schedule, lag_as_it_was(&schedule)) - length) / (double)length;
-
-    index_spans(run, &index);
+    index_spans(work->run, &index);
     lag_for_each (finding, &diagnosis->findings) {
         word_evidence(work, &index, finding);
         cite_both(work, &index, finding);
-        price(finding, &diagnosis->fixes);
     }
     lag_map_deinit(&index.stated);
     lag_map_deinit(&index.logged);

@@ -163,6 +163,9 @@ static void adopt(struct lag_run *run, const struct lag_run *stated, const struc
     run->name = stated->name ?: run->name;
     run->start = stated->start;
     run->end = stated->end;
+    run->log_tick = run->tick;
+    run->tick = stated->tick;
+    run->cores_of_a_slot = stated->cores_of_a_slot;
     run->guess = NULL;
     run->lines_missing = false;
     run->starts_guessed = false;

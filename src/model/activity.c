@@ -24,6 +24,8 @@ uint32_t lag_activity_type(struct lag_activities *activities, struct lag_text na
         lag_intern(&activities->types, lag_text_of("waiting"));
         lag_intern(&activities->types, lag_text_of("unknown"));
     }
+    if (lag_text_equal_nocase(name, lag_text_of("waiting")))
+        return LAG_TYPE_WAITING;
     return name.size ? lag_intern(&activities->types, name) : LAG_TYPE_UNKNOWN;
 }
 

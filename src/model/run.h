@@ -246,10 +246,12 @@ struct lag_run {
     bool is_of_sessions;
     lag_time start; /* LAG_NO_TIME when nothing has a time */
     lag_time end;
-    lag_time tick;       /* the resolution of the clock in its largest log */
-    const char *guess;   /* on which all the durations of work rest, as a sentence; or NULL */
-    bool lines_missing;  /* some work lacks a line that the rest has */
-    bool starts_guessed; /* work is taken to start when the work before it ends */
+    lag_time tick;     /* the resolution of the clock in its event log, else its largest log */
+    lag_time log_tick; /* that of its largest log, if it has both; else 0 */
+    uint32_t cores_of_a_slot; /* 0 if it is not told */
+    const char *guess;        /* on which all the durations of work rest, as a sentence; or NULL */
+    bool lines_missing;       /* some work lacks a line that the rest has */
+    bool starts_guessed;      /* work is taken to start when the work before it ends */
     struct lag_spans spans;
     LAG_VECTOR(struct lag_link) links;
     LAG_VECTOR(struct lag_type) types;
@@ -336,6 +338,17 @@ static inline bool lag_span_is_timed_work(const struct lag_run *run, uint32_t sp
 static inline struct lag_place lag_span_place(const struct lag_run *run, uint32_t span)
 {
     return run->spans.closing[span].line ? run->spans.closing[span] : run->spans.opening[span];
+}
+
+/* For comparing with the times of records. */
+static inline lag_time lag_log_tick(const struct lag_run *run)
+{
+    return LAG_MAX(run->tick, run->log_tick);
+}
+
+static inline uint32_t lag_cores_of_a_slot(const struct lag_run *run)
+{
+    return LAG_MAX(run->cores_of_a_slot, 1U);
 }
 
 /* By so much may its start be too early. */

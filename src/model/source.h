@@ -21,8 +21,9 @@ struct lag_source {
     uint64_t records;
     lag_time first; /* LAG_NO_TIME when no record has a time */
     lag_time last;
-    lag_time tick; /* the resolution of its clock */
-    uint32_t log;  /* the first source of its rotated set; itself when it stands alone */
+    lag_time tick;     /* the resolution of its clock */
+    uint32_t log;      /* the first source of its rotated set; itself when it stands alone */
+    bool is_recording; /* of spans, events or activities, and no log */
 };
 
 typedef LAG_VECTOR(struct lag_source) lag_sources;

@@ -30,6 +30,7 @@ struct stream {
     struct lag_json_parser *parser;
     struct lag_activities activities;
     LAG_VECTOR(lag_time) last_seen; /* by lane */
+    size_t refused;                 /* inputs of other formats */
     lag_time printed_until;
     lag_time earliest; /* start among the activities */
 };
@@ -56,6 +57,7 @@ static size_t measure(void *context, const struct lag_chunk *chunk, bool is_fina
                      "%s: only activities as JSON Lines can be followed; leave --follow out",
                      feed->name));
         feed->has_ended = true;
+        stream->refused++;
         return chunk->bytes.count;
     }
 
@@ -217,6 +219,8 @@ void lag_stream_windows(struct lag_intake *intake, const struct lag_windowing *w
 
     lag_feeds_init(&stream.feeds, &rules, &intake->files);
     while (goes_on && lag_feeds_read_round(&stream.feeds)) {
+        if (stream.refused && stream.refused == stream.feeds.all.count)
+            break;
         take_chunks(&stream);
         goes_on = close_windows(&stream, lag_feeds_advance_watermark(&stream.feeds)) &&
                   windowing->passed_round(windowing->context);

@@ -27,6 +27,25 @@ static void correct_times(struct lag_clock clock, struct lag_trace_batch *batch)
     }
 }
 
+static void widen(struct lag_source *source, lag_time start, lag_time end)
+{
+    lag_time first = start == LAG_NO_TIME ? end : start;
+
+    if (first != LAG_NO_TIME && (source->first == LAG_NO_TIME || first < source->first))
+        source->first = first;
+    source->last = LAG_MAX(source->last, LAG_MAX(start, end));
+}
+
+static void find_extent(struct lag_trace_batch *batch)
+{
+    lag_for_each (span, &batch->reported.spans)
+        widen(&batch->source, span->start, span->end);
+    lag_for_each (activity, &batch->activities.list)
+        widen(&batch->source, activity->start, activity->end);
+    lag_for_each (event, &batch->spark.events)
+        widen(&batch->source, event->start, event->end);
+}
+
 void lag_account_for_reading(struct lag_account *account, const char *name,
                              const struct lag_trace_reading *reading)
 {
@@ -60,12 +79,14 @@ void lag_read_trace_batch(struct lag_intake *intake, const struct lag_content *c
         .layout = lag_duplicate(format->name),
         .first = LAG_NO_TIME,
         .last = LAG_NO_TIME,
+        .is_recording = true,
     }};
     struct lag_trace_reading reading = {content, intake->options->value_limit, &batch.reported,
                                         &batch.activities, &batch.spark};
     struct lag_error *error = format->read_traces(&reading);
 
     correct_times(lag_intake_clock(intake, content), &batch);
+    find_extent(&batch);
     batch.source.records =
         batch.reported.spans.count + batch.activities.list.count + batch.spark.events.count;
     batch.source.size = content->window->offset + content->window->size;
@@ -124,8 +145,6 @@ static void join_event_logs(const lag_trace_batches *batches, lag_runs *ret)
     LAG_AUTO_VECTOR LAG_VECTOR(const struct lag_spark_log *) logs = {0};
 
     lag_for_each (batch, batches) {
-        struct lag_run run;
-
         lag_for_each (event, &batch->spark.events)
             event->place.source = batch->source.log;
         if (batch->spark.events.count)
@@ -134,13 +153,50 @@ static void join_event_logs(const lag_trace_batches *batches, lag_runs *ret)
             (batch < &lag_last(batches) && lag_rolls_into(&batch->source, &batch[1].source)))
             continue;
 
-        lag_assemble_spark_run(logs.items, logs.count, &run);
-        if (run.spans.count)
-            lag_push(ret, run);
+        lag_assemble_spark_runs(logs.items, logs.count, ret);
         logs.count = 0;
     }
     lag_for_each (batch, batches)
         lag_spark_log_deinit(&batch->spark);
+}
+
+static struct lag_run *find_twin(const lag_runs *runs, size_t count, const struct lag_run *run)
+{
+    for (size_t i = 0; i < count && run->has_id; i++) {
+        struct lag_run *other = &runs->items[i];
+
+        if (other->start == run->start && other->has_id && strcmp(other->name, run->name) == 0)
+            return other;
+    }
+    return NULL;
+}
+
+/* A log may lie beside its compressed copy, or beside one that was taken while it was written. */
+static void drop_copies(struct lag_account *account, lag_runs *runs)
+{
+    const char *example = NULL;
+    size_t kept = 0;
+
+    lag_for_each (run, runs) {
+        struct lag_run *twin = find_twin(runs, kept, run);
+
+        if (!twin) {
+            runs->items[kept++] = *run;
+            continue;
+        }
+        if (run->end > twin->end) {
+            lag_run_deinit(twin);
+            *twin = *run;
+        } else {
+            lag_run_deinit(run);
+        }
+        example = twin->name;
+    }
+    if (example)
+        lag_push(&account->doubts,
+                 lag_format("left out %s of an application that another tells as fully (%s)",
+                            lag_say_amount(runs->count - kept, "event log").text, example));
+    runs->count = kept;
 }
 
 static void doubt_unfinished(struct lag_account *account, const lag_runs *runs)
@@ -207,6 +263,7 @@ void lag_join_traces(struct lag_intake *intake, lag_trace_batches *batches, lag_
     }
     intake->has_activities = ret->activities->list.count;
     join_event_logs(batches, ret->stated);
+    drop_copies(&intake->account, ret->stated);
     doubt_unfinished(&intake->account, ret->stated);
     lag_vector_deinit(batches);
 

@@ -130,8 +130,9 @@ static void write_summary(struct lag_output *output, const struct lag_window_vie
     lag_end_line(output);
 
     lag_for_each (part, parts) {
-        if (part == longest || (shown++ < view->most &&
-                                LAG_MAX(part->share, time_share(view, part)) >= LEAST_SHARE_SHOWN))
+        bool is_notable = LAG_MAX(part->share, time_share(view, part)) >= LEAST_SHARE_SHOWN;
+
+        if ((shown++ < view->most && is_notable) || part == longest)
             write_row(output, view, aspect, part);
     }
 }

@@ -112,6 +112,10 @@ void lag_write_prediction(struct lag_output *output, const struct lag_prediction
         write_curve(output, view->prediction);
     if (view->prediction->latencies.count)
         write_latencies(output, view);
+    if (!view->has_changes && !view->fixes->count && !view->prediction->curve.count &&
+        !view->prediction->latencies.count)
+        put_sentence(output, lag_duplicate("No one worker, operator or channel at twice the speed "
+                                           "would save 1%. Try several changes together."));
     if (view->fixes->count)
         lag_put(output, "\nEach of these alone would save:\n");
     lag_write_fixes(output, view->fixes, view->most, false);

@@ -193,6 +193,10 @@ test('activities have fixes but no curve', () => withPage(relay, async (page) =>
     assert.equal(await page.locator('.cores').count(), 0);
 }));
 
+test('inputs say when an event log starts and ends', () => withPage(`${events}#view=inputs`, async (page) => {
+    assert.deepEqual((await cellsOf(page, 'tbody tr'))[0].slice(-2), ['2026-12-25 09:03:40', '09:04:17']);
+}));
+
 test('each run has its own views, and one without explains itself', () => {
     const url = makeReport('examples/shop', 'examples/spark-skew', writeRelay('beside.jsonl'));
 

@@ -226,8 +226,43 @@ static void activities_are_read_as_other_tools_save_them(void **state)
     assert_string_equal(
         shell_ok("sed -E '1s/^/# exported\\n/; s/(: [0-9]+)/\\1.0/g' a | lagstitch bottlenecks -"),
         clean);
+    assert_string_equal(
+        shell_ok("grep -q waiting a && sed s/waiting/Waiting/ a | lagstitch bottlenecks -"), clean);
     assert_contains(shell("sed -E 's/(: [0-9]+)/\\1.5/g' a | lagstitch bottlenecks -").err,
                     "in whole nanoseconds");
+}
+
+static void following_ends_if_no_file_has_activities(void **state)
+{
+    const char *errors = shell_ok("! timeout 60 lagstitch bottlenecks --follow "
+                                  "$ROOT/examples/spark-skew/driver/driver.log 2> errors;"
+                                  "grep -c 'leave --follow out' errors");
+
+    assert_string_equal(errors, "1\n");
+}
+
+static void top_counts_the_longest_too(void **state)
+{
+    assert_string_equal(
+        shell_ok("lagstitch bottlenecks --top 2 $ROOT/examples/spark-skew-events | grep -c stage"),
+        "2\n");
+}
+
+/* Each executor has two cores, and starts up to 24 tasks in one second of its log. */
+static void whole_seconds_give_a_worker_no_more_lanes_than_it_had(void **state)
+{
+    const json_t *window =
+        window_of("lagstitch bottlenecks --json --edges $ROOT/examples/spark-skew");
+    const json_t *edges = json_object_get(window, "edges");
+    double total = 0;
+
+    for (size_t i = 0; i < json_array_size(edges); i++) {
+        const json_t *edge = json_array_get(edges, i);
+
+        if (strcmp(string_field(edge, "worker"), "executor 0") == 0)
+            total += number_field(edge, "duration_s");
+    }
+    assert_float_equal(total / number_field(window, "duration_s"), 2, 0.1);
 }
 
 int main(void)
@@ -249,6 +284,9 @@ int main(void)
         IN_SCRATCH(only_activities_can_be_followed),
         IN_SCRATCH(spans_of_logs_and_of_traces_are_lifted),
         IN_SCRATCH(activities_are_read_as_other_tools_save_them),
+        IN_SCRATCH(following_ends_if_no_file_has_activities),
+        IN_SCRATCH(top_counts_the_longest_too),
+        IN_SCRATCH(whole_seconds_give_a_worker_no_more_lanes_than_it_had),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

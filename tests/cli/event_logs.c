@@ -163,6 +163,167 @@ static void the_logs_of_another_run_stay_apart(void **state)
         "389\n");
 }
 
+static void text_logs_do_not_change_the_loss(void **state)
+{
+    assert_string_equal(
+        table_of("lost_s", "lagstitch --json $ROOT/examples/spark-skew* | sed -n 2p"),
+        table_of("lost_s", "lagstitch --json $ROOT/examples/spark-skew-events | sed -n 2p"));
+}
+
+static void logs_joined_into_one_file_stay_apart(void **state)
+{
+    shell_ok(UNPACK "cat concurrent/* sql/* > both");
+
+    assert_string_equal(table_of("run actual_s", "lagstitch whatif --json both"),
+                        table_of("run actual_s", "lagstitch whatif --json concurrent sql"));
+    assert_string_equal(count_of("app", "both"), "2\n");
+}
+
+static void a_copy_of_a_log_counts_once(void **state)
+{
+    struct result result = shell(UNPACK "cp sql/* whole; head -n 20 whole > early; gzip -k whole;"
+                                        "lagstitch whatif early whole whole.gz");
+
+    assert_string_equal(result.out, shell_ok("lagstitch whatif whole"));
+    assert_contains(result.err, "left out 2 event logs");
+    assert_lacks(result.err, "found no end");
+}
+
+static void events_may_be_saved_as_an_array(void **state)
+{
+    shell_ok(UNPACK "sed '1s/^/[/; $s/$/]/; $!s/$/,/' sql/* > array.json");
+
+    assert_string_equal(shell_ok("lagstitch whatif array.json"), shell_ok("lagstitch whatif sql"));
+}
+
+static void a_kind_that_the_run_lacks_is_no_type(void **state)
+{
+    shell_ok(UNPACK);
+
+    assert_contains(shell_ok("lagstitch objects --types --json sql"), "\"query\"");
+    assert_lacks(shell_ok("lagstitch objects --types --json lz4"), "\"query\"");
+}
+
+static void jobs_that_start_together_both_follow_the_driver(void **state)
+{
+    lag_buffer log = {0};
+
+    start_app(&log);
+    add_executor(&log, 0, 2, 0);
+    add_stage(&log, 0, "", 10000, 12000);
+    add_stage(&log, 1, "", 10100, 13000);
+    add_task(&log, (struct written_task){0, 0, .start = 10000, 12000});
+    add_task(&log, (struct written_task){1, 1, .start = 10100, 13000});
+    end_app(&log, 13000);
+
+    assert_float_equal(saved_by("driver only", "events"), 10, 1e-6);
+}
+
+static const char *stall_before_stage_submitted_at(long time)
+{
+    lag_buffer log = {0};
+
+    start_app(&log);
+    add_executor(&log, 0, 1, 0);
+    add_stage(&log, 0, "", 0, 2000);
+    add_task(&log, (struct written_task){0, .end = 2000});
+    add_stage(&log, 1, "", time, 14000);
+    add_task(&log, (struct written_task){1, 1, .start = 12000, 14000});
+    end_app(&log, 14000);
+    return table_of("detail", "lagstitch --json events | grep '\"kind\":\"stall'");
+}
+
+static void a_stall_says_whether_work_was_submitted(void **state)
+{
+    assert_contains(stall_before_stage_submitted_at(2000), "1 task was waiting to start");
+    assert_contains(stall_before_stage_submitted_at(12000), "the driver had submitted none");
+}
+
+static void cores_are_counted_though_a_task_takes_several(void **state)
+{
+    lag_buffer log = {0};
+
+    lag_append_string(&log, "{\"Event\":\"SparkListenerEnvironmentUpdate\","
+                            "\"Spark Properties\":{\"spark.task.cpus\":\"4\"}}\n");
+    start_app(&log);
+    add_executor(&log, 0, 4, 0);
+    add_task(&log, (struct written_task){0, .end = 2000});
+    add_task(&log, (struct written_task){1, 0, 1, .start = 2000, 4000});
+    end_app(&log, 4000);
+
+    assert_string_equal(table_of("curve", "lagstitch whatif --json --cores 4 --executors 2 events"),
+                        "[{\"cores\":4,\"workers\":1,\"predicted_s\":4},"
+                        "{\"cores\":8,\"workers\":2,\"predicted_s\":2}]\n");
+    assert_contains(shell_ok("lagstitch events"), "Double the cores, from 4 to 8");
+}
+
+static void a_long_description_is_cut(void **state)
+{
+    const char *fixes = table_of(
+        "fixes", UNPACK "sed \"s/Rank each customer/$(printf 'ü%%.0s' $(seq 99))/g\" sql/* |"
+                        "lagstitch whatif --json -");
+
+    assert_contains(fixes, "üü...) of query 0: TID 9");
+}
+
+static void failures_that_differ_in_a_path_have_one_cause(void **state)
+{
+    lag_buffer log = {0};
+
+    start_app(&log);
+    add_executor(&log, 0, 1, 0);
+    add_task(&log, (struct written_task){0, .end = 2000, .reason = "No file /data/ab/x here"});
+    add_task(&log, (struct written_task){1, .start = 2000, 4000});
+    add_task(&log,
+             (struct written_task){2, 0, 1, 0, 4000, 6000, .reason = "No file /data/cd here"});
+    add_task(&log, (struct written_task){3, 0, 1, 0, 6000, 8000});
+    end_app(&log, 8000);
+
+    assert_contains(shell_ok("lagstitch events"), "2 tasks had to be retried");
+}
+
+static void text_logs_alone_get_fixes_if_they_show_a_problem(void **state)
+{
+    shell_ok("tar xf $ROOT/bench/corpus/recordings/spark.tar.xz");
+
+    assert_float_equal(saved_by("skew", "$ROOT/examples/spark-skew"),
+                       saved_by("skew", "$ROOT/examples/spark-skew-events"), 0.5);
+    assert_float_equal(saved_by("start-up", "$ROOT/examples/spark-skew"), 12, 0.1);
+    assert_true(saved_by("slow resource", "spark-slow-worker/logs") > 20);
+    assert_lacks(shell_ok("lagstitch spark-healthy/logs"), "Fixes");
+}
+
+static void warm_up_and_a_straggler_make_no_slow_executor(void **state)
+{
+    lag_buffer log = {0};
+
+    start_app(&log);
+    add_executor(&log, 0, 2, 0);
+    add_executor(&log, 1, 1, 0);
+    add_task(&log, (struct written_task){0, 0, 0, 0, 0, 3000});
+    add_task(&log, (struct written_task){1, 0, 1, 0, 0, 3000});
+    add_task(&log, (struct written_task){2, 0, 2, 0, 3000, 4000});
+    add_task(&log, (struct written_task){3, 0, 3, 0, 2990, 30000});
+    for (unsigned i = 0; i < 8; i++)
+        add_task(&log, (struct written_task){4 + i, 0, 4 + i, 1, i * 1000L, (i + 1) * 1000L});
+    end_app(&log, 30000);
+
+    assert_float_equal(saved_by("slow resource", "events"), 0, 0);
+    assert_true(saved_by("straggler", "events") > 20);
+}
+
+static void a_traceback_is_told_by_its_cause(void **state)
+{
+    lag_buffer log = {0};
+    const char *reason = "Traceback (most recent call last):\\n  File x\\nValueError: bad row\\n";
+
+    start_app(&log);
+    add_task(&log, (struct written_task){0, .end = 2000, .reason = reason});
+    end_app(&log, 2000);
+
+    assert_contains(shell_ok("lagstitch events"), "the way: ValueError: bad row");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -178,6 +339,19 @@ int main(void)
         IN_SCRATCH(a_resubmitted_task_counts_once),
         IN_SCRATCH(with_text_logs_there_is_one_span_and_one_finding),
         IN_SCRATCH(the_logs_of_another_run_stay_apart),
+        IN_SCRATCH(text_logs_do_not_change_the_loss),
+        IN_SCRATCH(logs_joined_into_one_file_stay_apart),
+        IN_SCRATCH(a_copy_of_a_log_counts_once),
+        IN_SCRATCH(events_may_be_saved_as_an_array),
+        IN_SCRATCH(a_kind_that_the_run_lacks_is_no_type),
+        IN_SCRATCH(jobs_that_start_together_both_follow_the_driver),
+        IN_SCRATCH(a_stall_says_whether_work_was_submitted),
+        IN_SCRATCH(cores_are_counted_though_a_task_takes_several),
+        IN_SCRATCH(a_long_description_is_cut),
+        IN_SCRATCH(failures_that_differ_in_a_path_have_one_cause),
+        IN_SCRATCH(text_logs_alone_get_fixes_if_they_show_a_problem),
+        IN_SCRATCH(warm_up_and_a_straggler_make_no_slow_executor),
+        IN_SCRATCH(a_traceback_is_told_by_its_cause),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -85,6 +85,27 @@ static void threads_of_different_files_are_different_workers(void **state)
         "{\"0.json: 0/7\":0.375,\"1.json: 0/7\":0.375}\n");
 }
 
+static void a_slice_may_carry_its_flow(void **state)
+{
+    assert_contains(
+        summary_of("communication",
+                   "[{\"ph\":\"X\",\"name\":\"post\",\"pid\":1,\"tid\":1,\"ts\":0,\"dur\":1,"
+                   "\"bind_id\":\"0xa\",\"flow_out\":true},\n"
+                   "{\"ph\":\"X\",\"name\":\"run\",\"pid\":1,\"tid\":2,\"ts\":20,\"dur\":60,"
+                   "\"bind_id\":\"0xa\",\"flow_in\":true}]"),
+        "{\"from\":\"1/1\",\"to\":\"1/2\",\"cp\":0.25,");
+}
+
+static void totals_are_no_threads(void **state)
+{
+    assert_string_equal(
+        summary_of("straggler",
+                   "[{\"ph\":\"X\",\"name\":\"Parse\",\"pid\":1,\"tid\":1,\"ts\":0,\"dur\":5},\n"
+                   "{\"ph\":\"X\",\"name\":\"Total Parse\",\"pid\":1,\"tid\":2,\"ts\":0,\"dur\":5,"
+                   "\"args\":{\"count\":1,\"avg ms\":0}}]"),
+        "{\"1/1\":1}\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -94,6 +115,8 @@ int main(void)
         IN_SCRATCH(a_thread_that_sleeps_to_the_end_is_no_way_around_the_work),
         IN_SCRATCH(a_label_does_not_hide_a_wait),
         IN_SCRATCH(threads_of_different_files_are_different_workers),
+        IN_SCRATCH(a_slice_may_carry_its_flow),
+        IN_SCRATCH(totals_are_no_threads),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

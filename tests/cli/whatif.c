@@ -40,6 +40,7 @@ static void each_kind_of_change_to_a_job(void **state)
     assert_string_equal(predicted("--faster 'TID 2' events"), "16\n");
     assert_string_equal(predicted("--faster worker:node1 events"), "11\n");
     assert_string_equal(predicted("--without collection events"), "15\n");
+    assert_string_equal(predicted("--without GC events"), "15\n");
     assert_string_equal(predicted("--without 'driver only' events"), "15\n");
     assert_string_equal(predicted("--colocate 'executor 0,executor 1' events"), "15.5\n");
     assert_string_equal(predicted("--level 'stage 0' --without collection events"), "7\n");
@@ -159,6 +160,46 @@ static void calls_that_only_seem_to_overlap_follow_each_other(void **state)
                     "\"predicted_p50_s\":0.06,");
 }
 
+static void a_change_that_cannot_be_made_is_an_error(void **state)
+{
+    write_job();
+
+    assert_int_equal(shell("lagstitch whatif --colocate 'executor 0,executor 9' events").status, 1);
+    assert_int_equal(shell("lagstitch whatif --colocate 'executor 0,executor 0' events").status, 1);
+    assert_contains(shell("lagstitch whatif --level collection events").err, "with siblings");
+    assert_contains(shell("lagstitch whatif --level driver events").err, "with siblings");
+}
+
+static void spill_can_be_taken_away(void **state)
+{
+    const char *saved = table_of("saved_s", "tar xf $ROOT/tests/data/spark-events.tar.xz;"
+                                            "lagstitch whatif --json --without spill sql");
+
+    assert_true(strtod(saved, NULL) > 0.05);
+}
+
+/* Three executors had two cores each, and the driver logs a task's end after the next has begun. */
+static void slots_are_found_in_text_logs(void **state)
+{
+    const json_t *runs =
+        parse_items(shell_ok("tar xf $ROOT/bench/corpus/recordings/spark.tar.xz;"
+                             "for run in spark-*; do lagstitch whatif --json $run/logs; done"));
+
+    assert_int_equal(json_array_size(runs), 6);
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        assert_float_equal(number_field(json_array_get(runs, i), "cores"), 6, 0);
+        assert_float_equal(number_field(json_array_get(runs, i), "replay_error"), 0, 0.05);
+    }
+}
+
+static void it_says_so_when_no_one_fix_helps(void **state)
+{
+    write_file("a.jsonl", lag_text_of("{\"worker\":\"a\",\"start\":0,\"end\":900}\n"
+                                      "{\"worker\":\"b\",\"start\":0,\"end\":900}\n"));
+
+    assert_contains(shell_ok("lagstitch whatif a.jsonl"), "Try several changes together");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +211,10 @@ int main(void)
         IN_SCRATCH(traces_get_new_percentiles),
         IN_SCRATCH(text_logs_agree_with_the_event_log_of_their_run),
         IN_SCRATCH(calls_that_only_seem_to_overlap_follow_each_other),
+        IN_SCRATCH(a_change_that_cannot_be_made_is_an_error),
+        IN_SCRATCH(spill_can_be_taken_away),
+        IN_SCRATCH(slots_are_found_in_text_logs),
+        IN_SCRATCH(it_says_so_when_no_one_fix_helps),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

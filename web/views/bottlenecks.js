@@ -33,7 +33,7 @@ function listCaveats({ tick, isStated }, { summaries }) {
     const unknown = summaries.activity.find(({ name }) => name === 'unknown')?.critical ?? 0;
 
     return [
-        !isStated && tick >= SECOND && 'These logs count whole seconds, so the work of one second seems to start at once, and needs more lanes than it had.',
+        !isStated && tick >= SECOND && 'These logs count whole seconds, so the order of the work within a second is a guess.',
         unknown > MOST_UNKNOWN && `${percent(unknown)} of the whole run's paths lie in time that the input does not explain. The windows may say more.`,
     ].map((caveat) => caveat && html('p', { class: 'caveat' }, `▲ ${caveat}`));
 }

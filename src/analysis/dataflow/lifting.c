@@ -2,6 +2,7 @@
 
 #include "analysis/dataflow/calls.h"
 #include "analysis/dataflow/schedule.h"
+#include "analysis/dataflow/spreading.h"
 #include "base/map.h"
 #include "model/path.h"
 
@@ -57,11 +58,13 @@ static void add_stretch(struct lifter *lifter, uint32_t span, lag_time start, la
 static void find_work_calls(struct lifter *lifter)
 {
     const struct lag_run *run = lifter->run;
+    LAG_AUTO_FREE lag_time *starts = lag_spread_starts(lifter->schedule);
 
     lag_for_each (step, &lifter->schedule->steps) {
         if (step->kind != LAG_STEP_WORK || !lifter->schedule->durations[step->index])
             continue;
 
+        lag_time start = starts[step->index];
         lag_time length = lifter->schedule->durations[step->index];
         lag_time delay = step->index < run->stated.count
                              ? run->stated.items[step->index].phases[LAG_PHASE_SCHEDULING]
@@ -70,9 +73,8 @@ static void find_work_calls(struct lifter *lifter)
                                 length - 1) /
                         2;
 
-        lag_push(&lifter->calls.list,
-                 (struct lag_call){LAG_NONE, step->index, step->time, step->time + half,
-                                   step->time + length - half, step->time + length});
+        lag_push(&lifter->calls.list, (struct lag_call){LAG_NONE, step->index, start, start + half,
+                                                        start + length - half, start + length});
     }
     lag_order_call_events(&lifter->calls);
 }

@@ -29,7 +29,7 @@ struct replay {
     lag_time_heap free;     /* from when each slot is */
     uint32_t slots;         /* that the run really had */
     size_t passed;          /* of the batches by end */
-    struct anchor frontier; /* the end of all those */
+    struct anchor frontier; /* the end of all those, or of the idle time after them */
     lag_time busy_until;    /* really, by the batches so far */
 };
 
@@ -56,9 +56,20 @@ static lag_time after(const struct replay *replay, struct anchor anchor, lag_tim
     return anchor.new + LAG_MAX(time - anchor.real, 0) - idle + llround((double)idle * idle_factor);
 }
 
+/* All that comes later follows the end of the idle time, and not only the batch that ends it. */
+static void pass_idle_time(struct replay *replay, lag_time until)
+{
+    if (until > replay->busy_until)
+        replay->frontier = (struct anchor){
+            until, after(replay, replay->frontier, until, replay->scenario.idle_factor)};
+}
+
 static void begin_batch(struct replay *replay, uint32_t index)
 {
     const struct lag_batch *batch = &replay->schedule->batches.items[index];
+
+    pass_idle_time(replay, batch->start);
+
     struct anchor anchor =
         batch->predecessors.count ? (struct anchor){LAG_NO_TIME} : replay->frontier;
 
@@ -127,12 +138,15 @@ lag_time lag_replay(const struct lag_schedule *schedule, struct lag_scenario sce
     LAG_AUTO_FREE lag_time *ends = lag_new_array(lag_time, run->spans.count);
     struct replay replay = {schedule, run, scenario, batches, ends};
 
+    /* By a log's clock, a batch may seem to begin before the one that it follows has ended. */
+    lag_time doubt = run->stated.count ? 0 : run->tick;
+
     replay.busy_until = schedule->opening;
     replay.frontier =
         (struct anchor){schedule->opening, llround((double)(schedule->opening - run->start) *
                                                    scenario.start_up_factor)};
     lag_for_each (step, &schedule->steps) {
-        pass_batches(&replay, step->time);
+        pass_batches(&replay, step->time + doubt);
         if (step->kind == LAG_STEP_BATCH)
             begin_batch(&replay, step->index);
         else if (step->kind == LAG_STEP_WORK)

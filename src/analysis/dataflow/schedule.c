@@ -1,6 +1,11 @@
 #include "analysis/dataflow/schedule.h"
 
+#include "analysis/dataflow/slots.h"
 #include "base/map.h"
+
+enum {
+    SPILLED_BYTES_A_MICROSECOND = 100,
+};
 
 struct pool {
     uint32_t resource; /* or LAG_NONE */
@@ -66,12 +71,11 @@ static void add_pool(struct lag_schedule *schedule, const struct pool *pool)
     if (slots)
         trim_to_slots(schedule, pool, slots);
     else
-        slots = (uint32_t)lag_peak_concurrency(
-            schedule->work,
-            &(struct lag_cohort){.members = pool->spans, .last_start = LAG_NO_TIME});
+        slots = lag_estimate_slots(schedule->work, &pool->spans);
+    schedule->slots_of[pool->resource == LAG_NONE ? run->spans.count : pool->resource] = slots;
 
-    add_step(schedule, is_stated ? run->spans.start[pool->resource] : run->start, LAG_STEP_ARRIVAL,
-             slots);
+    add_step(schedule, is_stated ? run->spans.start[pool->resource] : schedule->work->first_start,
+             LAG_STEP_ARRIVAL, slots);
     if (is_stated && run->spans.closing[pool->resource].line)
         add_step(schedule, run->spans.end[pool->resource], LAG_STEP_DEPARTURE, slots);
 }
@@ -98,13 +102,14 @@ static void add_pools(struct lag_schedule *schedule)
     }
 }
 
+/* A log may name a container long before it is due, so there its first work begins it. */
 static uint32_t batch_for(struct lag_schedule *schedule, uint32_t container)
 {
     const struct lag_spans *spans = &schedule->work->run->spans;
     uint32_t *known = &schedule->batch_of[container == LAG_NONE ? spans->count : container];
 
     if (*known == LAG_NONE) {
-        bool is_timed = container != LAG_NONE && spans->start[container] != LAG_NO_TIME;
+        bool is_timed = container < schedule->work->run->stated.count;
 
         *known = (uint32_t)schedule->batches.count;
         lag_push(&schedule->batches,
@@ -199,6 +204,9 @@ static void count_slots(struct lag_schedule *schedule)
         schedule->most_slots = LAG_MAX(schedule->most_slots, slots);
         schedule->most_resources = LAG_MAX(schedule->most_resources, resources);
     }
+    schedule->most_cores = (uint32_t)LAG_MIN((uint64_t)LAG_MAX(schedule->most_slots, 1U) *
+                                                 lag_cores_of_a_slot(schedule->work->run),
+                                             INT32_MAX);
 }
 
 void lag_schedule_init(struct lag_schedule *schedule, const struct lag_work *work)
@@ -206,6 +214,7 @@ void lag_schedule_init(struct lag_schedule *schedule, const struct lag_work *wor
     const struct lag_run *run = work->run;
 
     *schedule = (struct lag_schedule){work, .batch_of = lag_new_indexes(run->spans.count + 1),
+                                      .slots_of = lag_new_array(uint32_t, run->spans.count + 1),
                                       .durations = lag_new_array(lag_time, run->spans.count)};
     for (uint32_t span = 0; span < run->spans.count; span++) {
         if (work->cohort_of[span] != LAG_NONE) {
@@ -231,5 +240,16 @@ void lag_schedule_deinit(struct lag_schedule *schedule)
     free(schedule->steps.items);
     free(schedule->by_end.items);
     free(schedule->batch_of);
+    free(schedule->slots_of);
     free(schedule->durations);
+}
+
+/* It is written once and read once. */
+lag_time lag_time_spilling(const struct lag_run *run, uint32_t span)
+{
+    const struct lag_stated *stated = &run->stated.items[span];
+    lag_time one_way =
+        (lag_time)(stated->spilled_bytes / SPILLED_BYTES_A_MICROSECOND) * LAG_MICROSECOND;
+
+    return LAG_MIN(one_way, stated->phases[LAG_PHASE_PROCESSING] / 2) * 2;
 }

@@ -35,10 +35,12 @@ struct lag_schedule {
     lag_indexes by_end;                         /* the batches */
     lag_time opening; /* when the first slots or the first batch came; all before is start-up */
     uint32_t most_slots;
+    uint32_t most_cores;
     uint32_t most_resources;
 
-    /* By span. */
+    /* By span. In the first two, one more entry stands for no span. */
     uint32_t *batch_of;
+    uint32_t *slots_of;
     lag_time *durations; /* for which it held its slot */
 };
 
@@ -61,6 +63,9 @@ static inline struct lag_scenario lag_as_it_was(const struct lag_schedule *sched
 
 /* How long the run takes. Work keeps its order, so nothing that is shortened can lengthen it. */
 lag_time lag_replay(const struct lag_schedule *schedule, struct lag_scenario scenario);
+
+/* Of stated work. No metric has this time, so it is worked out from the bytes. */
+lag_time lag_time_spilling(const struct lag_run *run, uint32_t span);
 
 /* The types of the coordinator's time. */
 #define LAG_START_UP "start-up"

@@ -32,38 +32,82 @@ static bool *find_named(const struct lag_run *run, const struct lag_change *chan
     return is_named;
 }
 
-/* A resource is taken to fetch evenly from all the others. */
-static double share_between(const struct lag_schedule *schedule, const struct lag_change *change,
-                            uint32_t span)
+static size_t count_partners(const struct lag_run *run, const struct lag_change *change,
+                             const lag_indexes *resources, uint32_t resource)
 {
-    uint32_t resource = schedule->work->resource_of[span];
-    const char *name = resource == LAG_NONE ? NULL : schedule->work->run->spans.name[resource];
-    bool is_joined =
-        change->kind == LAG_CHANGE_COLOCATE && (lag_change_joins(change, name, change->other) ||
-                                                lag_change_joins(change, change->name, name));
+    size_t count = 0;
 
-    return is_joined && schedule->most_resources > 1 ? 1.0 / (schedule->most_resources - 1) : 0;
+    lag_for_each (other, resources)
+        count += *other != resource &&
+                 lag_change_joins(change, run->spans.name[resource], run->spans.name[*other]);
+    return count;
 }
 
-/* How much of the span's time the change is about, from 0 to 1. */
-static double share_of_phases(const struct lag_schedule *schedule, struct lag_change *change,
-                              const bool *phases, uint32_t span)
+/* By resource: the share of its fetching that comes from those that it is joined with. It is taken
+ * to fetch evenly from all the others. To be freed. */
+static double *find_joined_shares(const struct lag_schedule *schedule,
+                                  const struct lag_change *change)
 {
     const struct lag_run *run = schedule->work->run;
-    double between = share_between(schedule, change, span);
-    double time = 0;
+    double *shares = lag_new_array(double, run->spans.count);
+    double others = LAG_MAX(schedule->most_resources, 2U) - 1;
+    LAG_AUTO_VECTOR lag_indexes resources = {0};
+
+    for (uint32_t span = 0; span < run->stated.count; span++) {
+        if (run->spans.kind[span] == LAG_SPAN_RESOURCE)
+            lag_push(&resources, span);
+    }
+    lag_for_each (resource, &resources)
+        shares[*resource] =
+            fmin((double)count_partners(run, change, &resources, *resource) / others, 1);
+    return shares;
+}
+
+/* The parts of work that a change is about. */
+struct aim {
+    bool phases[LAG_PHASE_COUNT];
+    bool spill;
+    const double *joined_shares;
+};
+
+/* How much of the span's time the change is about, from 0 to 1. */
+static double share_of_phases(const struct lag_work *work, struct lag_change *change,
+                              const struct aim *aim, uint32_t span)
+{
+    const struct lag_run *run = work->run;
+    uint32_t resource = work->resource_of[span];
+    double between = resource == LAG_NONE ? 0 : aim->joined_shares[resource];
 
     if (span >= run->stated.count) {
-        change->has_matched |= phases[LAG_PHASE_PROCESSING];
-        return phases[LAG_PHASE_PROCESSING];
+        change->has_matched |= aim->phases[LAG_PHASE_PROCESSING];
+        return aim->phases[LAG_PHASE_PROCESSING];
     }
+
+    double time = aim->spill ? (double)lag_time_spilling(run, span) : 0;
+
+    change->has_matched |= aim->spill;
     for (enum lag_phase phase = 0; phase < LAG_PHASE_COUNT; phase++) {
-        double share = phase == LAG_PHASE_FETCHING && between > 0 ? between : phases[phase];
+        double share = phase == LAG_PHASE_FETCHING && between > 0 ? between : aim->phases[phase];
 
         change->has_matched |= share > 0;
         time += share * (double)run->stated.items[span].phases[phase];
     }
     return time / (double)LAG_MAX(lag_span_duration(run, span), 1);
+}
+
+/* Only whole pieces of work have siblings to be levelled with. */
+static struct aim aim_of(const struct lag_change *change, const double *joined_shares)
+{
+    struct aim aim = {.joined_shares = joined_shares};
+
+    if (change->kind == LAG_CHANGE_LEVEL)
+        return aim;
+    for (enum lag_phase phase = 0; phase < LAG_PHASE_COUNT; phase++)
+        aim.phases[phase] = lag_change_names(change, LAG_TARGET_TYPE, lag_phase_name(phase));
+    aim.phases[LAG_PHASE_COLLECTION] |= lag_change_names(change, LAG_TARGET_TYPE, "gc");
+    aim.spill =
+        !aim.phases[LAG_PHASE_PROCESSING] && lag_change_names(change, LAG_TARGET_TYPE, "spill");
+    return aim;
 }
 
 static void apply_to_coordinator(const struct lag_run *run, struct lag_change *change,
@@ -87,17 +131,15 @@ static void apply_to_work(const struct lag_schedule *schedule, struct lag_change
 {
     const struct lag_run *run = schedule->work->run;
     LAG_AUTO_FREE bool *is_named = find_named(run, change);
-    bool phases[LAG_PHASE_COUNT];
-
-    for (enum lag_phase phase = 0; phase < LAG_PHASE_COUNT; phase++)
-        phases[phase] = lag_change_names(change, LAG_TARGET_TYPE, lag_phase_name(phase));
+    LAG_AUTO_FREE double *joined_shares = find_joined_shares(schedule, change);
+    struct aim aim = aim_of(change, joined_shares);
 
     for (uint32_t span = 0; span < run->spans.count; span++) {
         if (schedule->work->cohort_of[span] == LAG_NONE)
             continue;
 
         const struct lag_cohort *cohort = lag_cohort_of(schedule->work, span);
-        double share = is_named[span] ? 1 : share_of_phases(schedule, change, phases, span);
+        double share = is_named[span] ? 1 : share_of_phases(schedule->work, change, &aim, span);
 
         change->has_matched |= is_named[span];
         if (change->kind == LAG_CHANGE_LEVEL && is_named[span] && cohort->finished)
@@ -109,15 +151,17 @@ static void apply_to_work(const struct lag_schedule *schedule, struct lag_change
     }
 }
 
-static void choose_slots(uint32_t real, lag_indexes *ret)
+static void choose_cores(const struct lag_schedule *schedule, lag_indexes *ret)
 {
     static const double factors[] = {0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4, 8};
 
     for (size_t i = 0; i < LAG_COUNT_OF(factors); i++) {
-        uint32_t slots = (uint32_t)LAG_MIN(LAG_MAX(round(real * factors[i]), 1), INT32_MAX);
+        double slots = fmax(round(schedule->most_slots * factors[i]), 1);
+        uint32_t cores =
+            (uint32_t)fmin(slots * lag_cores_of_a_slot(schedule->work->run), INT32_MAX);
 
-        if (!ret->count || slots > lag_last(ret))
-            lag_push(ret, slots);
+        if (!ret->count || cores > lag_last(ret))
+            lag_push(ret, cores);
     }
 }
 
@@ -128,7 +172,7 @@ static lag_time predict(const struct lag_schedule *schedule, struct lag_scenario
 }
 
 void lag_predict_schedule(const struct lag_schedule *schedule, lag_changes *changes,
-                          const lag_indexes *slots, struct lag_prediction *ret)
+                          const lag_indexes *cores, struct lag_prediction *ret)
 {
     const struct lag_run *run = schedule->work->run;
     LAG_AUTO_FREE lag_time *durations = lag_new_array(lag_time, run->spans.count);
@@ -136,19 +180,20 @@ void lag_predict_schedule(const struct lag_schedule *schedule, lag_changes *chan
     struct lag_scenario scenario = lag_as_it_was(schedule);
 
     *ret = (struct lag_prediction){run->end - run->start, lag_replay(schedule, scenario),
-                                   .slots = LAG_MAX(schedule->most_slots, 1U),
+                                   .slots = schedule->most_cores,
                                    .resources = schedule->most_resources};
     scenario.durations =
         memcpy(durations, schedule->durations, run->spans.count * sizeof(*durations));
     lag_for_each (change, changes) {
-        apply_to_coordinator(run, change, &scenario);
+        if (change->kind == LAG_CHANGE_FASTER)
+            apply_to_coordinator(run, change, &scenario);
         apply_to_work(schedule, change, durations);
     }
     ret->predicted = predict(schedule, scenario, ret);
 
-    choose_slots(ret->slots, &usual);
-    slots = slots ?: &usual;
-    lag_for_each (count, slots) {
+    choose_cores(schedule, &usual);
+    cores = cores ?: &usual;
+    lag_for_each (count, cores) {
         scenario.slot_factor = (double)*count / ret->slots;
         lag_push(&ret->curve,
                  (struct lag_curve_point){*count, ret->resources * scenario.slot_factor,

@@ -77,10 +77,12 @@ char *lag_thread_title(const struct lag_trace_events *events, uint32_t thread)
         title_or(events, thread, process + strlen(process) + 1));
 }
 
-/* The slice for the whole profile, and those that only repeat what others show. */
-static bool is_annotation(struct lag_text category)
+/* The slice for the whole profile, and those that only repeat what others show, or add it up as
+ * Clang's totals do. */
+static bool is_annotation(const struct lag_json_node *event, struct lag_text category)
 {
-    return lag_text_listed(category, "trace gpu_user_annotation cuda_sync overhead");
+    return lag_text_listed(category, "trace gpu_user_annotation cuda_sync overhead") ||
+           (!category.size && lag_json_get(lag_json_get(event, "args"), "avg ms"));
 }
 
 static void read_slice(struct lag_trace_events *events, const struct lag_json_node *event,
@@ -90,7 +92,7 @@ static void read_slice(struct lag_trace_events *events, const struct lag_json_no
     struct lag_text duration = lag_json_get_text(event, "dur");
     lag_time length = lag_parse_trace_time(duration, LAG_MICROSECOND);
 
-    if (is_annotation(category))
+    if (is_annotation(event, category))
         return;
     if (slice.phase == 'X' && lag_text_starts_with(duration, "-")) {
         lag_note_fault(&events->reading->backward, slice.line);
@@ -128,6 +130,23 @@ static void read_flow_point(struct lag_trace_events *events, const struct lag_js
     lag_push(&events->points, point);
 }
 
+/* A slice may itself be an end of a flow, or both. */
+static void read_bound_flow(struct lag_trace_events *events, const struct lag_json_node *event,
+                            struct lag_flow_point point)
+{
+    struct lag_text id = lag_json_get_text(event, "bind_id");
+    bool receives = id.size && lag_text_is(lag_json_get_text(event, "flow_in"), "true");
+    bool sends = id.size && lag_text_is(lag_json_get_text(event, "flow_out"), "true");
+
+    if (!receives && !sends)
+        return;
+    point.phase = sends ? 's' : 'f';
+    point.phase = sends && receives ? 't' : point.phase;
+    point.flow = lag_intern(&events->flows, joined(events, lag_text_of("bind_id"), id));
+    point.thread = thread_of(events, event, false);
+    lag_push(&events->points, point);
+}
+
 static bool read_event(void *context, struct lag_json_objects *objects,
                        const struct lag_json_node *event)
 {
@@ -144,14 +163,16 @@ static bool read_event(void *context, struct lag_json_objects *objects,
     struct lag_text stamp = lag_json_get_text(event, "ts");
     lag_time time = lag_parse_trace_time(stamp, LAG_MICROSECOND);
     uint32_t line = lag_json_line_of(objects, event);
+    struct lag_flow_point point = {time, .line = line, .phase = phase.data[0]};
 
-    if (time == LAG_NO_TIME)
+    if (time == LAG_NO_TIME) {
         lag_note_fault(&events->reading->unfit, line);
-    else if (lag_is_upper(phase.data[0]))
+    } else if (lag_is_upper(phase.data[0])) {
         read_slice(events, event, (struct lag_slice){time, .line = line, .phase = phase.data[0]});
-    else
-        read_flow_point(events, event,
-                        (struct lag_flow_point){time, .line = line, .phase = phase.data[0]});
+        read_bound_flow(events, event, point);
+    } else {
+        read_flow_point(events, event, point);
+    }
     return true;
 }
 

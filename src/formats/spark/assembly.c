@@ -29,9 +29,9 @@ struct assembly {
     struct lag_run *run;
     struct lag_strings ids[LAG_SPARK_KIND_COUNT];
     LAG_VECTOR(struct thing) things[LAG_SPARK_KIND_COUNT];
-    uint32_t cores_of_a_task;
-    struct lag_map job_of_stage;  /* by its number, and which of the jobs that list it */
-    struct lag_map span_of_stage; /* of its latest attempt so far */
+    uint32_t type_of[LAG_SPARK_KIND_COUNT]; /* LAG_NONE for a kind that the run lacks */
+    struct lag_map job_of_stage;            /* by its number, and which of the jobs that list it */
+    struct lag_map span_of_stage;           /* of its latest attempt so far */
     struct lag_map last_try;
     struct lag_strings causes;
     LAG_VECTOR(const char *) kept_causes;
@@ -77,6 +77,8 @@ static void take_event(struct assembly *assembly, const struct lag_spark_log *lo
         facts->listed_count = event->listed_count;
     }
 
+    assembly->run->cores_of_a_slot =
+        LAG_MAX(assembly->run->cores_of_a_slot, event->cores_of_a_task);
     assembly->run->end = LAG_MAX(assembly->run->end, LAG_MAX(event->start, event->end));
     if (event->start != LAG_NO_TIME)
         assembly->run->start = LAG_MIN(assembly->run->start, event->start);
@@ -167,7 +169,7 @@ static void add_span(struct assembly *assembly, struct thing *thing)
     thing->span = lag_run_add_span(
         run,
         &(struct lag_span){
-            .type = facts->kind,
+            .type = assembly->type_of[facts->kind],
             .name = keep(assembly, name),
             .aliases = facts->kind == LAG_SPARK_TASK ? keep(assembly, alias) : NULL,
             .operation = facts->kind,
@@ -183,7 +185,7 @@ static void add_span(struct assembly *assembly, struct thing *thing)
         });
 
     stated.description = keep(assembly, facts->description);
-    stated.slots = stated.slots ? LAG_MAX(stated.slots / assembly->cores_of_a_task, 1U) : 0;
+    stated.slots = stated.slots ? LAG_MAX(stated.slots / lag_cores_of_a_slot(run), 1U) : 0;
     if (facts->kind == LAG_SPARK_TASK && !thing->closing.line)
         stated.phases[LAG_PHASE_PROCESSING] = end - facts->start;
     lag_push(&run->stated, stated);
@@ -195,15 +197,16 @@ static void add_link(struct assembly *assembly, uint32_t from, uint32_t to, enum
         lag_push(&assembly->run->links, (struct lag_link){from, to, kind, LAG_BASIS_STATED});
 }
 
-/* Failures that differ only in their numbers have one cause. */
+/* Failures that differ only in their numbers and paths have one cause. */
 static void add_failure(struct assembly *assembly, const struct thing *task)
 {
     const char *failure = task->facts.failure;
     LAG_AUTO_VECTOR lag_buffer key = {0};
 
-    for (const char *at = failure; *at; at++) {
+    for (const char *at = failure; *at;) {
         if (!lag_is_digit(*at))
             lag_append_char(&key, *at);
+        at += *at == '/' ? strcspn(at, " ") : 1;
     }
 
     uint32_t cause = lag_intern(&assembly->causes, lag_buffer_text(&key));
@@ -289,6 +292,10 @@ static void add_kind(struct assembly *assembly, enum lag_spark_kind kind)
         if (things[i].facts.start != LAG_NO_TIME)
             lag_push(&order, i);
     }
+    assembly->type_of[kind] = order.count ? (uint32_t)assembly->run->types.count : LAG_NONE;
+    if (order.count)
+        lag_push(&assembly->run->types, types[kind]);
+
     lag_sort(&order, compare_things, things);
     lag_for_each (index, &order) {
         add_span(assembly, &things[*index]);
@@ -296,7 +303,7 @@ static void add_kind(struct assembly *assembly, enum lag_spark_kind kind)
     }
 }
 
-static void describe_types(struct lag_run *run)
+static void describe_types(const struct assembly *assembly)
 {
     static const struct lag_type_link links[] = {
         {LAG_SPARK_APP, LAG_SPARK_EXECUTOR, LAG_LINK_CONTAINS},
@@ -308,11 +315,15 @@ static void describe_types(struct lag_run *run)
         {LAG_SPARK_EXECUTOR, LAG_SPARK_TASK, LAG_LINK_RUNS_ON},
         {LAG_SPARK_HOST, LAG_SPARK_EXECUTOR, LAG_LINK_RUNS_ON},
     };
+    struct lag_run *run = assembly->run;
 
     for (size_t i = 0; i < LAG_COUNT_OF(links); i++) {
-        if (run->types.items[links[i].upper].count && run->types.items[links[i].lower].count)
-            lag_push(&run->type_links, (struct lag_type_link){links[i].upper, links[i].lower,
-                                                              links[i].kind, LAG_BASIS_STATED});
+        struct lag_type_link link = {assembly->type_of[links[i].upper],
+                                     assembly->type_of[links[i].lower], links[i].kind,
+                                     LAG_BASIS_STATED};
+
+        if (link.upper != LAG_NONE && link.lower != LAG_NONE)
+            lag_push(&run->type_links, link);
     }
     lag_push(&run->attribute_keys, (struct lag_attribute_key){LAG_MEANING_BYTES, "byte"});
     lag_push(&run->attribute_keys, (struct lag_attribute_key){LAG_MEANING_ITEMS, "row"});
@@ -331,27 +342,48 @@ static void assembly_deinit(struct assembly *assembly)
     free(assembly->kept_causes.items);
 }
 
-void lag_assemble_spark_run(const struct lag_spark_log *const *logs, size_t count,
-                            struct lag_run *ret)
+static void begin_run(struct assembly *assembly, struct lag_run *run)
 {
-    LAG_CLEANUP(assembly_deinit) struct assembly assembly = {ret, .cores_of_a_task = 1};
+    *run = (struct lag_run){.start = LAG_END_OF_TIME, .end = LAG_NO_TIME, .tick = LAG_MILLISECOND};
+    *assembly = (struct assembly){run};
+}
 
-    *ret = (struct lag_run){.start = LAG_END_OF_TIME, .end = LAG_NO_TIME, .tick = LAG_MILLISECOND};
+static void end_run(struct assembly *assembly, lag_runs *ret)
+{
+    struct lag_run *run = assembly->run;
+
+    if (run->start != LAG_END_OF_TIME) {
+        take_hints(assembly);
+        for (enum lag_spark_kind kind = 0; kind < LAG_SPARK_KIND_COUNT; kind++)
+            add_kind(assembly, kind);
+        describe_types(assembly);
+        lag_sort_events(run);
+        run->name = keep(assembly, thing_for(assembly, LAG_SPARK_APP, "")->facts.owner);
+        run->has_id = run->name;
+        lag_push(ret, *run);
+    }
+    assembly_deinit(assembly);
+}
+
+static bool has_seen_start(struct assembly *assembly)
+{
+    return thing_for(assembly, LAG_SPARK_APP, "")->opening.line;
+}
+
+void lag_assemble_spark_runs(const struct lag_spark_log *const *logs, size_t count, lag_runs *ret)
+{
+    struct assembly assembly;
+    struct lag_run run;
+
+    begin_run(&assembly, &run);
     for (size_t i = 0; i < count; i++) {
-        assembly.cores_of_a_task = LAG_MAX(assembly.cores_of_a_task, logs[i]->cores_of_a_task);
-        lag_for_each (event, &logs[i]->events)
+        lag_for_each (event, &logs[i]->events) {
+            if (event->opens_log && count == 1 && has_seen_start(&assembly)) {
+                end_run(&assembly, ret);
+                begin_run(&assembly, &run);
+            }
             take_event(&assembly, logs[i], event);
+        }
     }
-    if (ret->start == LAG_END_OF_TIME)
-        return;
-
-    take_hints(&assembly);
-    for (enum lag_spark_kind kind = 0; kind < LAG_SPARK_KIND_COUNT; kind++) {
-        lag_push(&ret->types, types[kind]);
-        add_kind(&assembly, kind);
-    }
-    describe_types(ret);
-    lag_sort_events(ret);
-    ret->name = keep(&assembly, thing_for(&assembly, LAG_SPARK_APP, "")->facts.owner);
-    ret->has_id = ret->name;
+    end_run(&assembly, ret);
 }

@@ -18,16 +18,22 @@ double lag_score_spark(const struct lag_content *content)
     struct lag_text head =
         lag_text_trim(lag_text_head(lag_window_text(content->window), LAG_FINGERPRINT_SIZE));
 
-    return !content->origins && lag_text_starts_with(head, "{") &&
+    return !content->origins && head.size && lag_is_one_of(head.data[0], "{[") &&
            lag_text_contains(head, "\"Event\"") && lag_text_contains(head, "SparkListener");
 }
 
-/* Its first line, or NULL. */
+/* Its first line, or NULL. Python's tracebacks name their cause last. */
 static const char *keep(const struct reader *reader, node object, const char *key)
 {
     struct lag_text rest = lag_text_trim(lag_json_get_text(object, key));
-    struct lag_text text = lag_text_head(lag_text_split(&rest, '\n'), LONGEST_TEXT);
+    struct lag_text text = lag_text_split(&rest, '\n');
 
+    if (lag_text_ends_with(text, "(most recent call last):") && rest.size) {
+        do
+            text = lag_text_split(&rest, '\n');
+        while (rest.size && lag_text_starts_with(text, " "));
+    }
+    text = lag_text_head(text, LONGEST_TEXT);
     return text.size ? lag_arena_copy(&reader->log->arena, text.data, text.size) : NULL;
 }
 
@@ -222,6 +228,25 @@ static const struct {
     {"SparkListenerApplicationEnd", LAG_SPARK_APP, true, "Timestamp", read_app},
 };
 
+static void read_setting(struct lag_spark_log *log, struct lag_text name, node object)
+{
+    if (lag_text_is(name, "SparkListenerLogStart")) {
+        log->has_just_opened = true;
+        log->cores_of_a_task = 0;
+    } else if (lag_text_is(name, "SparkListenerEnvironmentUpdate")) {
+        log->cores_of_a_task =
+            (uint32_t)number_of(lag_json_get(object, "Spark Properties"), "spark.task.cpus");
+    }
+}
+
+static void add_event(struct lag_spark_log *log, struct lag_spark_event *event)
+{
+    event->cores_of_a_task = log->cores_of_a_task;
+    event->opens_log = log->has_just_opened;
+    log->has_just_opened = false;
+    lag_push(&log->events, *event);
+}
+
 static bool read_event(void *context, struct lag_json_objects *objects, node object)
 {
     struct reader reader = {context};
@@ -229,9 +254,7 @@ static bool read_event(void *context, struct lag_json_objects *objects, node obj
     struct lag_text name = lag_text_after_last(lag_json_get_text(object, "Event"), '.');
     size_t at = 0;
 
-    if (lag_text_is(name, "SparkListenerEnvironmentUpdate"))
-        reader.log->cores_of_a_task =
-            (uint32_t)number_of(lag_json_get(object, "Spark Properties"), "spark.task.cpus");
+    read_setting(reader.log, name, object);
     while (at < LAG_COUNT_OF(readers) && !lag_text_is(name, readers[at].name))
         at++;
     if (at == LAG_COUNT_OF(readers))
@@ -245,7 +268,7 @@ static bool read_event(void *context, struct lag_json_objects *objects, node obj
     if (event->failure && event->outcome == LAG_OUTCOME_OK)
         event->outcome = LAG_OUTCOME_FAILED;
     if (event->id)
-        lag_push(&reader.log->events, *event);
+        add_event(reader.log, event);
     return true;
 }
 

@@ -38,14 +38,19 @@ struct lag_spark_event {
     uint64_t bytes;
     uint64_t rows;
     struct lag_stated stated;
+    uint32_t cores_of_a_task; /* 0 if the log has not said */
+    bool opens_log;
 };
 
 /* One file. A zeroed log is empty. */
 struct lag_spark_log {
     LAG_VECTOR(struct lag_spark_event) events;
     lag_indexes listed;
-    uint32_t cores_of_a_task; /* 0 if it does not say */
     struct lag_arena arena;
+
+    /* For the next event. */
+    uint32_t cores_of_a_task;
+    bool has_just_opened;
 };
 
 double lag_score_spark(const struct lag_content *content);
@@ -55,6 +60,6 @@ void lag_spark_log_deinit(struct lag_spark_log *log);
 /* Whether the second is a later file of the first's rolling log. */
 bool lag_rolls_into(const struct lag_source *first, const struct lag_source *second);
 
-/* Makes a run of the files of one application, whose places must have their sources. */
-void lag_assemble_spark_run(const struct lag_spark_log *const *logs, size_t count,
-                            struct lag_run *ret);
+/* Adds a run for the files of one application, or for each of several that were joined into one
+ * file. Their places must have their sources. */
+void lag_assemble_spark_runs(const struct lag_spark_log *const *logs, size_t count, lag_runs *ret);

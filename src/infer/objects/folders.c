@@ -41,7 +41,7 @@ struct lag_text lag_folder_holding(struct lag_text folder, const char *path)
 static void add_to_branch(struct branch *branch, uint32_t index, const struct lag_source *source)
 {
     lag_push(&branch->sources, index);
-    if (source->first == LAG_NO_TIME)
+    if (source->first == LAG_NO_TIME || source->is_recording)
         return;
 
     branch->stamped++;

@@ -248,7 +248,7 @@ static void find_run_times(struct scoper *scoper)
         const struct lag_source *source = &scoper->sources->items[index];
         uint32_t run = scoper->run_of_source[index];
 
-        if (run >= SEVERAL || source->first == LAG_NO_TIME)
+        if (run >= SEVERAL || source->first == LAG_NO_TIME || source->is_recording)
             continue;
 
         struct lag_scope *scope = &scoper->scopes->list.items[run];
