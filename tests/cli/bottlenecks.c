@@ -226,8 +226,6 @@ static void activities_are_read_as_other_tools_save_them(void **state)
     assert_string_equal(
         shell_ok("sed -E '1s/^/# exported\\n/; s/(: [0-9]+)/\\1.0/g' a | lagstitch bottlenecks -"),
         clean);
-    assert_string_equal(
-        shell_ok("grep -q waiting a && sed s/waiting/Waiting/ a | lagstitch bottlenecks -"), clean);
     assert_contains(shell("sed -E 's/(: [0-9]+)/\\1.5/g' a | lagstitch bottlenecks -").err,
                     "in whole nanoseconds");
 }
@@ -265,6 +263,16 @@ static void whole_seconds_give_a_worker_no_more_lanes_than_it_had(void **state)
     assert_float_equal(total / number_field(window, "duration_s"), 2, 0.1);
 }
 
+static void waiting_may_have_a_capital(void **state)
+{
+    write_file("a.jsonl",
+               lag_text_of("{\"worker\":\"a\",\"start\":0,\"end\":9,\"type\":\"Waiting\"}\n"
+                           "{\"worker\":\"b\",\"start\":0,\"end\":9,\"type\":\"work\"}\n"));
+
+    assert_float_equal(share(window_of("lagstitch bottlenecks --json a.jsonl"), "straggler", "b"),
+                       1, 1e-9);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -287,6 +295,7 @@ int main(void)
         IN_SCRATCH(following_ends_if_no_file_has_activities),
         IN_SCRATCH(top_counts_the_longest_too),
         IN_SCRATCH(whole_seconds_give_a_worker_no_more_lanes_than_it_had),
+        IN_SCRATCH(waiting_may_have_a_capital),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -48,7 +48,8 @@ static const struct lag_slice *find_waker(const struct explainer *explainer,
     const struct lag_trace_events *events = explainer->events;
     const struct lag_slice *best = NULL;
     lag_time pause = slice->start - since;
-    lag_time most = since == explainer->start ? 0 : pause / 100 * LEAST_PERCENT_BUSY;
+    bool is_first = since == explainer->start && slice->waking_flow == LAG_NONE;
+    lag_time most = is_first ? 0 : pause / 100 * LEAST_PERCENT_BUSY;
 
     if (pause <= explainer->long_pause)
         return NULL;
