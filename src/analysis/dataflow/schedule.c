@@ -173,12 +173,11 @@ static void add_batches(struct lag_schedule *schedule)
             add_to_batch(schedule, span);
     }
     for (uint32_t span = 0; span < run->spans.count; span++) {
-        struct lag_batch *batch = schedule->work->cohort_of[span] == LAG_NONE
-                                      ? NULL
-                                      : &schedule->batches.items[schedule->batch_of[span]];
+        if (schedule->work->cohort_of[span] == LAG_NONE)
+            continue;
 
-        if (batch)
-            batch->awaited += run->spans.start[span] + schedule->durations[span] <= batch->end;
+        struct lag_batch *batch = &schedule->batches.items[schedule->batch_of[span]];
+        batch->awaited += run->spans.start[span] + schedule->durations[span] <= batch->end;
     }
     for (uint32_t i = 0; i < schedule->batches.count; i++) {
         struct lag_batch *batch = &schedule->batches.items[i];
