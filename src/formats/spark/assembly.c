@@ -177,7 +177,7 @@ static void add_span(struct assembly *assembly, struct thing *thing)
             .outcome = facts->kind == LAG_SPARK_EXECUTOR ? LAG_OUTCOME_UNKNOWN : facts->outcome,
             .parent = parent,
             .basis = parent == LAG_NONE ? LAG_BASIS_NONE : LAG_BASIS_STATED,
-            .ready = LAG_NO_TIME,
+            .ready = facts->start,
             .start = facts->start,
             .end = end,
             .opening = thing->opening,
