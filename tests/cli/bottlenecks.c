@@ -230,6 +230,49 @@ static void activities_are_read_as_other_tools_save_them(void **state)
                     "in whole nanoseconds");
 }
 
+static void following_ends_if_no_file_has_activities(void **state)
+{
+    const char *errors = shell_ok("! timeout 60 lagstitch bottlenecks --follow "
+                                  "$ROOT/examples/spark-skew/driver/driver.log 2> errors;"
+                                  "grep -c 'leave --follow out' errors");
+
+    assert_string_equal(errors, "1\n");
+}
+
+static void top_counts_the_longest_too(void **state)
+{
+    assert_string_equal(
+        shell_ok("lagstitch bottlenecks --top 2 $ROOT/examples/spark-skew-events | grep -c stage"),
+        "2\n");
+}
+
+/* Each executor has two cores, and starts up to 24 tasks in one second of its log. */
+static void whole_seconds_give_a_worker_no_more_lanes_than_it_had(void **state)
+{
+    const json_t *window =
+        window_of("lagstitch bottlenecks --json --edges $ROOT/examples/spark-skew");
+    const json_t *edges = json_object_get(window, "edges");
+    double total = 0;
+
+    for (size_t i = 0; i < json_array_size(edges); i++) {
+        const json_t *edge = json_array_get(edges, i);
+
+        if (strcmp(string_field(edge, "worker"), "executor 0") == 0)
+            total += number_field(edge, "duration_s");
+    }
+    assert_float_equal(total / number_field(window, "duration_s"), 2, 0.1);
+}
+
+static void waiting_may_have_a_capital(void **state)
+{
+    write_file("a.jsonl",
+               lag_text_of("{\"worker\":\"a\",\"start\":0,\"end\":9,\"type\":\"Waiting\"}\n"
+                           "{\"worker\":\"b\",\"start\":0,\"end\":9,\"type\":\"work\"}\n"));
+
+    assert_float_equal(share(window_of("lagstitch bottlenecks --json a.jsonl"), "straggler", "b"),
+                       1, 1e-9);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -249,6 +292,10 @@ int main(void)
         IN_SCRATCH(only_activities_can_be_followed),
         IN_SCRATCH(spans_of_logs_and_of_traces_are_lifted),
         IN_SCRATCH(activities_are_read_as_other_tools_save_them),
+        IN_SCRATCH(following_ends_if_no_file_has_activities),
+        IN_SCRATCH(top_counts_the_longest_too),
+        IN_SCRATCH(whole_seconds_give_a_worker_no_more_lanes_than_it_had),
+        IN_SCRATCH(waiting_may_have_a_capital),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
