@@ -49,10 +49,10 @@ def time_on_spark(program: Path, spark: Path, home: Path) -> bool:
     """Returns whether the analysis stayed within its limits."""
     jars = spark_jars(spark)
     count = count_statements(program, jars)
-    cost = measure([str(program), "statements", *map(str, jars)], home)
+    cost = measure([str(program), "statements", "-o", str(home / "model"), *map(str, jars)], home)
 
-    print(f"\nSpark's {len(jars)} jars: {count:,} statements in {cost.wall:.1f} s "
-          f"({cost.cpu:.1f} s of CPU), with a peak of {cost.megabytes:.0f} MB.")
+    print(f"\nSpark's {len(jars)} jars: {count:,} statements and their model in "
+          f"{cost.wall:.1f} s ({cost.cpu:.1f} s of CPU), with a peak of {cost.megabytes:.0f} MB.")
     return cost.wall <= SPARK_SECONDS_ALLOWED and cost.megabytes <= SPARK_MEGABYTES_ALLOWED
 
 

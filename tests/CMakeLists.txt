@@ -22,6 +22,15 @@ foreach(source ${test_sources})
     set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
+# Java programs, whose bytecode the tests read.
+foreach(program shapes shop)
+    file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS java/${program}/*)
+    add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/${program}.jar
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/java/build ${program}
+        WORKING_DIRECTORY ${PROJECT_BINARY_DIR} DEPENDS java/build ${java_sources})
+    add_custom_target(${program}_jar ALL DEPENDS ${PROJECT_BINARY_DIR}/${program}.jar)
+endforeach()
+
 # The recordings of real systems, as they are and rewritten in ways that should change nothing.
 find_package(Python3 REQUIRED)
 set(score ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/bench/corpus/score.py $<TARGET_FILE:lagstitch>)
@@ -29,6 +38,9 @@ add_test(NAME corpus COMMAND ${score})
 foreach(rewrite nouns layout json names joined compose renumbered lost)
     add_test(NAME corpus_${rewrite} COMMAND ${score} --rewrite ${rewrite})
 endforeach()
+
+add_test(NAME oracle_bytecode
+    COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/oracle/bytecode.py ${PROJECT_BINARY_DIR})
 
 # Debian's own Python, since that has NetworkX.
 add_test(NAME oracle_centralities

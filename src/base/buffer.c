@@ -61,3 +61,28 @@ void lag_append_latin1(lag_buffer *buffer, uint8_t byte)
     lag_append_char(buffer, (char)(0xc0 | byte >> 6));
     lag_append_char(buffer, (char)(0x80 | (byte & 0x3f)));
 }
+
+void lag_append_utf8(lag_buffer *buffer, uint32_t code_point)
+{
+    static const struct {
+        uint32_t limit;
+        uint8_t lead;
+    } forms[] = {{0x80, 0}, {0x800, 0xc0}, {0x10000, 0xe0}, {UINT32_MAX, 0xf0}};
+    const unsigned bits = 6;
+    const uint32_t continuation = 0x80;
+    unsigned more = 0;
+
+    while (more + 1 < LAG_COUNT_OF(forms) && code_point >= forms[more].limit)
+        more++;
+    lag_append_char(buffer, (char)(forms[more].lead | code_point >> more * bits));
+    while (more--)
+        lag_append_char(buffer, (char)(continuation | (code_point >> more * bits) % (1U << bits)));
+}
+
+uint32_t lag_join_surrogates(uint32_t high, uint32_t low)
+{
+    const uint32_t first_paired = 0x10000;
+    const uint32_t half = 1 << 10;
+
+    return first_paired + high % half * half + low % half;
+}

@@ -31,6 +31,11 @@ void lag_append_number(lag_buffer *buffer, uint64_t number);
 /* A byte from 0x80 on that is not UTF-8 is taken for Latin-1, and written as UTF-8. */
 void lag_append_latin1(lag_buffer *buffer, uint8_t byte);
 
+void lag_append_utf8(lag_buffer *buffer, uint32_t code_point);
+
+/* From the two halves of a pair in UTF-16, or from their lowest ten bits. */
+uint32_t lag_join_surrogates(uint32_t high, uint32_t low);
+
 /* Pads with zeros to at least `width` digits. */
 void lag_append_padded(lag_buffer *buffer, uint64_t number, size_t width);
 

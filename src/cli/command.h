@@ -30,6 +30,9 @@ struct settings {
     bool help;
     bool json;
     bool per_record;
+    bool model;
+    bool is_grouped;
+    enum lag_request_grouping grouping;
     bool records;
     bool types;
     bool summary;
@@ -106,6 +109,8 @@ extern const struct command variance_command;
 extern const struct command bottlenecks_command;
 extern const struct command whatif_command;
 extern const struct command sessions_command;
+extern const struct command statements_command;
+extern const struct command requests_command;
 extern const struct command show_command;
 extern const struct command objects_command;
 extern const struct command templates_command;
@@ -136,6 +141,16 @@ const char *parse_idle(struct settings *settings, const char *value);
             "With --follow, do not wait for an input that has been silent this long (default " \
             "2s).",                                                                            \
             .parse = parse_idle                                                                \
+    }
+
+const char *parse_jar(struct settings *settings, const char *value);
+
+#define JAR_OPTION                                                                               \
+    {                                                                                            \
+        "jar", 0, "PATH",                                                                        \
+            "The jar, folder of jars or saved model of the program that wrote the logs. May be " \
+            "repeated.",                                                                         \
+            .parse = parse_jar                                                                   \
     }
 
 #define METRICS_OPTION                                                                      \

@@ -113,6 +113,7 @@ static void print(struct session *session, const struct lag_study *study,
     struct lag_diagnosis_view view = {
         .diagnosis = diagnosis,
         .sources = &study->summary.sources,
+        .requests = &study->requests,
         .records = study->summary.records,
         .finding_count = diagnosis->findings.count,
         .arguments = arguments.items,

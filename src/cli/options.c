@@ -245,7 +245,14 @@ const char *parse_metrics(struct settings *settings, const char *value)
     return NULL;
 }
 
+const char *parse_jar(struct settings *settings, const char *value)
+{
+    lag_push(&settings->reading.jars, value);
+    return NULL;
+}
+
 const struct option id_options[] = {
+    JAR_OPTION,
     {"id", 0, "NAME=REGEX",
      "Take what matches, or its first group, for an id of the type NAME. May be repeated.",
      .parse = parse_id},

@@ -6,6 +6,7 @@
 #include "report/objects.h"
 #include "report/paths.h"
 #include "report/records.h"
+#include "report/requests.h"
 
 enum {
     MOST_NEAR_NAMES = 5,
@@ -55,6 +56,7 @@ static void print_record(const struct search *search, const struct lag_run *run,
                          const struct lag_places *places, size_t label_width)
 {
     struct lag_output *output = &search->session->output;
+    const struct lag_requests *requests = &search->study->requests;
 
     /* A line that cannot be reread is shown with the time that the summary has. */
     record.time = record.lines && record.time != LAG_NO_TIME ? record.time : mark->time;
@@ -64,9 +66,11 @@ static void print_record(const struct search *search, const struct lag_run *run,
         lag_write_record_fields(output, &places->sources->items[mark->place.source], &record);
         lag_json_string(output, "object", run->spans.name[mark->span]);
         lag_json_string(output, "run", run->name);
+        if (requests->placed)
+            lag_json_placing(output, requests, lag_record_at(requests, mark->place));
         lag_json_end_item(output);
     } else {
-        LAG_AUTO_FREE char *label = lag_place_label(places, mark->place);
+        LAG_AUTO_FREE char *label = lag_label_with_site(places, requests, mark->place);
 
         lag_write_record(output, label, label_width, &record);
     }
@@ -82,7 +86,8 @@ static void print_marks(const struct search *search, const struct lag_run *run,
     size_t label_width = 0;
 
     for (size_t i = 0; i < count; i++) {
-        LAG_AUTO_FREE char *label = lag_place_label(&labels, marks[i].place);
+        LAG_AUTO_FREE char *label =
+            lag_label_with_site(&labels, &search->study->requests, marks[i].place);
 
         places[i] = marks[i].place;
         label_width = LAG_MAX(label_width, strlen(label));
@@ -172,6 +177,26 @@ static void search_sessions(struct search *search, const struct lag_run *run)
     }
 }
 
+/* As "request 17", or by its key. */
+static void search_requests(struct search *search, const struct lag_run *run)
+{
+    const struct lag_requests *requests = run->requests;
+
+    for (uint32_t span = 0; span < run->traced.count; span = lag_trace_end(run, span)) {
+        uint32_t index = (uint32_t)run->traced.items[span].trace.low - 1;
+        uint32_t key = requests->list.items[index].key;
+        LAG_AUTO_FREE char *name = lag_name_whole(run, span);
+
+        if (!lag_text_equal_nocase(search->name, lag_text_of(name)) &&
+            (key == LAG_NONE ||
+             !lag_text_equal(search->name, lag_strings_text(&requests->strings, key))))
+            continue;
+        print_trace(search, run, span);
+        if (!search->session->settings.json)
+            lag_write_request_footing(&search->session->output, requests, index);
+    }
+}
+
 static void note_if_near(struct search *search, const char *name)
 {
     if (strcasestr(name, search->name.data) && search->near_count++ < MOST_NEAR_NAMES)
@@ -190,7 +215,9 @@ static bool search_run(void *context, const struct lag_run *run)
     search->run_seen = true;
     if (run->is_of_sessions)
         search_sessions(search, run);
-    if (run->traced.count && !search->found)
+    if (run->requests)
+        search_requests(search, run);
+    else if (run->traced.count && !search->found)
         search_traces(search, run);
     if (run->traced.count)
         return !search->found;
@@ -220,6 +247,10 @@ static void explain_absence(struct search *search)
         tell("nothing is called '%s'; did you mean %s%s?", search->name.data,
              lag_buffer_string(&search->near_names),
              search->near_count > MOST_NEAR_NAMES ? ", ..." : "");
+    else if (search->study->traces.requests)
+        tell("nothing is called '%s'; lagstitch requests --list lists the requests, which are "
+             "called as 'request 17'",
+             search->name.data);
     else if (search->study->traces.spans.count)
         tell("no %s has the id '%s'; lagstitch critical-path lists the longest",
              lag_reads_sessions(&search->session->settings.reading) ? "session" : "trace or span",
@@ -259,10 +290,11 @@ const struct command show_command = {
     .question = "What ran, and when?",
     .summary = "Print one object's records from all files",
     .operands = "NAME PATH...",
-    .description = "Prints every record that names the object, and all of any log that is its own, "
-                   "in order of time. NAME is a name or "
-                   "alias as diagnose and objects print it. For the id of a trace or span, it "
-                   "prints the trace's critical path and log lines.",
+    .description =
+        "Prints every record that names the object, and all of any log that is its own, "
+        "in order of time. NAME is a name or "
+        "alias as diagnose and objects print it. For the id of a trace or span, it "
+        "prints the trace's critical path and log lines, and with --jar likewise for 'request N'.",
     .example = "lagstitch show 'task 17' logs/",
     .leading_operands = 1,
     .reads_input = true,

@@ -53,6 +53,7 @@ static enum exit_status run(struct session *session)
 static const struct option options[] = {
     {"per-record", 0, NULL, "Print the template of each record, file by file.",
      .field = offsetof(struct settings, per_record)},
+    JAR_OPTION,
     {0},
 };
 

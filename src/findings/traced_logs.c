@@ -1,7 +1,12 @@
 #include "findings/traced_logs.h"
 
+enum {
+    MOST_REQUESTS_FOR_A_PIECE_OF_WORK = 4,
+};
+
 void lag_find_traced_logs(const struct lag_run *traces, struct lag_traced_logs *ret)
 {
+    ret->stitched = traces->requests ? traces->requests->list.count : 0;
     lag_for_each (mark, &traces->marks) {
         lag_map_tally(&ret->sources, mark->place.source);
         lag_map_tally(&ret->lines, lag_pair(mark->place.source, mark->place.line));
@@ -31,7 +36,7 @@ static bool adds_to_traces(const struct lag_traced_logs *logs, const struct lag_
 
     struct lag_place place = finding->evidence.items[0].place;
     return lag_text_listed(lag_text_of(finding->kind), "error restart") ||
-           !lag_map_tally_of(&logs->lines, lag_pair(place.source, place.line));
+           (!logs->stitched && !lag_map_tally_of(&logs->lines, lag_pair(place.source, place.line)));
 }
 
 void lag_yield_to_traces(const struct lag_traced_logs *logs, struct lag_diagnosis *diagnosis)
@@ -47,4 +52,47 @@ void lag_yield_to_traces(const struct lag_traced_logs *logs, struct lag_diagnosi
     diagnosis->findings.count = 0;
     lag_diagnosis_deinit(diagnosis);
     *diagnosis = kept;
+}
+
+bool lag_knows_the_work(const struct lag_traced_logs *logs, const struct lag_diagnosis *diagnosis)
+{
+    uint64_t work = 0;
+
+    lag_for_each (type, &diagnosis->types)
+        work += type->kind == LAG_SPAN_WORK ? type->count : 0;
+    return logs->stitched && work * MOST_REQUESTS_FOR_A_PIECE_OF_WORK >= logs->stitched;
+}
+
+static bool has_alarm(const struct lag_diagnosis *diagnoses, size_t count, const char *kind)
+{
+    for (size_t i = 0; i < count; i++) {
+        lag_for_each (finding, &diagnoses[i].findings) {
+            if (finding->severity != LAG_SEVERITY_NOTE && strcmp(finding->kind, kind) == 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+void lag_yield_to_objects(const struct lag_traced_logs *logs, const struct lag_diagnosis *others,
+                          size_t count, struct lag_diagnosis *diagnosis)
+{
+    bool is_known = false;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < count; i++)
+        is_known |= lag_knows_the_work(logs, &others[i]);
+    if (!is_known)
+        return;
+
+    lag_for_each (finding, &diagnosis->findings) {
+        bool is_own = strstr("pause,slow resource,unusual sequence,unusual number", finding->kind);
+
+        if (is_own && finding->severity != LAG_SEVERITY_NOTE &&
+            !has_alarm(others, count, finding->kind))
+            diagnosis->findings.items[kept++] = *finding;
+        else
+            lag_finding_deinit(finding);
+    }
+    diagnosis->findings.count = kept;
 }

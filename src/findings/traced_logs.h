@@ -5,6 +5,7 @@
 
 /* A zeroed set is empty. */
 struct lag_traced_logs {
+    size_t stitched; /* how many requests there are, if they were stitched from these logs */
     struct lag_map sources;
     struct lag_map lines;
 };
@@ -17,3 +18,10 @@ bool lag_is_told_by_traces(const struct lag_traced_logs *logs, const struct lag_
 
 /* Leaves, of the diagnosis of such a run, only what the traces cannot show. */
 void lag_yield_to_traces(const struct lag_traced_logs *logs, struct lag_diagnosis *diagnosis);
+
+/* The objects of a run may be the same work as the stitched requests, and known better. */
+bool lag_knows_the_work(const struct lag_traced_logs *logs, const struct lag_diagnosis *diagnosis);
+
+/* Leaves the diagnosis of stitched requests only what the others' alarms do not say. */
+void lag_yield_to_objects(const struct lag_traced_logs *logs, const struct lag_diagnosis *others,
+                          size_t count, struct lag_diagnosis *diagnosis);

@@ -468,13 +468,29 @@ static const char *column_name(const struct lag_layout *layout, struct lag_colum
     return roles[column.role] ?: "-";
 }
 
+void lag_take_trailing_names(struct lag_record *record)
+{
+    struct lag_text thread = lag_text_after_last(record->headline, '|');
+    struct lag_text rest = lag_text_head(record->headline, record->headline.size - thread.size - 1);
+    struct lag_text logger = lag_text_after_last(rest, '|');
+
+    if (thread.size == record->headline.size || logger.size == rest.size)
+        return;
+    record->thread = lag_text_trim(thread);
+    record->logger = lag_text_trim(logger);
+    record->headline = lag_text_trim(lag_text_head(rest, rest.size - logger.size - 1));
+    if (record->lines == 1)
+        record->message = record->headline;
+}
+
 char *lag_layout_describe(const struct lag_layout *layout)
 {
     lag_buffer words = {0};
 
     for (unsigned i = 0; i < layout->column_count; i++)
         lag_append_format(&words, "%s ", column_name(layout, layout->columns[i]));
+    lag_append_string(&words, layout->body == LAG_BODY_LEVEL_BELOW ? "LOGGER / LEVEL " : "");
     lag_append_string(&words,
-                      layout->body == LAG_BODY_LEVEL_BELOW ? "LOGGER / LEVEL MESSAGE" : "MESSAGE");
+                      layout->body == LAG_BODY_NAMES_AFTER ? "MESSAGE LOGGER THREAD" : "MESSAGE");
     return lag_buffer_take(&words);
 }

@@ -43,6 +43,7 @@ enum lag_field_role {
 enum lag_body {
     LAG_BODY_TEXT,
     LAG_BODY_LEVEL_BELOW, /* the second line opens with the level, as java.util.logging has it */
+    LAG_BODY_NAMES_AFTER, /* "MESSAGE | LOGGER | THREAD" */
     LAG_BODY_JSON,        /* some or all messages are objects */
 };
 
@@ -116,6 +117,9 @@ const char *lag_layout_read_header(struct lag_layout *layout, const char *line, 
 /* For a layout with the level below: reads on from the stamp, and returns where the message starts.
  */
 const char *lag_read_level_below(struct lag_text text, struct lag_record *record);
+
+/* For a layout with the names after the message: takes them off its first line. */
+void lag_take_trailing_names(struct lag_record *record);
 
 /*
  * For a line that does not fit its file's layout. Finds a stamp of any form where a header would

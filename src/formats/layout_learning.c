@@ -15,6 +15,7 @@ enum {
     LEAST_STAMPED_PERCENT_INSIDE = 50,
     MOST_WORDS_BEFORE_LEVEL = 3,
     MOST_WORDS_AFTER_LEVEL = 1,
+    LEAST_BLANKS_IN_A_MESSAGE = 3,
 };
 
 typedef lag_line_starts positions;
@@ -36,6 +37,7 @@ struct column_vote {
     size_t numbered; /* ends in a digit, as the names of threads and workers do */
     size_t dotted_inside;
     size_t verbs;
+    size_t blanks;
 };
 
 /*
@@ -175,6 +177,15 @@ static bool looks_like_verb(struct lag_text word)
            (lag_text_ends_with(word, "ed") || lag_text_ends_with(word, "ing"));
 }
 
+static size_t count_blanks(struct lag_text text)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < text.size; i++)
+        count += text.data[i] == ' ';
+    return count;
+}
+
 static struct column_vote vote_on_next_field(positions *cursors, bool piped)
 {
     struct column_vote vote = {0};
@@ -187,6 +198,7 @@ static struct column_vote vote_on_next_field(positions *cursors, bool piped)
         vote.present += piped ? *cursor != before : field.size > 0;
         if (field.size)
             vote.kinds[lag_field_kind_of(field)]++;
+        vote.blanks += count_blanks(content);
         if (content.size) {
             vote.verbs += field.data[0] != '[' && looks_like_verb(content);
             vote.numbered +=
@@ -267,9 +279,30 @@ static void learn_up_to_stamp(struct lag_layout *layout, const positions *lines,
         add_column(layout, (struct lag_column){LAG_FIELD_STAMP, LAG_ROLE_NONE});
 }
 
+/* The column before a last one with the logger is the message, if it has more words than the rest.
+ */
+static void learn_trailing_names(struct lag_layout *layout, const positions *cursors,
+                                 size_t blanks_before_last)
+{
+    size_t blanks_after = 0;
+
+    lag_for_each (cursor, cursors) {
+        struct lag_text rest = {*cursor, strcspn(*cursor, "\n")};
+
+        blanks_after += count_blanks(lag_text_trim(lag_text_after_last(rest, '|')));
+    }
+    if (layout->columns[layout->column_count - 1].role == LAG_ROLE_LOGGER &&
+        blanks_before_last > blanks_after &&
+        blanks_before_last >= cursors->count * LEAST_BLANKS_IN_A_MESSAGE) {
+        layout->column_count -= 2;
+        layout->body = LAG_BODY_NAMES_AFTER;
+    }
+}
+
 static bool learn_piped_columns(struct lag_layout *layout, positions *cursors)
 {
     size_t piped = 0;
+    size_t blanks[2] = {0}; /* in the last two columns */
 
     lag_for_each (cursor, cursors)
         piped += (*cursor)[strspn(*cursor, " ")] == '|';
@@ -286,7 +319,10 @@ static bool learn_piped_columns(struct lag_layout *layout, positions *cursors)
         if (column.kind == LAG_FIELD_WORD && !vote.kinds[LAG_FIELD_WORD])
             column.kind = LAG_FIELD_DASH;
         add_column(layout, column);
+        blanks[0] = blanks[1];
+        blanks[1] = vote.blanks;
     }
+    learn_trailing_names(layout, cursors, blanks[0]);
     return true;
 }
 

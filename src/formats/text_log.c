@@ -237,8 +237,11 @@ static __attribute__((noinline)) void read_unusual_body(struct lag_text_log *log
 
     if (log->layout.body == LAG_BODY_LEVEL_BELOW)
         split_message(log, record, lag_read_level_below(body, record), text);
-    else if (!lag_structured_read_message(&log->structured, body, record))
+    else if (log->layout.body != LAG_BODY_JSON ||
+             !lag_structured_read_message(&log->structured, body, record))
         split_message(log, record, start, text);
+    if (log->layout.body == LAG_BODY_NAMES_AFTER)
+        lag_take_trailing_names(record);
 }
 
 static inline __attribute__((always_inline)) void read_by_layout(struct lag_text_log *log,

@@ -26,3 +26,15 @@ struct lag_text lag_cursor_bytes(struct lag_cursor *cursor, uint64_t size);
 
 /* Bytes led by their length as a varint. */
 struct lag_text lag_cursor_text(struct lag_cursor *cursor);
+
+/* An unsigned number of up to eight bytes, the highest first. */
+static inline uint64_t lag_cursor_big_endian(struct lag_cursor *cursor, unsigned size)
+{
+    const unsigned byte_bits = 8;
+    uint64_t number = 0;
+
+    cursor->failed |= size > lag_cursor_left(cursor);
+    for (unsigned i = 0; i < size && !cursor->failed; i++)
+        number = number << byte_bits | (uint8_t)cursor->bytes.data[cursor->offset++];
+    return number;
+}

@@ -232,3 +232,9 @@ void lag_files_deinit(struct lag_files *files)
         file_deinit(file);
     lag_vector_deinit(&files->list);
 }
+
+int lag_open_file(const struct lag_file *file)
+{
+    return file->spool >= 0 ? dup(file->spool)
+                            : open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}

@@ -35,6 +35,9 @@ void lag_files_find(struct lag_files *files, const char *const *paths, size_t co
                     const lag_patterns *excludes, lag_errors *errors);
 void lag_files_deinit(struct lag_files *files);
 
+/* A descriptor to be closed; or -1, with errno set. */
+int lag_open_file(const struct lag_file *file);
+
 /* Whether it is standard input, or anything else that is neither a file nor a folder. */
 bool lag_is_pipe(const char *path);
 

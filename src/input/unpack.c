@@ -3,8 +3,6 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include "input/encoding.h"
 #include "input/frames.h"
@@ -310,16 +308,10 @@ static void seek_counted(struct lag_stream *stream, uint64_t offset)
     ((struct counted_stream *)stream)->file.offset = offset;
 }
 
-static int open_file(const struct lag_file *file)
-{
-    return file->spool >= 0 ? dup(file->spool)
-                            : open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-}
-
 void lag_unpack(const struct lag_file *file, const struct lag_unpacker *unpacker)
 {
     struct walk walk = {.unpacker = unpacker};
-    LAG_AUTO_CLOSE int descriptor = open_file(file);
+    LAG_AUTO_CLOSE int descriptor = lag_open_file(file);
 
     if (descriptor < 0) {
         keep_error(&walk, lag_error_from_errno(errno, "open it", file->path));

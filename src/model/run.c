@@ -114,10 +114,22 @@ const char *lag_session_id_of(const struct lag_run *run, uint32_t span)
     return tag ? lag_string(&run->tagging.words, tag->value) : "";
 }
 
+const struct lag_visit *lag_visit_of_span(const struct lag_run *run, uint32_t span)
+{
+    const struct lag_traced *traced = &run->traced.items[span];
+    const struct lag_request *request = &run->requests->list.items[traced->trace.low - 1];
+
+    return traced->id == LAG_ID_OF_A_REQUEST
+               ? NULL
+               : &lag_visits_of(run->requests, request)[traced->id - LAG_ID_OF_A_FIRST_VISIT];
+}
+
 char *lag_name_whole(const struct lag_run *run, uint32_t span)
 {
     if (run->is_of_sessions)
         return lag_format("session %s", lag_session_id_of(run, span));
+    if (run->requests)
+        return lag_format("request %llu", (unsigned long long)run->traced.items[span].trace.low);
     return lag_format("trace %s", lag_say_trace_id(run->traced.items[span].trace).text);
 }
 
@@ -218,6 +230,7 @@ const char *lag_basis_name(enum lag_basis basis)
         [LAG_BASIS_ORDER] = "order",
         [LAG_BASIS_SCOPE] = "scope",
         [LAG_BASIS_STATED] = "stated",
+        [LAG_BASIS_BYTECODE] = "bytecode",
     };
 
     return names[basis];

@@ -10,7 +10,7 @@
 
 #include "base/units.h"
 #include "model/counter.h"
-#include "model/record.h"
+#include "model/requests.h"
 #include "model/source.h"
 #include "model/tags.h"
 #include "model/template.h"
@@ -50,6 +50,7 @@ enum lag_basis {
     LAG_BASIS_ORDER,
     LAG_BASIS_SCOPE,
     LAG_BASIS_STATED,
+    LAG_BASIS_BYTECODE,
 };
 
 #define LAG_SPAN_COLUMNS(COLUMN)                                                       \
@@ -273,7 +274,8 @@ struct lag_run {
     struct lag_tagging tagging;
     struct lag_arena arena;
 
-    /* Borrowed, and shared by all runs. Either may be NULL. */
+    /* Borrowed, and shared by all runs. Any may be NULL. */
+    const struct lag_requests *requests;   /* that the spans were made from */
     const struct lag_templates *templates; /* of the marks */
     const struct lag_counters *counters;
 };
@@ -298,8 +300,17 @@ size_t lag_first_mark_from(const struct lag_run *run, uint32_t span);
 uint32_t lag_trace_start(const struct lag_run *run, uint32_t span);
 uint32_t lag_trace_end(const struct lag_run *run, uint32_t span);
 
-/* "trace 4bf9...", or "session XKSH" if it was made from one. To be freed. */
+/* "trace 4bf9...", or "session XKSH" or "request 17" if it was made from one. To be freed. */
 char *lag_name_whole(const struct lag_run *run, uint32_t span);
+
+/* In a run of stitched requests, a trace's id is its request's number. */
+enum {
+    LAG_ID_OF_A_REQUEST = 1,
+    LAG_ID_OF_A_FIRST_VISIT = 2,
+};
+
+/* For such a run. NULL for the span of a whole request. */
+const struct lag_visit *lag_visit_of_span(const struct lag_run *run, uint32_t span);
 
 /* For a run of sessions. */
 const char *lag_session_id_of(const struct lag_run *run, uint32_t span);

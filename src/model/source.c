@@ -111,3 +111,23 @@ bool lag_source_continues(const struct lag_source *previous, const struct lag_so
         return false;
     return next->first >= previous->last - LAG_SECOND;
 }
+
+size_t lag_shared_folder_size(const lag_sources *sources)
+{
+    LAG_AUTO_FREE char *first =
+        sources->count ? lag_source_path(&sources->items[0]) : lag_duplicate("");
+    size_t shared = strlen(first);
+
+    lag_for_each (source, sources) {
+        LAG_AUTO_FREE char *path = lag_source_path(source);
+        size_t same = 0;
+
+        while (same < shared && path[same] == first[same])
+            same++;
+        shared = same;
+    }
+
+    while (shared && first[shared - 1] != '/')
+        shared--;
+    return shared;
+}

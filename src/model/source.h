@@ -44,6 +44,9 @@ void lag_source_deinit(struct lag_source *source);
 /* The file, with the member after a slash. To be freed. */
 char *lag_source_path(const struct lag_source *source);
 
+/* How many bytes of path the folder takes that all sources lie in. */
+size_t lag_shared_folder_size(const lag_sources *sources);
+
 /* The path, or for a stream its host and program, as in "web-0/app". To be freed. */
 char *lag_source_name(const struct lag_source *source);
 

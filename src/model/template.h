@@ -18,6 +18,7 @@ struct lag_hole {
 
 struct lag_template {
     const char *text;
+    const char *shown; /* its statement's own pattern if that is known; else the text */
     LAG_VECTOR(struct lag_hole) holes;
     uint64_t count;
     enum lag_level level; /* the highest among its records */

@@ -39,6 +39,7 @@ void lag_reading_options_deinit(struct lag_reading_options *options)
     lag_id_rules_deinit(&options->id_rules);
     lag_vector_deinit(&options->conditions);
     lag_vector_deinit(&options->excludes);
+    lag_vector_deinit(&options->jars);
     lag_vector_deinit(&options->metrics);
 }
 

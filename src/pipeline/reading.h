@@ -50,6 +50,7 @@ struct lag_reading_options {
     LAG_VECTOR(struct lag_condition) conditions;
     lag_patterns excludes;
     lag_patterns metrics; /* paths */
+    lag_patterns jars;    /* likewise */
     struct lag_id_rules id_rules;
     struct lag_session_options sessions;
     struct lag_following following;

@@ -9,6 +9,7 @@
 #include "infer/templates/templates.h"
 #include "infer/traces/traces.h"
 #include "pipeline/metrics.h"
+#include "pipeline/requests.h"
 #include "pipeline/reread.h"
 #include "pipeline/scan.h"
 #include "pipeline/sessions/sessions.h"
@@ -33,6 +34,15 @@ struct runs {
     struct lag_diagnosis *diagnoses;
 };
 
+static void find_statements(struct lag_study *study)
+{
+    lag_find_requests(study->intake, &study->summary, &study->program, &study->requests);
+
+    LAG_AUTO_FREE uint32_t *sites = lag_find_sites_of_shapes(&study->summary, &study->requests);
+    lag_mine_templates(&study->summary, &(struct lag_known_sites){&study->program, sites},
+                       &study->templates);
+}
+
 void lag_study_init(struct lag_study *study, struct lag_intake *intake)
 {
     *study = (struct lag_study){intake};
@@ -42,11 +52,18 @@ void lag_study_init(struct lag_study *study, struct lag_intake *intake)
     else
         lag_scan(intake, &study->summary,
                  &(struct lag_recordings){&study->traces, &study->stated, &study->activities});
-    lag_mine_templates(&study->summary, &study->templates);
+    find_statements(study);
+
+    bool has_traces = study->traces.spans.count;
+    if (!has_traces && study->requests.list.count) {
+        lag_run_deinit(&study->traces);
+        lag_requests_as_spans(&study->summary, &study->templates, &study->requests, &study->traces);
+        lag_find_traced_logs(&study->traces, &study->traced_logs);
+    }
     lag_load_metrics(intake, &study->summary.sources, &study->traces, &study->counters);
     study->traces.counters = &study->counters;
 
-    if (study->summary.records && study->traces.spans.count) {
+    if (study->summary.records && has_traces) {
         lag_join_log_lines(&study->summary, &study->templates, &study->traces);
         lag_find_traced_logs(&study->traces, &study->traced_logs);
         if (!study->traces.marks.count)
@@ -58,7 +75,7 @@ void lag_study_init_without_traces(struct lag_study *study, struct lag_intake *i
 {
     *study = (struct lag_study){intake};
     lag_scan(intake, &study->summary, NULL);
-    lag_mine_templates(&study->summary, &study->templates);
+    find_statements(study);
 }
 
 void lag_study_deinit(struct lag_study *study)
@@ -70,6 +87,8 @@ void lag_study_deinit(struct lag_study *study)
     lag_activities_deinit(&study->activities);
     lag_counters_deinit(&study->counters);
     lag_traced_logs_deinit(&study->traced_logs);
+    lag_requests_deinit(&study->requests);
+    lag_program_deinit(&study->program);
     lag_templates_deinit(&study->templates);
     lag_summary_deinit(&study->summary);
 }
@@ -204,7 +223,8 @@ static void diagnose_one(void *context, size_t index)
 
     infer(runs, index, &run);
     lag_diagnose_run(&run, &runs->diagnoses[index]);
-    if (lag_is_told_by_traces(runs->traced_logs, &run))
+    if (lag_is_told_by_traces(runs->traced_logs, &run) &&
+        !lag_knows_the_work(runs->traced_logs, &runs->diagnoses[index]))
         lag_yield_to_traces(runs->traced_logs, &runs->diagnoses[index]);
 }
 
@@ -311,8 +331,11 @@ static size_t diagnose_the_rest(const struct lag_study *study, struct runs *runs
         if (!runs->is_told[i])
             lag_diagnose_run(&study->stated.items[i], &runs->diagnoses[count++]);
     }
-    if (study->traces.spans.count)
-        lag_diagnose_run(&study->traces, &runs->diagnoses[count++]);
+    if (study->traces.spans.count) {
+        lag_diagnose_run(&study->traces, &runs->diagnoses[count]);
+        lag_yield_to_objects(&study->traced_logs, runs->diagnoses, count, &runs->diagnoses[count]);
+        count++;
+    }
     if (study->activities.list.count)
         lag_diagnose_activities(&study->activities, &runs->diagnoses[count++]);
     return count;

@@ -11,7 +11,9 @@ struct lag_study {
     struct lag_intake *intake;
     struct lag_summary summary;
     struct lag_templates templates;
-    struct lag_run traces; /* without spans if there are none */
+    struct lag_program program; /* empty without --jar, as are the requests */
+    struct lag_requests requests;
+    struct lag_run traces; /* or else the requests; without spans if there are neither */
     lag_runs stated;       /* by event logs */
     struct lag_activities activities;
     struct lag_traced_logs traced_logs;

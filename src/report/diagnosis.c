@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "report/predictions.h"
+#include "report/requests.h"
 
 enum {
     INDENT = 13,
@@ -101,7 +102,8 @@ static void write_evidence(struct writer *writer, const struct lag_evidence *evi
     size_t longest = 0;
 
     for (size_t i = 0; i < count; i++) {
-        LAG_AUTO_FREE char *label = lag_place_label(&writer->places, evidence[i].place);
+        LAG_AUTO_FREE char *label =
+            lag_label_with_site(&writer->places, writer->view->requests, evidence[i].place);
 
         widest = LAG_MAX(widest, strlen(label));
         longest = LAG_MAX(longest, strlen(evidence[i].text ?: ""));
@@ -112,7 +114,8 @@ static void write_evidence(struct writer *writer, const struct lag_evidence *evi
     size_t column = indent + GAP + (side_by_side ? widest : 0);
 
     for (size_t i = 0; i < count; i++) {
-        LAG_AUTO_FREE char *label = lag_place_label(&writer->places, evidence[i].place);
+        LAG_AUTO_FREE char *label =
+            lag_label_with_site(&writer->places, writer->view->requests, evidence[i].place);
 
         put_label(writer, label, indent);
         if (evidence[i].text) {

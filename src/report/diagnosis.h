@@ -7,6 +7,7 @@
 struct lag_diagnosis_view {
     const struct lag_diagnosis *diagnosis;
     const lag_sources *sources;
+    const struct lag_requests *requests; /* empty without --jar */
     uint64_t records;
     size_t finding_count; /* before any were left out */
 

@@ -4,11 +4,16 @@
 
 #include "report/json.h"
 #include "report/predictions.h"
+#include "report/program.h"
 
-static void write_evidence(struct lag_output *output, const lag_sources *sources,
+static void write_evidence(struct lag_output *output, const struct lag_diagnosis_view *view,
                            const struct lag_evidence *evidence)
 {
-    lag_json_place(output, sources, evidence->place);
+    const struct lag_placed_record *record = lag_record_at(view->requests, evidence->place);
+
+    lag_json_place(output, view->sources, evidence->place);
+    if (record)
+        lag_json_site(output, view->requests->program, record->site);
     lag_json_span_ids(output, evidence->trace, evidence->span_id);
     lag_json_string(output, "text", evidence->text);
 }
@@ -68,7 +73,7 @@ static void write_summary(struct lag_output *output, const struct lag_diagnosis_
         lag_json_open(output, NULL, '{');
         lag_json_string(output, "name", span->name);
         lag_json_seconds(output, "duration_s", span->duration);
-        write_evidence(output, view->sources, &span->evidence);
+        write_evidence(output, view, &span->evidence);
         lag_json_close(output, '}');
     }
     lag_json_close(output, ']');
@@ -87,7 +92,7 @@ static void write_runs(struct lag_output *output, const struct lag_finding *find
     lag_json_close(output, ']');
 }
 
-static void write_finding(struct lag_output *output, const lag_sources *sources,
+static void write_finding(struct lag_output *output, const struct lag_diagnosis_view *view,
                           const struct lag_finding *finding, size_t rank)
 {
     lag_json_open(output, NULL, '{');
@@ -109,7 +114,7 @@ static void write_finding(struct lag_output *output, const lag_sources *sources,
     lag_json_open(output, "evidence", '[');
     lag_for_each (evidence, &finding->evidence) {
         lag_json_open(output, NULL, '{');
-        write_evidence(output, sources, evidence);
+        write_evidence(output, view, evidence);
         lag_json_close(output, '}');
     }
     lag_json_close(output, ']');
@@ -122,5 +127,5 @@ void lag_write_diagnosis_json(struct lag_output *output, const struct lag_diagno
 
     write_summary(output, view);
     for (size_t i = 0; i < findings->count; i++)
-        write_finding(output, view->sources, &findings->items[i], i + 1);
+        write_finding(output, view, &findings->items[i], i + 1);
 }

@@ -189,22 +189,7 @@ void lag_put_shell_word(struct lag_output *output, const char *word)
 
 struct lag_places lag_places_of(const lag_sources *sources)
 {
-    LAG_AUTO_FREE char *first =
-        sources->count ? lag_source_path(&sources->items[0]) : lag_duplicate("");
-    size_t shared = strlen(first);
-
-    lag_for_each (source, sources) {
-        LAG_AUTO_FREE char *path = lag_source_path(source);
-        size_t same = 0;
-
-        while (same < shared && path[same] == first[same])
-            same++;
-        shared = same;
-    }
-
-    while (shared && first[shared - 1] != '/')
-        shared--;
-    return (struct lag_places){sources, shared};
+    return (struct lag_places){sources, lag_shared_folder_size(sources)};
 }
 
 char *lag_place_label(const struct lag_places *places, struct lag_place place)

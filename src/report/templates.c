@@ -19,7 +19,7 @@ void lag_write_templates(struct lag_output *output, const struct lag_templates *
         lag_put(output, "%5zu  %11s  ", i + 1, lag_say_count(template->count).text);
         lag_put_level(output, template->level);
         lag_put_blanks(output, 2);
-        lag_put_name(output, template->text);
+        lag_put_name(output, template->shown);
         lag_end_line(output);
     }
 
@@ -51,7 +51,7 @@ void lag_write_templates_json(struct lag_output *output, const struct lag_templa
 
         lag_json_open(output, NULL, '{');
         lag_json_count(output, "template", i + 1);
-        lag_json_string(output, "text", template->text);
+        lag_json_string(output, "text", template->shown);
         lag_json_count(output, "count", template->count);
         lag_json_string(output, "level", lag_level_name(template->level));
         write_holes(output, template);
@@ -70,7 +70,7 @@ bool lag_write_template_use(struct lag_output *output, const struct lag_template
     lag_put_name(output, label);
     lag_set_style(output, LAG_STYLE_PLAIN);
     lag_put(output, "  %u  ", template + 1);
-    lag_put_name(output, templates->list.items[template].text);
+    lag_put_name(output, templates->list.items[template].shown);
     return lag_end_line(output);
 }
 

@@ -1,20 +1,13 @@
 #include "summary/store.h"
 
-#include "base/hash.h"
-#include "input/cursor.h"
-
-static void put_text(lag_buffer *into, struct lag_text text)
-{
-    lag_append_varint(into, text.size);
-    lag_append(into, text);
-}
+#include "summary/sealing.h"
 
 static void put_strings(lag_buffer *into, const lag_indexes *table,
                         const struct lag_strings *shared)
 {
     lag_append_varint(into, table->count);
     lag_for_each (id, table)
-        put_text(into, lag_strings_text(shared, *id));
+        lag_put_sized(into, lag_strings_text(shared, *id));
 }
 
 static void put_part(lag_buffer *into, const struct lag_summary *summary,
@@ -22,11 +15,11 @@ static void put_part(lag_buffer *into, const struct lag_summary *summary,
 {
     const struct lag_source *source = &summary->sources.items[part->source];
 
-    put_text(into, lag_text_of(source->file));
-    put_text(into, lag_text_of(source->member ?: ""));
-    put_text(into, lag_text_of(source->stream ?: ""));
+    lag_put_sized(into, lag_text_of(source->file));
+    lag_put_sized(into, lag_text_of(source->member ?: ""));
+    lag_put_sized(into, lag_text_of(source->stream ?: ""));
     lag_append_varint(into, source->attempt);
-    put_text(into, lag_text_of(source->layout));
+    lag_put_sized(into, lag_text_of(source->layout));
     lag_append_varint(into, source->fingerprint);
     lag_append_varint(into, part->begin);
     lag_append_varint(into, part->end);
@@ -34,21 +27,18 @@ static void put_part(lag_buffer *into, const struct lag_summary *summary,
     put_strings(into, &part->shapes, &summary->shape_keys);
     put_strings(into, &part->tokens, &summary->tokens);
     put_strings(into, &part->contexts, &summary->contexts);
-    put_text(into, lag_buffer_text(&part->stream));
+    lag_put_sized(into, lag_buffer_text(&part->stream));
 }
 
 void lag_summary_encode(const struct lag_summary *summary, lag_buffer *into)
 {
     size_t start = into->count;
-    XXH64_canonical_t checksum;
 
     lag_append_varint(into, LAG_SUMMARY_VERSION);
     lag_append_varint(into, summary->parts.count);
     lag_for_each (part, &summary->parts)
         put_part(into, summary, part);
-
-    XXH64_canonicalFromHash(&checksum, lag_hash(lag_text_skip(lag_buffer_text(into), start)));
-    lag_append(into, (struct lag_text){(const char *)checksum.digest, sizeof(checksum.digest)});
+    lag_seal(into, start);
 }
 
 static char *take_string(struct lag_cursor *cursor)
@@ -63,16 +53,6 @@ static char *take_optional_string(struct lag_cursor *cursor)
     struct lag_text text = lag_cursor_text(cursor);
 
     return text.size ? lag_format("%.*s", LAG_TEXT_ARGS(text)) : NULL;
-}
-
-static void take_strings(struct lag_cursor *cursor, struct lag_strings *strings)
-{
-    uint64_t count = lag_cursor_varint(cursor);
-
-    for (uint64_t i = 0; i < count && !cursor->failed; i++) {
-        if (lag_intern(strings, lag_cursor_text(cursor)) != i)
-            cursor->failed = true;
-    }
 }
 
 static bool is_valid_shape(struct lag_text interned)
@@ -166,26 +146,13 @@ static void take_part(struct lag_cursor *cursor, struct lag_part *part)
     part->begin = lag_cursor_varint(cursor);
     part->source.size = lag_cursor_varint(cursor);
     part->lines = (uint32_t)lag_cursor_below(cursor, UINT32_MAX);
-    take_strings(cursor, &part->shapes);
-    take_strings(cursor, &part->tokens);
-    take_strings(cursor, &part->contexts);
+    lag_take_strings(cursor, &part->shapes);
+    lag_take_strings(cursor, &part->tokens);
+    lag_take_strings(cursor, &part->contexts);
     lag_append(&part->stream, lag_cursor_text(cursor));
 
     if (!cursor->failed && !check_part(part))
         cursor->failed = true;
-}
-
-/* Takes the checksum off the end of the cursor's bytes. */
-static bool has_right_checksum(struct lag_cursor *cursor)
-{
-    XXH64_canonical_t stored;
-
-    if (lag_cursor_left(cursor) < sizeof(stored))
-        return false;
-
-    cursor->bytes.size -= sizeof(stored);
-    memcpy(&stored, lag_text_end(cursor->bytes), sizeof(stored));
-    return XXH64_hashFromCanonical(&stored) == lag_hash(cursor->bytes);
 }
 
 struct lag_error *lag_summary_decode(struct lag_text bytes, const char *name, lag_parts *parts)
@@ -198,7 +165,7 @@ struct lag_error *lag_summary_decode(struct lag_text bytes, const char *name, la
         return lag_error_create("%s: this summary has version %llu, and this lagstitch reads "
                                 "version %d; upgrade lagstitch",
                                 name, (unsigned long long)version, LAG_SUMMARY_VERSION);
-    if (!has_right_checksum(&cursor))
+    if (!lag_unseal(&cursor))
         return lag_error_create("%s: this summary is damaged or cut short (its checksum fails); "
                                 "copy it again, or summarize the logs again",
                                 name);

@@ -1,5 +1,5 @@
 /* How lines become records with times and levels, and the options that choose among them. */
-#include "support/harness.h"
+#include "support/table.h"
 
 #define FORMS "\"$ROOT\"/tests/data/log-forms/"
 #define USUAL_TIMES "2024-03-05T10:00:00.100Z 2024-03-05T10:00:01.200Z 2024-03-05T10:00:02.300Z"
@@ -241,6 +241,18 @@ static void lines_without_stamps_are_records_without_times(void **state)
     assert_string_equal(column(records_of("stdout"), "time"), "null null");
 }
 
+static void the_logger_and_thread_may_follow_the_message(void **state)
+{
+    assert_string_equal(
+        records_in(
+            "2026-03-02 10:00:00,000 | INFO  | Listening on port 61616 | org.shop.Server | main\n"
+            "2026-03-02 10:00:01,000 | DEBUG | Sent the first message to the queue | "
+            "org.shop.Queue | Task 1\n",
+            "message logger thread", ""),
+        "Listening on port 61616|org.shop.Server|main\n"
+        "Sent the first message to the queue|org.shop.Queue|Task 1\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -259,6 +271,7 @@ int main(void)
         IN_SCRATCH(an_ambiguous_date_is_told_and_can_be_settled),
         IN_SCRATCH(top_keeps_the_earliest),
         IN_SCRATCH(lines_without_stamps_are_records_without_times),
+        IN_SCRATCH(the_logger_and_thread_may_follow_the_message),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

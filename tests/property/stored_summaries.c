@@ -84,7 +84,7 @@ static void use_parts(lag_parts *parts, struct lag_intake *intake)
 
     lag_summary_settle(&study.summary, parts);
     replay_all(&study.summary);
-    lag_mine_templates(&study.summary, &study.templates);
+    lag_mine_templates(&study.summary, &(struct lag_known_sites){0}, &study.templates);
     assert_true(json_array_size(parse_items(diagnosis_json(&study))) > 0);
 }
 

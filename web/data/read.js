@@ -32,6 +32,7 @@ function evidenceOf(cited, citation, { run, lines, sources }) {
 
     return {
         place: cited.line ? `${label}:${cited.line}` : `${label}, byte ${cited.offset}`,
+        site: cited.caller ?? cited.site ?? null,
         text: cited.text,
         span: run?.byId[citation.span] ?? null,
         line: context[citation.own] ?? null,

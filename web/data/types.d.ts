@@ -227,6 +227,8 @@ export interface Picture {
 
 export interface Evidence {
     place: string;
+    /** The class and line of the statement, with --jar. */
+    site: string | null;
     text: string | null;
     span: Span | null;
     line: Line | null;

@@ -24,8 +24,9 @@ function showEvidence(finding, evidence) {
     const rows = evidence.line
         ? evidence.context.map((line) => excerptRow(line, line === evidence.line))
         : [html('div', { class: 'line cited' }, html('span', { class: 'message' }, evidence.text))];
+    const place = evidence.site ? `${evidence.place}, from ${evidence.site}` : evidence.place;
 
-    return html('div', { class: 'excerpt' }, html(href ? 'a' : 'span', { class: 'place', href }, evidence.place), rows);
+    return html('div', { class: 'excerpt' }, html(href ? 'a' : 'span', { class: 'place', href }, place), rows);
 }
 
 /** @param {Finding} finding */

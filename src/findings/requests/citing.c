@@ -49,6 +49,7 @@ void lag_cite_span(struct lag_finding *finding, const struct lag_run *run, uint3
     size_t end = lag_first_mark_from(run, lag_trace_end(run, span));
     LAG_AUTO_VECTOR LAG_VECTOR(struct lag_mark) lines = {0};
 
+    lag_push(&finding->evidence, lag_evidence_of_span(run, span));
     for (size_t i = lag_first_mark_from(run, lag_trace_start(run, span)); i < end; i++) {
         const struct lag_mark *mark = &run->marks.items[i];
 
@@ -59,13 +60,14 @@ void lag_cite_span(struct lag_finding *finding, const struct lag_run *run, uint3
 
     if (!finding->picture.kind)
         finding->picture.kind = LAG_PICTURE_WATERFALL;
-    lag_push(&finding->evidence, lag_evidence_of_span(run, span));
     for (size_t i = 0; i < lines.count && i < MOST_LINES_OF_A_SPAN; i++) {
         const struct lag_traced *owner = &run->traced.items[lines.items[i].span];
 
         lag_push(&finding->evidence,
                  (struct lag_evidence){lines.items[i].place, NULL, owner->trace, owner->id});
     }
-    if (lines.count && !finding->subject)
-        finding->subject = lag_duplicate(lag_say_trace_id(run->traced.items[span].trace).text);
+    if ((lines.count || run->requests) && !finding->subject)
+        finding->subject =
+            run->requests ? lag_name_whole(run, span)
+                          : lag_duplicate(lag_say_trace_id(run->traced.items[span].trace).text);
 }

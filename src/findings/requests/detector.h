@@ -18,6 +18,34 @@ void lag_detect_serial_calls(struct lag_request_inquiry *inquiry);
 void lag_detect_failed_spans(struct lag_request_inquiry *inquiry);
 void lag_note_request_breakdown(struct lag_request_inquiry *inquiry);
 
+/* These know of nodes and statements, and so need requests that were stitched from logs. */
+void lag_detect_paused_nodes(struct lag_request_inquiry *inquiry);
+void lag_detect_slow_nodes(struct lag_request_inquiry *inquiry);
+void lag_detect_unusual_sequences(struct lag_request_inquiry *inquiry);
+void lag_detect_bursts(struct lag_request_inquiry *inquiry);
+
+/* What a cause cost one span. */
+struct lag_delay {
+    uint32_t span;
+    lag_time lost;
+};
+
+typedef LAG_VECTOR(struct lag_delay) lag_delays;
+
+/*
+ * A problem for the requests of those spans, of whatever type, each of which counts with its
+ * greatest delay. It claims the spans' operations. There must be some, and they are sorted.
+ */
+struct lag_finding *lag_add_delay_finding(struct lag_request_inquiry *inquiry, const char *kind,
+                                          lag_delays *delays, char *title);
+
+/* Cites the span with the greatest. */
+void lag_cite_worst(struct lag_finding *finding, const struct lag_run *run,
+                    const lag_delays *delays);
+
+/* Of all the run's stitched requests. */
+lag_time lag_usual_request(const struct lag_requests *requests);
+
 /*
  * Takes over the title. It is a problem if the loss is a tenth of the request, else a note. The
  * result is borrowed until the next one is added.

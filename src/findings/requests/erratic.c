@@ -94,7 +94,7 @@ static void report_erratic(struct lag_request_inquiry *inquiry, struct lag_hypot
     struct lag_finding *claimant = lag_claimant_of(inquiry, type, hypothesis->share->example);
 
     /* What goes with a failure is mostly its own status. */
-    if (claimant && correlate->key && !claimant->cause)
+    if (claimant && correlate->key && !claimant->cause && !paths->run->requests)
         lag_explain(claimant, "It costs most when %s is %s.", correlate->key, correlate->value);
     if (claimant || !is_worth_telling(hypothesis) || add_to_same_cause(inquiry, hypothesis, cause))
         return;

@@ -18,6 +18,7 @@ struct cluster {
     struct lag_wording wording;
     uint32_t merged_into; /* always an earlier cluster; LAG_NONE while it stands */
     bool changed;
+    uint32_t site; /* or LAG_NONE */
 };
 
 /* A cluster seen with one place blanked out. Equal keys agree everywhere else. */
@@ -36,9 +37,17 @@ typedef LAG_VECTOR(struct variant) variants;
 
 struct miner {
     const struct lag_summary *summary;
+    const struct lag_program *program;
     struct cluster *clusters;
     size_t count;
 };
+
+/* No wording has a NUL. */
+static void append_site_key(lag_buffer *key, uint32_t site)
+{
+    lag_append_char(key, '\0');
+    lag_append_number(key, site);
+}
 
 static void merge_equal_wordings(struct miner *miner)
 {
@@ -54,7 +63,10 @@ static void merge_equal_wordings(struct miner *miner)
             continue;
 
         key.count = 0;
-        lag_append_wording_key(&key, &cluster->wording);
+        if (cluster->site == LAG_NONE)
+            lag_append_wording_key(&key, &cluster->wording);
+        else
+            append_site_key(&key, cluster->site);
         cluster->changed = false;
 
         uint32_t id = lag_intern(&keys, lag_buffer_text(&key));
@@ -157,7 +169,7 @@ static bool merge_round(struct miner *miner)
     bool merged = false;
 
     for (uint32_t i = 0; i < miner->count; i++) {
-        if (miner->clusters[i].merged_into == LAG_NONE)
+        if (miner->clusters[i].merged_into == LAG_NONE && miner->clusters[i].site == LAG_NONE)
             add_variants(&all, &miner->clusters[i].wording, i);
     }
     lag_sort(&all, compare_variants, NULL);
@@ -244,6 +256,12 @@ static struct lag_template describe(const struct miner *miner, uint32_t cluster,
     }
 
     template.text = lag_arena_copy(&templates->arena, text.items, text.count);
+    template.shown = template.text;
+    if (miner->clusters[cluster].site != LAG_NONE) {
+        text.count = 0;
+        lag_append_pattern(&text, miner->program, miner->clusters[cluster].site);
+        template.shown = lag_arena_copy(&templates->arena, text.items, text.count);
+    }
     return template;
 }
 
@@ -299,14 +317,16 @@ static void collect(const struct miner *miner, struct lag_templates *templates)
     put_commonest_first(templates, miner->count);
 }
 
-void lag_mine_templates(const struct lag_summary *summary, struct lag_templates *ret)
+void lag_mine_templates(const struct lag_summary *summary, const struct lag_known_sites *known,
+                        struct lag_templates *ret)
 {
     LAG_AUTO_FREE struct cluster *clusters = lag_new_array(struct cluster, summary->shapes.count);
-    struct miner miner = {summary, clusters, summary->shapes.count};
+    struct miner miner = {summary, known->program, clusters, summary->shapes.count};
 
     for (size_t i = 0; i < miner.count; i++) {
         lag_wording_init(&clusters[i].wording, summary->shapes.items[i].key.text);
         clusters[i].merged_into = LAG_NONE;
+        clusters[i].site = known->of_shape ? known->of_shape[i] : LAG_NONE;
     }
 
     merge_equal_wordings(&miner);

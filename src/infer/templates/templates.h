@@ -4,7 +4,15 @@
  */
 #pragma once
 
+#include "model/program.h"
 #include "model/template.h"
 #include "summary/summary.h"
 
-void lag_mine_templates(const struct lag_summary *summary, struct lag_templates *ret);
+/* A shape with a known statement shares its template with the others of that, and with no more. */
+struct lag_known_sites {
+    const struct lag_program *program;
+    const uint32_t *of_shape; /* NULL if none is known */
+};
+
+void lag_mine_templates(const struct lag_summary *summary, const struct lag_known_sites *known,
+                        struct lag_templates *ret);

@@ -187,7 +187,7 @@ uint32_t lag_page_add_line(struct lag_page *page, const struct lag_mark *mark, u
     lag_json_count(output, NULL, mark->place.line);
     lag_page_put_time(page, output, NULL, mark->time);
     lag_json_count(output, NULL, mark->level);
-    lag_page_put_string(page, output, NULL, template->text);
+    lag_page_put_string(page, output, NULL, template->shown);
     lag_end_line(output);
     return index;
 }
