@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from jvm.score import Score, score
-from jvm.servers import SERVERS, libraries, spark_jars
+from jvm.servers import SERVERS, SPARK, libraries, spark_jars
 from logs import measure, race
 from spark.launch import find_spark
 
@@ -57,8 +57,8 @@ def time_on_spark(program: Path, spark: Path, home: Path) -> bool:
 
 
 def record_missing(recordings: Path, spark: Path | None) -> None:
-    for name in SERVERS:
-        if (recordings / name / "truth.csv").exists() or (name == "spark" and not spark):
+    for name, server in SERVERS.items():
+        if (recordings / name / "truth.csv").exists() or (server is SPARK and not spark):
             continue
 
         options = ["--spark", str(spark)] if spark else []

@@ -6,10 +6,8 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import scala.Tuple2;
 
-/** A small RDD job and a small SQL job. Spark's settings come from system properties. */
+/** A small RDD job and a small SQL job. Argument: the layout. Settings are system properties. */
 public final class SparkDriver {
-    // As in Spark's log4j2-defaults.properties.
-    private static final String LAYOUT = "%d{yy/MM/dd HH:mm:ss} %p %c{1}: %m%n%ex";
     // A request is a task. Spark itself keeps its name in the MDC of the thread that runs it.
     private static final String REQUEST_KEY = "task_name";
     private static final int ROWS = 20_000;
@@ -17,7 +15,7 @@ public final class SparkDriver {
     private static final int PARTITIONS = 24;
 
     public static void main(String[] arguments) throws Exception {
-        TruthAppender.install(Level.INFO, LAYOUT, REQUEST_KEY);
+        TruthAppender.install(Level.INFO, arguments[0], REQUEST_KEY);
 
         SparkSession spark = SparkSession.builder().appName("sales").getOrCreate();
         runRdd(new JavaSparkContext(spark.sparkContext()));

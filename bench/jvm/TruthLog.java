@@ -18,6 +18,7 @@ final class TruthLog {
             "org.apache.logging.",
             "org.apache.spark.internal.Logging",
             "org.apache.spark.internal.SparkLogger",
+            "org.eclipse.jetty.util.log.",
             "org.slf4j.",
             "scala.runtime.java8.");
 

@@ -19,10 +19,13 @@ from recording import LOOPBACK, Process, Run, finish, wait_until  # noqa: E402
 from spark.launch import SETTINGS  # noqa: E402
 
 TRUTH_HEADER = "file,line,site,request\n"
-TOMCAT_PORT = 8080
-TOMCAT_REQUESTS = 300
-TOMCAT_CLIENTS = 6
+HTTP_PORT = 8080
+HTTP_REQUESTS = 300
+HTTP_CLIENTS = 6
 BROKER_PORT = 61616
+# As in Spark's log4j2-defaults.properties.
+SPARK_LAYOUT = "%d{yy/MM/dd HH:mm:ss} %p %c{1}: %m%n%ex"
+SPARK_LAYOUT_WITH_THREADS = "%d{yy/MM/dd HH:mm:ss.SSS} [%t] %p %c{1}: %m%n%ex"
 SPARK_OPENS = ["java.lang", "java.lang.invoke", "java.nio", "java.util", "sun.nio.ch"]
 
 
@@ -55,13 +58,21 @@ class Java:
             raise RuntimeError("the server stopped before it was ready")
 
 
-def drive_tomcat(java: Java, level: str) -> None:
-    java.serve("catalina.log", "Starting ProtocolHandler", "TomcatServer", TOMCAT_PORT, level)
-
+def go_shopping() -> None:
     paths = [f"/shop/cart/item-{number}?count={number % 7}" if number % 3 else "/shop/index.html"
-             for number in range(TOMCAT_REQUESTS)]
-    requests = [http_load.Request(TOMCAT_PORT, "GET", path) for path in paths]
-    http_load.send_all(requests, TOMCAT_CLIENTS)
+             for number in range(HTTP_REQUESTS)]
+    requests = [http_load.Request(HTTP_PORT, "GET", path) for path in paths]
+    http_load.send_all(requests, HTTP_CLIENTS)
+
+
+def drive_tomcat(java: Java, level: str) -> None:
+    java.serve("catalina.log", "Starting ProtocolHandler", "TomcatServer", HTTP_PORT, level)
+    go_shopping()
+
+
+def drive_jetty(java: Java) -> None:
+    java.serve("jetty.log", "Server - Started @", "JettyServer", HTTP_PORT)
+    go_shopping()
 
 
 def drive_activemq(java: Java) -> None:
@@ -70,19 +81,21 @@ def drive_activemq(java: Java) -> None:
     finish(java.start("clients", "ActiveMqClients", address))
 
 
-def drive_spark(java: Java) -> None:
+def drive_spark(java: Java, layout: str) -> None:
     java.run.environment["SPARK_LOCAL_IP"] = LOOPBACK
     settings = {**SETTINGS, "spark.eventLog.enabled": "false"}
     options = [f"-D{key}={value}" for key, value in settings.items()]
     options += [f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in SPARK_OPENS]
-    finish(java.start("driver.log", *options, "SparkDriver"))
+    finish(java.start("driver.log", *options, "SparkDriver", layout))
 
 
 DRIVERS: dict[str, Callable[[Java], None]] = {
     "tomcat": lambda java: drive_tomcat(java, "FINE"),
     "tomcat-finer": lambda java: drive_tomcat(java, "FINER"),
     "activemq": drive_activemq,
-    "spark": drive_spark,
+    "jetty": drive_jetty,
+    "spark": lambda java: drive_spark(java, SPARK_LAYOUT),
+    "spark-threads": lambda java: drive_spark(java, SPARK_LAYOUT_WITH_THREADS),
 }
 
 

@@ -20,20 +20,31 @@ TOMCAT = Server(
     [f"tomcat10-{part}" for part in ("catalina", "coyote", "util", "util-scan", "api", "juli",
                                      "servlet-api", "jaspic-api", "annotations-api", "jni")])
 
+# Debian has no direct binding of SLF4J to log4j 2.
+SLF4J_TO_LOG4J = ["slf4j-api", "slf4j-jcl", "commons-logging", "log4j-jcl", "log4j-api",
+                  "log4j-core"]
+
 ACTIVEMQ = Server(
     ["TruthAppender", "ActiveMqBroker", "ActiveMqClients"],
     ["activemq-broker", "activemq-client", "activemq-kahadb-store"],
     ["activemq-openwire-legacy", "activemq-protobuf", "hawtbuf", "geronimo-jms_1.1_spec",
      "geronimo-j2ee-management-1.1-spec", "geronimo-annotation-1.3-spec", "jackson-annotations",
-     "jackson-core", "jackson-databind", "slf4j-api", "log4j-api", "log4j-core",
-     # Debian has no direct binding of SLF4J to log4j 2.
-     "slf4j-jcl", "commons-logging", "log4j-jcl"])
+     "jackson-core", "jackson-databind", *SLF4J_TO_LOG4J])
+
+JETTY = Server(
+    ["TruthAppender", "JettyServer"],
+    [f"jetty9-{part}" for part in ("server", "servlet", "security", "http", "io", "util")],
+    ["servlet-api", *SLF4J_TO_LOG4J])
+
+SPARK = Server(["TruthAppender", "SparkDriver"])
 
 SERVERS = {
     "tomcat": TOMCAT,
     "tomcat-finer": TOMCAT,
     "activemq": ACTIVEMQ,
-    "spark": Server(["TruthAppender", "SparkDriver"]),
+    "jetty": JETTY,
+    "spark": SPARK,
+    "spark-threads": SPARK,
 }
 
 
@@ -53,4 +64,4 @@ def spark_jars(spark: Path | None) -> list[Path]:
 
 
 def jars_of(name: str, spark: Path | None) -> list[Path]:
-    return spark_jars(spark) if name == "spark" else libraries(SERVERS[name].own)
+    return spark_jars(spark) if SERVERS[name] is SPARK else libraries(SERVERS[name].own)
