@@ -50,6 +50,7 @@ enum lag_body {
 struct lag_column {
     enum lag_field_kind kind;
     enum lag_field_role role;
+    bool holds_ids;
 };
 
 struct lag_layout_hints {

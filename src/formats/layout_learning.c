@@ -5,6 +5,7 @@
 #include "formats/zone_learning.h"
 
 enum {
+    SHORTEST_HASH = 8,
     MOST_SAMPLE_LINES = 200,
     MOST_STAMP_SAMPLES = 48,
     MOST_FIELDS_BEFORE_STAMP = 6,
@@ -34,6 +35,7 @@ struct stamp_vote {
 struct column_vote {
     size_t kinds[LAG_FIELD_KIND_COUNT];
     size_t present;
+    size_t ids;      /* or nothing, as a diagnostic context has */
     size_t numbered; /* ends in a digit, as the names of threads and workers do */
     size_t dotted_inside;
     size_t verbs;
@@ -186,6 +188,21 @@ static size_t count_blanks(struct lag_text text)
     return count;
 }
 
+static bool is_in_hash(char c)
+{
+    return lag_is_hex(c) || c == '-';
+}
+
+/* A hash, a UUID or "request=17". */
+static bool looks_like_id(struct lag_text text)
+{
+    struct lag_text value = text;
+    struct lag_text name = lag_text_split(&value, '=');
+
+    return (name.size < text.size && lag_text_all(name, lag_is_letter)) ||
+           (text.size >= SHORTEST_HASH && lag_text_all(text, is_in_hash));
+}
+
 static struct column_vote vote_on_next_field(positions *cursors, bool piped)
 {
     struct column_vote vote = {0};
@@ -199,6 +216,7 @@ static struct column_vote vote_on_next_field(positions *cursors, bool piped)
         if (field.size)
             vote.kinds[lag_field_kind_of(field)]++;
         vote.blanks += count_blanks(content);
+        vote.ids += !content.size || looks_like_id(content);
         if (content.size) {
             vote.verbs += field.data[0] != '[' && looks_like_verb(content);
             vote.numbered +=
@@ -217,7 +235,7 @@ static bool agree(size_t votes, const positions *cursors)
 
 static struct lag_column column_from(const struct column_vote *vote, const positions *cursors)
 {
-    struct lag_column column = {LAG_FIELD_WORD, LAG_ROLE_NONE};
+    struct lag_column column = {LAG_FIELD_WORD, LAG_ROLE_NONE, agree(vote->ids, cursors)};
 
     for (enum lag_field_kind kind = 0; kind < LAG_FIELD_KIND_COUNT; kind++) {
         if (agree(vote->kinds[kind], cursors))
@@ -440,6 +458,17 @@ static bool is_before_tag_after_stamp(const struct lag_layout *layout, unsigned 
            layout->columns[index + 1].kind == LAG_FIELD_TAG;
 }
 
+/* The last is the thread, unless it holds ids and another does not. */
+static void assign_brackets(struct lag_layout *layout, bool with_ids)
+{
+    for (unsigned i = layout->column_count; i-- > 0;) {
+        struct lag_column *column = &layout->columns[i];
+
+        if (column->kind == LAG_FIELD_BRACKET && !column->role && column->holds_ids == with_ids)
+            column->role = has_role(layout, LAG_ROLE_THREAD) ? LAG_ROLE_CONTEXT : LAG_ROLE_THREAD;
+    }
+}
+
 static void assign_roles(struct lag_layout *layout)
 {
     for (unsigned i = layout->column_count; i-- > 0;) {
@@ -448,9 +477,9 @@ static void assign_roles(struct lag_layout *layout)
 
         if (is_name && is_before_tag_after_stamp(layout, i))
             column->role = LAG_ROLE_HOST;
-        else if (column->kind == LAG_FIELD_BRACKET && !column->role)
-            column->role = has_role(layout, LAG_ROLE_THREAD) ? LAG_ROLE_CONTEXT : LAG_ROLE_THREAD;
     }
+    assign_brackets(layout, false);
+    assign_brackets(layout, true);
 
     for (unsigned i = layout->column_count; i-- > layout->stamp_column;) {
         struct lag_column *column = &layout->columns[i];
