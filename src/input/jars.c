@@ -62,6 +62,7 @@ static uint32_t take_release(struct lag_text *path)
     return (uint32_t)LAG_MIN(release, INT32_MAX);
 }
 
+/* A damaged class is left empty, so that it is counted and skipped like any bad one. */
 static bool load_entry(struct jar *jar, struct archive *archive, const char *name)
 {
     la_ssize_t count;
@@ -73,6 +74,10 @@ static bool load_entry(struct jar *jar, struct archive *archive, const char *nam
         jar->entry.count += (size_t)LAG_MAX(count, 0);
     } while (count > 0 && jar->entry.count <= jar->reader->size_limit);
 
+    if (count < 0 && is_class_name(lag_text_of(name))) {
+        jar->entry.count = 0;
+        return true;
+    }
     if (count > 0)
         lag_push(jar->reader->errors,
                  lag_error_create("%s: it is too large; raise --max-value", name));

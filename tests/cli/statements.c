@@ -32,6 +32,17 @@ static void a_bad_class_is_counted_and_skipped(void **state)
     assert_lacks(result.out, "Checking the basket");
 }
 
+static void a_class_that_cannot_be_unpacked_is_skipped_too(void **state)
+{
+    shell_ok("unzip -q " SHOP " && zip -q hurt.jar shop/Front.class shop/Back*.class && "
+             "printf damage | dd of=hurt.jar bs=1 seek=500 conv=notrunc status=none");
+
+    struct result result = shell("lagstitch statements hurt.jar");
+    assert_int_equal(result.status, 0);
+    assert_contains(result.err, "skipped 1 damaged class file (hurt.jar/shop/Front.class)");
+    assert_contains(result.out, "Picked an item");
+}
+
 static void wrong_files_get_their_remedy(void **state)
 {
     shell_ok("echo text > notes.txt && head -c 3000 " SHOP " > cut.jar && mkdir empty && "
@@ -139,6 +150,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         IN_SCRATCH(jars_in_any_packing_give_the_same_statements),
         IN_SCRATCH(a_bad_class_is_counted_and_skipped),
+        IN_SCRATCH(a_class_that_cannot_be_unpacked_is_skipped_too),
         IN_SCRATCH(wrong_files_get_their_remedy),
         IN_SCRATCH(the_model_has_every_kind_of_pair),
         IN_SCRATCH(the_model_has_identifiers_and_order),
