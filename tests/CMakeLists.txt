@@ -23,7 +23,7 @@ foreach(source ${test_sources})
 endforeach()
 
 # Java programs, whose bytecode the tests read.
-foreach(program shapes shop)
+foreach(program desk shapes shop)
     file(GLOB_RECURSE java_sources CONFIGURE_DEPENDS java/${program}/*)
     add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/${program}.jar
         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/java/build ${program}

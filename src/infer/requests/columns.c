@@ -4,7 +4,10 @@
 
 enum {
     MOST_COLUMNS_OF_A_SITE = 40,
-    MOST_NUMBERS_IN_A_HOLE = 4,
+    MOST_NUMBERS_IN_A_HOLE = 6,
+    SHORTEST_WORD_AS_ID = 8,
+    SHORTEST_IDENTITY = 5,
+    LONGEST_IDENTITY = 8,
     LEAST_TELLING_NUMBER = 100000,
     MOST_DIGITS = 20,
     DECIMAL = 10,
@@ -50,7 +53,8 @@ static void put(struct filler *filler, struct lag_hole_column wanted, struct lag
     uint32_t index = lag_map_get(&filler->column_of, key);
     uint64_t number = 0;
 
-    if (!text.size || (index == LAG_NONE && filler->counts[filler->site] == MOST_COLUMNS_OF_A_SITE))
+    if (!text.size || lag_text_is(text, "null") ||
+        (index == LAG_NONE && filler->counts[filler->site] == MOST_COLUMNS_OF_A_SITE))
         return;
     if (index == LAG_NONE) {
         index = *lag_map_at(&filler->column_of, key, (uint32_t)stitching->columns.count);
@@ -61,11 +65,14 @@ static void put(struct filler *filler, struct lag_hole_column wanted, struct lag
 
     struct lag_hole_column *column = &stitching->columns.items[index];
     bool is_number = parse_number(text, is_hex, &number);
+    bool has_digits = is_number || lag_text_any(text, lag_is_digit);
 
     while (column->values.count < filler->row)
         lag_push(&column->values, 0);
     lag_push(&column->values, is_number ? number + NUMBER_OFFSET : lag_hash(text));
-    column->with_digits += is_number || lag_text_any(text, lag_is_digit);
+    column->has_digits |= has_digits;
+    column->like_ids +=
+        has_digits || (text.size >= SHORTEST_WORD_AS_ID && lag_text_all(text, lag_is_letter));
     column->small += is_number && LAG_MIN(number, -number) < LEAST_TELLING_NUMBER;
 }
 
@@ -86,6 +93,36 @@ static struct lag_text take_number(struct lag_text *rest)
     return *rest;
 }
 
+/* The hash in "Cart@1b6d3586{open}", which lasts while the state after it changes; or empty. */
+static struct lag_text identity_in(struct lag_text text)
+{
+    struct lag_text rest = text;
+
+    if (lag_text_has(lag_text_split(&rest, '@'), ' '))
+        return lag_text_of("");
+
+    const char *end = lag_skip_while(rest.data, lag_text_end(rest), lag_is_alnum);
+    struct lag_text hash = lag_text_between(rest.data, end);
+    bool is_hash = hash.size >= SHORTEST_IDENTITY && hash.size <= LONGEST_IDENTITY &&
+                   lag_text_all(hash, lag_is_hex);
+    bool is_host = end < lag_text_end(rest) && lag_is_one_of(*end, ".-");
+    return is_hash && !is_host ? hash : lag_text_of("");
+}
+
+/* As in "took {} ms". Equal amounts join nothing. */
+static bool is_before_unit(const struct lag_program *program, uint32_t hole)
+{
+    struct lag_element next = program->elements.items[hole + 1];
+
+    if (next.kind != LAG_ELEMENT_TEXT)
+        return false;
+
+    struct lag_text text = lag_text_trim(lag_program_text(program, next.operand));
+    const char *end = lag_skip_while(text.data, lag_text_end(text), lag_is_letter);
+    bool is_label = end < lag_text_end(text) && lag_is_one_of(*end, "=:");
+    return !is_label && lag_unit_find(lag_text_between(text.data, end));
+}
+
 /* An object whose toString() we do not have may still show its id. */
 static void put_hole(struct filler *filler, uint32_t element, uint32_t variable,
                      struct lag_text text)
@@ -94,11 +131,12 @@ static void put_hole(struct filler *filler, uint32_t element, uint32_t variable,
     enum lag_variable_form form =
         variable == LAG_NONE ? LAG_FORM_ANY : program->variables.items[variable].form;
     struct lag_hole_column column = {.element = element, .variable = variable};
+    struct lag_text identity = identity_in(text);
     uint64_t number;
 
-    if (form > LAG_FORM_HEX)
+    if (form > LAG_FORM_HEX || (element != LAG_NONE && is_before_unit(program, element)))
         return;
-    put(filler, column, text, form == LAG_FORM_HEX);
+    put(filler, column, identity.size ? identity : text, identity.size || form == LAG_FORM_HEX);
     if (form != LAG_FORM_ANY || variable == LAG_NONE || parse_number(text, false, &number))
         return;
     while (text.size && ++column.position <= MOST_NUMBERS_IN_A_HOLE)
@@ -110,7 +148,7 @@ static void fill_row(struct filler *filler, const struct lag_placed_record *reco
     struct lag_stitching *stitching = filler->stitching;
     struct lag_match match;
 
-    put_hole(filler, LAG_NONE, LAG_NONE, lag_context_of(stitching, record));
+    put_hole(filler, LAG_NONE, LAG_NONE, lag_context_id_of(stitching, record).value);
     if (!lag_match_site(stitching->program, record->site, lag_message_of(stitching, record),
                         record->is_cut, &match))
         return;
@@ -153,15 +191,19 @@ struct lag_text lag_cell_text(struct lag_stitching *stitching, uint32_t record, 
 {
     const struct lag_placed_record *placed = &stitching->requests->records.items[record];
     const struct lag_hole_column *wanted = &stitching->columns.items[column];
-    struct lag_text text =
-        wanted->element == LAG_NONE ? lag_context_of(stitching, placed) : lag_text_of("");
+    struct lag_text text = lag_text_of("");
     struct lag_match match;
 
+    if (wanted->element == LAG_NONE)
+        return lag_context_id_of(stitching, placed).value;
     if (lag_match_site(stitching->program, placed->site, lag_message_of(stitching, placed),
                        placed->is_cut, &match)) {
         for (unsigned i = 0; i < match.capture_count; i++)
             text = match.captures[i].element == wanted->element ? match.captures[i].text : text;
     }
+
+    if (!wanted->position && identity_in(text).size)
+        return lag_text_between(text.data, lag_text_end(identity_in(text)));
 
     struct lag_text rest = text;
     for (uint32_t i = 0; i < wanted->position; i++)

@@ -1,22 +1,12 @@
 /* Joins the segments that share the value of a key, on any node. */
 #include "base/statistics.h"
-#include "infer/requests/stitching.h"
-
-#define LONGEST_WAIT_FOR_AN_ID_TO_RETURN LAG_MINUTE
+#include "infer/requests/uses.h"
 
 enum {
     COARSE_PERCENT = 30,
     MOST_SEGMENTS_BETWEEN = 16,
+    REUSE_SHIFT = 40,
 };
-
-struct occurrence {
-    uint64_t value;
-    lag_time time;
-    uint32_t segment;
-    uint32_t site;
-};
-
-typedef LAG_VECTOR(struct occurrence) occurrences;
 
 uint32_t lag_leader_of(struct lag_stitching *stitching, uint32_t segment)
 {
@@ -29,9 +19,13 @@ uint32_t lag_leader_of(struct lag_stitching *stitching, uint32_t segment)
     return segment;
 }
 
+/* Each use of a value counts as another value. */
 static uint64_t value_in(const struct lag_stitching *stitching, uint32_t leader, uint32_t key)
 {
-    return lag_key_value(stitching, lag_map_get(&stitching->holder_of, lag_pair(leader, key)), key);
+    uint32_t holder = lag_map_get(&stitching->holder_of, lag_pair(leader, key));
+    uint64_t reuses = lag_map_tally_of(&stitching->reuses, lag_pair(holder, key));
+
+    return lag_key_value(stitching, holder, key) + (reuses << REUSE_SHIFT);
 }
 
 static uint32_t keys_before(uint32_t key)
@@ -71,42 +65,6 @@ bool lag_unite(struct lag_stitching *stitching, uint32_t first, uint32_t second,
     return true;
 }
 
-static int compare_occurrences(const void *a, const void *b, void *context)
-{
-    const struct occurrence *left = a;
-    const struct occurrence *right = b;
-
-    return LAG_COMPARE(left->value, right->value)
-               ?: LAG_COMPARE(left->time, right->time) ?: LAG_COMPARE(left->segment, right->segment);
-}
-
-static void list_occurrences(const struct lag_stitching *stitching, uint32_t key, occurrences *ret)
-{
-    for (uint32_t segment = 0; segment < stitching->segments.count; segment++) {
-        if (!(stitching->segments.items[segment].own_keys >> key & 1))
-            continue;
-
-        uint32_t holder = lag_map_get(&stitching->holder_of, lag_pair(segment, key));
-        const struct lag_placed_record *record = &stitching->requests->records.items[holder];
-        lag_push(ret, (struct occurrence){lag_key_value(stitching, holder, key), record->time,
-                                          segment, record->site});
-    }
-    lag_sort(ret, compare_occurrences, NULL);
-}
-
-/* An id is in use again when, after a long wait, its first statement prints it again. */
-static size_t end_of_use(const occurrences *all, size_t first)
-{
-    const struct occurrence *items = all->items;
-    size_t end = first + 1;
-
-    while (end < all->count && items[end].value == items[first].value &&
-           (items[end].site != items[first].site || items[end - 1].time == LAG_NO_TIME ||
-            items[end].time - items[end - 1].time <= LONGEST_WAIT_FOR_AN_ID_TO_RETURN))
-        end++;
-    return end;
-}
-
 /* Which of the requests that are known by better keys has a value. */
 struct ownership {
     uint32_t owner; /* a leader; LAG_NONE if none has it */
@@ -119,8 +77,8 @@ static bool has_better_key(const struct lag_stitching *stitching, uint32_t leade
 }
 
 /* Others may mention an alias in passing, so the owner is found by a majority vote. */
-static struct ownership find_owner(struct lag_stitching *stitching, const struct occurrence *uses,
-                                   size_t count, uint32_t key)
+static struct ownership find_owner(struct lag_stitching *stitching,
+                                   const struct lag_occurrence *uses, size_t count, uint32_t key)
 {
     uint32_t owner = LAG_NONE;
     size_t lead = 0;
@@ -145,13 +103,13 @@ static struct ownership find_owner(struct lag_stitching *stitching, const struct
 }
 
 /* As a session is to its requests. */
-static bool is_coarse(struct lag_stitching *stitching, const occurrences *all, uint32_t key)
+static bool is_coarse(struct lag_stitching *stitching, const lag_occurrences *all, uint32_t key)
 {
     size_t owned = 0;
     size_t shared = 0;
 
     for (size_t first = 0, end = 0; first < all->count; first = end) {
-        end = end_of_use(all, first);
+        end = lag_end_of_use(all, first);
 
         struct ownership ownership = find_owner(stitching, &all->items[first], end - first, key);
         owned += ownership.owner != LAG_NONE;
@@ -161,8 +119,8 @@ static bool is_coarse(struct lag_stitching *stitching, const occurrences *all, u
 }
 
 /* A value that is no alias of one request still joins the segments that have nothing better. */
-static void join_uses(struct lag_stitching *stitching, const struct occurrence *uses, size_t count,
-                      uint32_t key, bool coarse)
+static void join_uses(struct lag_stitching *stitching, const struct lag_occurrence *uses,
+                      size_t count, uint32_t key, bool coarse)
 {
     struct ownership ownership = find_owner(stitching, uses, count, key);
     bool is_alias = !coarse && !ownership.is_shared;
@@ -181,13 +139,13 @@ static void join_uses(struct lag_stitching *stitching, const struct occurrence *
 
 static void join_by_key(struct lag_stitching *stitching, uint32_t key)
 {
-    LAG_AUTO_VECTOR occurrences all = {0};
+    LAG_AUTO_VECTOR lag_occurrences all = {0};
 
-    list_occurrences(stitching, key, &all);
+    lag_list_occurrences(stitching, key, &all);
 
     bool coarse = stitching->keys.items[key].is_minor || is_coarse(stitching, &all, key);
     for (size_t first = 0, end = 0; first < all.count; first = end) {
-        end = end_of_use(&all, first);
+        end = lag_end_of_use(&all, first);
         join_uses(stitching, &all.items[first], end - first, key, coarse);
     }
 }

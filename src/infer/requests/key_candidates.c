@@ -57,7 +57,7 @@ static enum lag_steadiness steadiness_of(const struct lag_stitching *stitching, 
     const struct lag_hole_column *own = &stitching->columns.items[column];
 
     if (own->position ||
-        !lag_at_least(own->with_digits, lag_height_of(stitching, own->site), NUMBERED_PERCENT))
+        !lag_at_least(own->like_ids, lag_height_of(stitching, own->site), NUMBERED_PERCENT))
         return LAG_STEADINESS_COMPUTED;
     return own->variable == LAG_NONE
                ? LAG_STEADINESS_FIXED

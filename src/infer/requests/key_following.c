@@ -3,7 +3,8 @@
 
 enum {
     LEAST_SMALL_VALUES = 10,
-    MOST_CHOICES = 3,
+    LEAST_FAR_VALUES = 50,
+    MOST_CHOICES = 3, /* for each part of a wider key */
     SAMPLE_SIZE = 200,
     PASSES = 2,
     SHARED_PERCENT = 50,
@@ -43,13 +44,6 @@ static enum kinship kinship_of(const struct lag_stitching *stitching, uint32_t f
     if (!name.size || !lag_text_equal_nocase(name, lag_program_text(program, other->name)))
         return STRANGERS;
     return one->owner != LAG_NONE && one->owner == other->owner ? SAME_VARIABLE : NAMESAKES;
-}
-
-static bool is_telling(const struct lag_stitching *stitching, uint32_t column)
-{
-    const struct lag_hole_column *own = &stitching->columns.items[column];
-
-    return own->small * 2 < own->with_digits;
 }
 
 static size_t stride_for(size_t height)
@@ -113,7 +107,7 @@ static unsigned judge(const struct search *search, struct lag_key_reading *readi
     for (uint32_t i = 0; i < reading->width; i++) {
         kinship = LAG_MIN(kinship,
                           kinship_of(stitching, reading->columns[i], search->founder.columns[i]));
-        tells |= is_telling(stitching, reading->columns[i]);
+        tells |= lag_is_telling(&stitching->columns.items[reading->columns[i]]);
     }
 
     struct agreement agreement = compare_values(search, reading);
@@ -127,6 +121,11 @@ static unsigned judge(const struct search *search, struct lag_key_reading *readi
     reading->is_stated = kinship != STRANGERS;
     if (!kinship && (reading->width > 1 || !tells) &&
         (!reading->is_distinct || values < LEAST_SMALL_VALUES))
+        return 0;
+
+    /* Among a few records, some small number will complete a wide key by chance. */
+    if (!kinship && reading->width > 1 && values < LEAST_FAR_VALUES &&
+        agreement.near < SURE_PERCENT)
         return 0;
     return 1 + agreement.near + (kinship * 2 + reading->is_distinct) * 100;
 }
@@ -151,7 +150,8 @@ static void try_columns(const struct search *search, struct lag_key_reading read
 
         reading.columns[part] = column;
         if (!is_taken && (kinship_of(stitching, column, search->founder.columns[part]) ||
-                          (overlaps(search, column, part) && strangers++ < MOST_CHOICES)))
+                          (overlaps(search, column, part) &&
+                           (reading.width == 1 || strangers++ < MOST_CHOICES))))
             try_columns(search, reading, part + 1, best, best_score);
     }
 }

@@ -6,7 +6,9 @@ enum {
     WORTH_OF_A_CHARACTER = 2,
     WORTH_OF_A_WHOLE_MATCH = 24,
     WORTH_OF_THE_CLASS = 40,
+    WORTH_OF_THE_CLASS_AND_A_PHRASE = 400,
     WORTH_OF_THE_LINE = 1000,
+    SHORTEST_PHRASE = 20,
     FARTHEST_NEIGHBOUR = 12,
 };
 
@@ -21,9 +23,8 @@ struct placer {
     struct lag_site_index index;
     struct lag_ties ties;
     struct lag_map ties_of_hash;
-    struct lag_map last_ties; /* by shape and line */
-    struct lag_map
-        bare_sites; /* by shape and neighbours: the site plus two, so that none is not 0 */
+    struct lag_map last_ties;  /* by shape and line */
+    struct lag_map bare_sites; /* by shape and neighbours: the site plus two; 0 if unknown */
     lag_indexes candidates;
     lag_indexes best;
     struct lag_match match;
@@ -96,11 +97,15 @@ static uint32_t score(struct placer *placer, const struct lag_placed_record *rec
     bool is_telling = placer->match.constant >= LAG_LEAST_CONSTANT_TEXT ||
                       (text.size && placer->match.constant == text.size);
 
+    uint32_t of_line = is_there && origin.line && origin.line == site->line ? WORTH_OF_THE_LINE : 0;
     if (!is_telling)
-        return is_there && origin.line && origin.line == site->line ? WORTH_OF_THE_LINE : 0;
+        return of_line;
+
+    /* Another class's statement may know more of the text, but only from an object within it. */
+    bool is_phrase = placer->match.is_whole && placer->match.constant >= SHORTEST_PHRASE;
+    uint32_t of_class = is_phrase ? WORTH_OF_THE_CLASS_AND_A_PHRASE : WORTH_OF_THE_CLASS;
     return placer->match.constant * WORTH_OF_A_CHARACTER +
-           placer->match.is_whole * WORTH_OF_A_WHOLE_MATCH + is_there * WORTH_OF_THE_CLASS +
-           (is_there && origin.line && origin.line == site->line) * WORTH_OF_THE_LINE;
+           placer->match.is_whole * WORTH_OF_A_WHOLE_MATCH + is_there * of_class + of_line;
 }
 
 static void keep_best(struct placer *placer, const struct lag_placed_record *record,

@@ -45,8 +45,10 @@ struct lag_text lag_location_in(struct lag_text thread)
                : lag_text_of("");
 }
 
-struct lag_text lag_message_of(struct lag_stitching *stitching,
-                               const struct lag_placed_record *record)
+/* Returns the message, and leaves the rest in `fields_ret`. */
+static struct lag_text restore_text(struct lag_stitching *stitching,
+                                    const struct lag_placed_record *record,
+                                    struct lag_text *fields_ret)
 {
     const struct lag_summary *summary = stitching->summary;
     const struct lag_shape *shape = &summary->shapes.items[record->shape];
@@ -61,7 +63,26 @@ struct lag_text lag_message_of(struct lag_stitching *stitching,
     struct lag_text key = lag_text_split(&(struct lag_text){fields.data, fields.size}, '=');
     bool has_fields = fields.size < whole.size && key.size < fields.size && !lag_text_has(key, ' ');
 
-    return lag_text_trim(has_fields ? lag_text_head(whole, whole.size - fields.size) : whole);
+    *fields_ret = has_fields ? fields : lag_text_of("");
+    return lag_text_trim(lag_text_head(whole, whole.size - fields_ret->size));
+}
+
+struct lag_text lag_message_of(struct lag_stitching *stitching,
+                               const struct lag_placed_record *record)
+{
+    struct lag_text fields;
+
+    return restore_text(stitching, record, &fields);
+}
+
+struct lag_text lag_fields_of(struct lag_stitching *stitching,
+                              const struct lag_placed_record *record)
+{
+    struct lag_text fields = lag_text_of("");
+
+    if (lag_text_has(stitching->summary->shapes.items[record->shape].key.text, '\t'))
+        restore_text(stitching, record, &fields);
+    return fields;
 }
 
 /* The file's name without its ending, or with `in_full` its path below the shared folder. */
@@ -162,6 +183,23 @@ static void mark_cut_records(struct lag_stitching *stitching)
     }
 }
 
+static void lend_time(const struct lag_placed_record *lender, struct lag_placed_record *record)
+{
+    if (record->time == LAG_NO_TIME && record->place.source == lender->place.source)
+        record->time = lender->time;
+}
+
+/* From a neighbour. Only the records of a log without any stamps then have no time. */
+static void fill_in_times(struct lag_requests *requests)
+{
+    struct lag_placed_record *records = requests->records.items;
+
+    for (size_t i = 1; i < requests->records.count; i++)
+        lend_time(&records[i - 1], &records[i]);
+    for (size_t i = requests->records.count; i-- > 1;)
+        lend_time(&records[i], &records[i - 1]);
+}
+
 void lag_gather_records(struct lag_stitching *stitching)
 {
     struct gatherer gatherer = {stitching, lag_new_indexes(stitching->summary->sources.count)};
@@ -171,6 +209,7 @@ void lag_gather_records(struct lag_stitching *stitching)
     for (uint32_t part = 0; part < stitching->summary->parts.count; part++)
         gather_part(&gatherer, part);
     mark_cut_records(stitching);
+    fill_in_times(stitching->requests);
 
     free(gatherer.name_of_log);
     lag_map_deinit(&gatherer.node_of);

@@ -13,6 +13,7 @@ static void stitching_deinit(struct lag_stitching *stitching)
     lag_groups_deinit(&stitching->columns_of);
     lag_groups_deinit(&stitching->readings_of);
     lag_map_deinit(&stitching->holder_of);
+    lag_map_deinit(&stitching->reuses);
     free(stitching->text.items);
     free(stitching->order.items);
     free(stitching->row_of);

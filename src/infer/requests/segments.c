@@ -7,6 +7,8 @@
 
 #include "infer/requests/stitching.h"
 
+#define IDLE_AFTER_START_UP LAG_SECOND
+
 enum {
     /* Within so few calls, two values of a lesser key are two things of one request. */
     NEAR = 4,
@@ -72,8 +74,7 @@ static double pause_before(const struct cutter *cutter, uint32_t at)
     return lag_map_tally_of(&cutter->pauses, step) / (lag_map_tally_of(&cutter->steps, step) + 1.0);
 }
 
-/* Among the bonds after `from` and up to `to`. Of equally weak ones, that with the longest pause.
- */
+/* Among the bonds after `from` and up to `to`. Of equals, that with the longest pause. */
 static uint32_t find_weakest(const struct cutter *cutter, uint32_t from, uint32_t to)
 {
     uint32_t weakest = to;
@@ -229,8 +230,19 @@ static size_t count_of_site_at(const struct lag_stitching *stitching, uint32_t a
     return lag_group_of(&stitching->rows, lag_record_in_order(stitching, at)->site).count;
 }
 
-/* The rare things that a thread says as it starts lead into its first request, but are not of it.
- */
+/* What each node says only once opens no request, if a long wait follows. */
+static bool follows_start_up(const struct cutter *cutter, uint32_t at)
+{
+    const struct lag_stitching *stitching = cutter->stitching;
+    lag_time earlier = lag_record_in_order(stitching, at - 1)->time;
+    lag_time later = lag_record_in_order(stitching, at)->time;
+
+    return count_of_site_at(stitching, cutter->start) <= stitching->requests->nodes.count &&
+           earlier != LAG_NO_TIME && later != LAG_NO_TIME &&
+           later - earlier > IDLE_AFTER_START_UP && !has_keys(cutter);
+}
+
+/* The rare things that a thread says as it starts are not of its first request. */
 static bool starts_anew(struct cutter *cutter, uint32_t at)
 {
     struct lag_stitching *stitching = cutter->stitching;
@@ -240,7 +252,8 @@ static bool starts_anew(struct cutter *cutter, uint32_t at)
     bool ends_start_up = count > cutter->commonest * RARITY_OF_START_UP;
 
     cutter->commonest = opens_thread ? count : LAG_MAX(cutter->commonest, count);
-    return opens_thread || ends_start_up || !lag_continues(bond_before(stitching, at));
+    return opens_thread || ends_start_up || follows_start_up(cutter, at) ||
+           !lag_continues(bond_before(stitching, at));
 }
 
 void lag_cut_threads(struct lag_stitching *stitching)

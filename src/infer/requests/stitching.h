@@ -14,10 +14,11 @@ enum {
 /* What one hole of a site held, or one number within it. */
 struct lag_hole_column {
     uint32_t site;
-    uint32_t element;  /* LAG_NONE for the context in the header */
+    uint32_t element;  /* LAG_NONE for the diagnostic context */
     uint32_t position; /* of the number, from 1; 0 for the whole text */
     uint32_t variable; /* or LAG_NONE */
-    size_t with_digits;
+    bool has_digits;
+    size_t like_ids;             /* values with a digit, or long single words */
     size_t small;                /* numbers that could be anything */
     LAG_VECTOR(uint64_t) values; /* by row, but perhaps fewer; 0 for none */
 };
@@ -69,11 +70,16 @@ struct lag_stitching {
 
     LAG_VECTOR(struct lag_segment) segments;
     struct lag_map holder_of; /* by segment and key: a record that has the value */
+    struct lag_map reuses;    /* by such a record and key: the earlier uses of its value */
 };
 
 /* The message, without the fields of a structured record. Borrowed until the next call. */
 struct lag_text lag_message_of(struct lag_stitching *stitching,
                                const struct lag_placed_record *record);
+
+/* Those of a structured record, as logfmt. Borrowed likewise. */
+struct lag_text lag_fields_of(struct lag_stitching *stitching,
+                              const struct lag_placed_record *record);
 
 struct lag_text lag_thread_field_of(const struct lag_stitching *stitching,
                                     const struct lag_placed_record *record);
@@ -81,6 +87,15 @@ struct lag_text lag_thread_field_of(const struct lag_stitching *stitching,
 /* The field of the header besides the thread, as from a diagnostic context. */
 struct lag_text lag_context_of(const struct lag_stitching *stitching,
                                const struct lag_placed_record *record);
+
+struct lag_context_id {
+    struct lag_text name; /* may be empty */
+    struct lag_text value;
+};
+
+/* The likeliest to name a request; failing any, the whole context. Borrowed like the message. */
+struct lag_context_id lag_context_id_of(struct lag_stitching *stitching,
+                                        const struct lag_placed_record *record);
 
 static inline struct lag_placed_record *lag_record_in_order(const struct lag_stitching *stitching,
                                                             size_t at)
@@ -91,6 +106,12 @@ static inline struct lag_placed_record *lag_record_in_order(const struct lag_sti
 static inline uint64_t lag_cell(const struct lag_hole_column *column, size_t row)
 {
     return row < column->values.count ? column->values.items[row] : 0;
+}
+
+/* Whether its values are too large or odd to agree by chance. */
+static inline bool lag_is_telling(const struct lag_hole_column *column)
+{
+    return column->small * 2 < column->like_ids;
 }
 
 /* 0 for none. */

@@ -37,7 +37,7 @@ static bool names_kind(const struct lag_stitching *stitching, const struct lag_h
 {
     LAG_AUTO_MAP struct lag_map values = {0};
 
-    if (column->variable == LAG_NONE || column->with_digits ||
+    if (column->variable == LAG_NONE || column->has_digits ||
         !lag_text_listed(
             lag_program_text(stitching->program,
                              stitching->program->variables.items[column->variable].name),
@@ -250,7 +250,10 @@ static void append_key(struct lag_stitching *stitching, uint32_t record,
         uint32_t index = stitching->columns.items[reading->columns[i]].variable;
         struct lag_variable variable =
             index == LAG_NONE ? (struct lag_variable){LAG_NONE} : program->variables.items[index];
-        struct lag_text name = lag_program_text(program, variable.name);
+        struct lag_text name =
+            index == LAG_NONE
+                ? lag_context_id_of(stitching, &stitching->requests->records.items[record]).name
+                : lag_program_text(program, variable.name);
 
         lag_append_format(into, "%s%.*s%s%s", i ? " " : "", LAG_TEXT_ARGS(name),
                           name.size ? "=" : "", variable.form == LAG_FORM_HEX ? "0x" : "");
@@ -309,18 +312,34 @@ static void add_request(struct tabulator *tabulator, uint32_t leader)
     lag_push(&requests->list, request);
 }
 
+static bool has_several_records(const struct lag_stitching *stitching, struct lag_slice segments)
+{
+    const struct lag_segment *first = &stitching->segments.items[segments.items[0]];
+
+    return segments.count > 1 || first->end - first->first > 1;
+}
+
+static void count_openings(const struct tabulator *tabulator, struct lag_map *ret)
+{
+    const struct lag_stitching *stitching = tabulator->stitching;
+
+    for (uint32_t leader = 0; leader < stitching->segments.count; leader++) {
+        struct lag_slice segments = lag_group_of(&tabulator->segments, leader);
+
+        if (segments.count && has_several_records(stitching, segments))
+            lag_map_tally(ret, first_record(stitching, segments.items[0])->site);
+    }
+}
+
 /* Without an id that matters, it takes several records that come again and again. */
 static bool is_request(const struct tabulator *tabulator, uint32_t leader,
                        const struct lag_map *openings)
 {
     const struct lag_stitching *stitching = tabulator->stitching;
     struct lag_slice segments = lag_group_of(&tabulator->segments, leader);
-    const struct lag_segment *first = &stitching->segments.items[segments.items[0]];
     uint32_t keys = stitching->segments.items[leader].keys;
-    bool has_several = segments.count > 1 || first->end - first->first > 1;
+    bool has_several = has_several_records(stitching, segments);
 
-    if (first_record(stitching, segments.items[0])->time == LAG_NO_TIME)
-        return false;
     if (keys & 1)
         return true;
     if (keys && !stitching->keys.items[__builtin_ctz(keys)].is_minor)
@@ -328,6 +347,17 @@ static bool is_request(const struct tabulator *tabulator, uint32_t leader,
     return has_several &&
            lag_map_tally_of(openings, first_record(stitching, segments.items[0])->site) >=
                LEAST_ALIKE;
+}
+
+static bool is_timed(const struct lag_stitching *stitching, uint32_t index)
+{
+    const struct lag_segment *segment = &stitching->segments.items[index];
+
+    for (uint32_t at = segment->first; at < segment->end; at++) {
+        if (lag_record_in_order(stitching, at)->time == LAG_NO_TIME)
+            return false;
+    }
+    return true;
 }
 
 void lag_tabulate_requests(struct lag_stitching *stitching)
@@ -339,15 +369,15 @@ void lag_tabulate_requests(struct lag_stitching *stitching)
     lag_keyed_list grouped = {0};
 
     for (uint32_t segment = 0; segment < stitching->segments.count; segment++) {
-        lag_push(&by_start, segment);
-        if (lag_leader_of(stitching, segment) == segment)
-            lag_map_tally(&openings, first_record(stitching, segment)->site);
+        if (is_timed(stitching, segment))
+            lag_push(&by_start, segment);
     }
     lag_sort(&by_start, compare_segments, stitching);
     lag_for_each (segment, &by_start)
         lag_push(&grouped, (struct lag_keyed){lag_leader_of(stitching, *segment), *segment});
     tabulator.segments = lag_group(&grouped, stitching->segments.count);
     find_kind_columns(&tabulator);
+    count_openings(&tabulator, &openings);
 
     lag_for_each (segment, &by_start) {
         uint32_t leader = lag_leader_of(stitching, *segment);

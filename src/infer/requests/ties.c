@@ -1,5 +1,4 @@
-/* Where several statements print the same text, the likeliest sequence along each thread decides.
- */
+/* Where several statements print the same text, the likeliest sequence on the thread decides. */
 #include "infer/requests/placing.h"
 
 enum {
