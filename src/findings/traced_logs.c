@@ -57,10 +57,16 @@ void lag_yield_to_traces(const struct lag_traced_logs *logs, struct lag_diagnosi
 bool lag_knows_the_work(const struct lag_traced_logs *logs, const struct lag_diagnosis *diagnosis)
 {
     uint64_t work = 0;
+    bool knows_more = false;
 
-    lag_for_each (type, &diagnosis->types)
+    lag_for_each (type, &diagnosis->types) {
         work += type->kind == LAG_SPAN_WORK ? type->count : 0;
-    return logs->stitched && work * MOST_REQUESTS_FOR_A_PIECE_OF_WORK >= logs->stitched;
+        knows_more |= type->kind == LAG_SPAN_GROUP;
+    }
+    lag_for_each (finding, &diagnosis->findings)
+        knows_more |= finding->severity == LAG_SEVERITY_FAILURE;
+    return logs->stitched && knows_more &&
+           work * MOST_REQUESTS_FOR_A_PIECE_OF_WORK >= logs->stitched;
 }
 
 static bool has_alarm(const struct lag_diagnosis *diagnoses, size_t count, const char *kind)
@@ -95,4 +101,9 @@ void lag_yield_to_objects(const struct lag_traced_logs *logs, const struct lag_d
             lag_finding_deinit(finding);
     }
     diagnosis->findings.count = kept;
+
+    /* It is the same run, whose time the objects account for. */
+    diagnosis->run_count = 0;
+    lag_for_each (type, &diagnosis->types)
+        type->kind = type->kind == LAG_SPAN_WORK ? LAG_SPAN_UNIT : type->kind;
 }

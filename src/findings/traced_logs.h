@@ -19,7 +19,7 @@ bool lag_is_told_by_traces(const struct lag_traced_logs *logs, const struct lag_
 /* Leaves, of the diagnosis of such a run, only what the traces cannot show. */
 void lag_yield_to_traces(const struct lag_traced_logs *logs, struct lag_diagnosis *diagnosis);
 
-/* The objects of a run may be the same work as the stitched requests, and known better. */
+/* Whether the objects are the stitched requests, and also know their groups or failures. */
 bool lag_knows_the_work(const struct lag_traced_logs *logs, const struct lag_diagnosis *diagnosis);
 
 /* Leaves the diagnosis of stitched requests only what the others' alarms do not say. */

@@ -69,6 +69,17 @@ static void put_span(struct lag_output *output, const struct lag_run *run, uint3
     lag_put_safe(output, lag_text_of(label), output->width - DEEPEST_INDENT);
 }
 
+/* Visits to different nodes have the same names. */
+static void put_node(struct lag_output *output, const struct lag_run *run, uint32_t span)
+{
+    const struct lag_visit *visit = run->requests ? lag_visit_of_span(run, span) : NULL;
+
+    if (visit && run->requests->nodes.count > 1) {
+        lag_put(output, " on ");
+        lag_put_name(output, lag_node_name(run->requests, visit->node));
+    }
+}
+
 static void put_heading(struct lag_output *output, const struct lag_run *run,
                         const struct lag_places *places, uint32_t root)
 {
@@ -130,6 +141,7 @@ static void write_path(struct lag_output *output, const struct lag_paths *paths,
         put_share(output, step->self, share);
         lag_put_blanks(output, LAG_MIN(depth, (uint32_t)DEEPEST_INDENT));
         put_span(output, run, step->span);
+        put_node(output, run, step->span);
         lag_end_line(output);
     }
     put_rest(output, hidden, "shorter step", hidden_time, (double)hidden_time / duration);

@@ -137,14 +137,16 @@ static void write_step(const struct writer *writer, uint32_t at)
     const struct lag_point *point = &program->points.items[at];
     struct lag_slice sites = lag_group_of(&writer->sites, at);
     LAG_AUTO_VECTOR lag_indexes before = {0};
+    LAG_AUTO_VECTOR lag_indexes lines = {0};
     LAG_AUTO_VECTOR lag_buffer text = {0};
 
     lag_append_format(&text, "line %u%s", point->line,
                       point->loop == LAG_NONE ? "" : ", in a loop");
     find_steps_before(writer, at, &before);
     lag_for_each (earlier, &before)
-        lag_append_format(&text, "%s%u", earlier == before.items ? ", after " : " or ",
-                          program->points.items[*earlier].line);
+        lag_add_once(&lines, program->points.items[*earlier].line);
+    lag_for_each (line, &lines)
+        lag_append_format(&text, "%s%u", line == lines.items ? ", after " : " or ", *line);
 
     lag_append_string(&text, sites.count ? ": logs " : ": calls ");
     if (sites.count)

@@ -116,6 +116,7 @@ static void a_request_is_followed_across_threads_and_nodes(void **state)
         "shop.Back$Packer:89|order\nshop.Back$Packer:90|alias\n"
         "shop.Front:89|order\nshop.Front:90|order\n");
     assert_contains(shell_ok("lagstitch show id=10002" JAR "logs"), "In request 2,");
+    assert_contains(shell_ok("lagstitch show id=10002" JAR "logs"), "Back$Packer:run on back-2\n");
 }
 
 static void the_table_has_types_nodes_and_signatures(void **state)
@@ -223,6 +224,19 @@ static void another_version_is_told_by_its_lines(void **state)
     assert_contains(shell_ok("lagstitch requests" JAR "front.log"), "1,600 are in a request");
 }
 
+static void zookeeper_has_one_problem_and_no_stray_requests(void **state)
+{
+    shell_ok("ln -s $ROOT/examples/zookeeper logs && ln -s /usr/share/java/zookeeper.jar .");
+
+    assert_string_equal(table_of("title", "lagstitch diagnose --json --jar zookeeper.jar logs | "
+                                          "grep -E 'severity.:.(problem|failure)'"),
+                        "zk1 stood still 3 times, for 3.5 s in all\n");
+    assert_string_equal(
+        table_of("duration_s", "lagstitch requests --json --top 1 --jar zookeeper.jar logs"),
+        "1.561\n");
+    assert_lacks(shell_ok("lagstitch requests --json --jar zookeeper.jar logs"), "<clinit>");
+}
+
 static void too_low_a_level_is_named(void **state)
 {
     shell_ok("for log in $ROOT/examples/zookeeper/*.gz; do zgrep -E '^2026.* - (INFO|WARN|ERROR)' "
@@ -247,6 +261,7 @@ int main(void)
         IN_SCRATCH(a_summary_and_a_saved_model_give_the_same_requests),
         IN_SCRATCH(the_wrong_jar_is_named),
         IN_SCRATCH(another_version_is_told_by_its_lines),
+        IN_SCRATCH(zookeeper_has_one_problem_and_no_stray_requests),
         IN_SCRATCH(too_low_a_level_is_named),
     };
 

@@ -1,5 +1,4 @@
-/* For a short while, far more requests of a type begin than usual. Logs, unlike traces, have all.
- */
+/* For a short while, far more requests of a type begin than usual. Sampled traces cannot tell. */
 #include "base/statistics.h"
 #include "findings/detector.h"
 #include "findings/requests/detector.h"

@@ -12,6 +12,7 @@ enum {
 
 #define LEAST_TAIL_RATIO_FOR_A_NOTE 2.5
 #define LEAST_MEAN_RATIO 1.5
+#define LEAST_LOSS_IN_LOGS (5 * LAG_MILLISECOND)
 
 /* What a process says of itself tells instances apart. */
 static bool blames_instance(const struct lag_run *run, const struct lag_correlate *correlate)
@@ -92,6 +93,10 @@ static void report_erratic(struct lag_request_inquiry *inquiry, struct lag_hypot
 
     LAG_AUTO_FREE char *cause = cause_of(paths->run, hypothesis);
     struct lag_finding *claimant = lag_claimant_of(inquiry, type, hypothesis->share->example);
+
+    /* Less than this is the doing of the stamps, and of logging itself. */
+    if (paths->run->requests && hypothesis->excess < LEAST_LOSS_IN_LOGS)
+        return;
 
     /* What goes with a failure is mostly its own status. */
     if (claimant && correlate->key && !claimant->cause && !paths->run->requests)

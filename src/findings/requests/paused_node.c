@@ -10,14 +10,18 @@ enum {
     TIMES_THE_USUAL_GAP = 5,
     TIMES_THE_CLOCK_TICK = 3,
     LEAST_HELD = 3,
+    TIMES_THE_LEAST_FOR_TWO_HELD = 3,
     LEAST_RECORDS = 30,
     MOST_PAUSES_TOLD = 4,
+    PERIODS = 80,
 };
 
 struct pause {
     uint32_t node;
     const struct lag_placed_record *before;
     const struct lag_placed_record *after;
+    bool is_long; /* so that fewer requests need have waited */
+    bool holds_up;
 };
 
 typedef LAG_VECTOR(struct pause) pauses;
@@ -59,6 +63,7 @@ static void find_silences(const struct lag_requests *requests, uint32_t node, st
     for (size_t i = 1; i < order.count && order.count >= LEAST_RECORDS; i++) {
         struct pause pause = {node, &records[order.items[i - 1]], &records[order.items[i]]};
 
+        pause.is_long = length_of(&pause) / TIMES_THE_LEAST_FOR_TWO_HELD >= least;
         if (length_of(&pause) >= least)
             lag_push(into, pause);
     }
@@ -98,7 +103,7 @@ static lag_time wait_in(const struct lag_requests *requests, const struct lag_vi
 }
 
 /* Nodes that wait for a paused one fall silent too, but they wake after it. */
-static bool only_waits(const pauses *all, const struct pause *pause, const size_t *held)
+static bool only_waits(const pauses *all, const struct pause *pause)
 {
     lag_for_each (other, all) {
         lag_time shared = LAG_MIN(other->after->time, pause->after->time) -
@@ -106,7 +111,7 @@ static bool only_waits(const pauses *all, const struct pause *pause, const size_
         int order = LAG_COMPARE(pause->after->time, other->after->time)
                         ?: LAG_COMPARE(pause->before->time, other->before->time);
 
-        if (held[other - all->items] >= LEAST_HELD && shared * 2 > length_of(pause) && order > 0)
+        if (other->holds_up && shared * 2 > length_of(pause) && order > 0)
             return true;
     }
     return false;
@@ -154,6 +159,30 @@ static int compare_by_length(const void *a, const void *b, void *context)
                ?: LAG_COMPARE(((const struct pause *)a)->before, ((const struct pause *)b)->before);
 }
 
+/* The node's records around the pause. */
+static void draw(struct lag_finding *finding, const struct lag_requests *requests,
+                 const struct pause *pause)
+{
+    const lag_time lengths_shown = 5;
+    lag_time period = length_of(pause) * lengths_shown / PERIODS;
+    lag_time start = pause->before->time - length_of(pause) * (lengths_shown / 2);
+    size_t counts[PERIODS] = {0};
+
+    lag_for_each (record, &requests->records) {
+        if (requests->threads.items[record->thread].node == pause->node && record->time >= start &&
+            record->time < start + period * PERIODS)
+            counts[(record->time - start) / period]++;
+    }
+
+    finding->picture.kind = LAG_PICTURE_ACTIVITY;
+    finding->picture.caption =
+        lag_format("Records of %s in each %s", lag_node_name(requests, pause->node),
+                   lag_say_duration(period).text);
+    for (size_t i = 0; i < PERIODS; i++)
+        lag_push(&finding->picture.dots, (struct lag_dot){(double)(start + (lag_time)i * period),
+                                                          (double)counts[i], LAG_NONE});
+}
+
 static void report(struct lag_request_inquiry *inquiry, pauses *own, lag_delays *delays)
 {
     const struct lag_run *run = inquiry->paths->run;
@@ -188,6 +217,7 @@ static void report(struct lag_request_inquiry *inquiry, pauses *own, lag_delays 
         lag_say_amount(finding->requests, "request").text, lag_say_duration(finding->lost).text);
     finding->start = own->items->before->time;
     finding->end = own->items->after->time;
+    draw(finding, run->requests, own->items);
     lag_cite_worst(finding, run, delays);
 }
 
@@ -221,11 +251,11 @@ void lag_detect_paused_nodes(struct lag_request_inquiry *inquiry)
     find_all_silences(run->requests, &all);
 
     LAG_AUTO_FREE lag_delays *delays = find_delays(run, &all);
-    LAG_AUTO_FREE size_t *held = lag_new_array(size_t, all.count);
-    for (size_t i = 0; i < all.count; i++)
-        held[i] = count_held(run, &all.items[i], &delays[i]);
+    lag_for_each (pause, &all)
+        pause->holds_up =
+            count_held(run, pause, &delays[pause - all.items]) + pause->is_long >= LEAST_HELD;
     for (size_t i = 0; i < all.count; i++) {
-        if (held[i] >= LEAST_HELD && !only_waits(&all, &all.items[i], held)) {
+        if (all.items[i].holds_up && !only_waits(&all, &all.items[i])) {
             lag_push(&own, all.items[i]);
             lag_for_each (delay, &delays[i])
                 lag_push(&own_delays, *delay);

@@ -93,6 +93,13 @@ static bool is_guilty(const struct suspect *suspect, const struct lag_request_ty
            !lag_at_least(suspect->delays.count, type->paths.count, MOST_PERCENT);
 }
 
+static struct lag_phrase say_times(uint32_t count)
+{
+    if (count > 1)
+        return lag_say_amount(count, "time");
+    return count ? (struct lag_phrase){"once"} : (struct lag_phrase){"never"};
+}
+
 static void report(struct lag_request_inquiry *inquiry, const struct lag_request_type *type,
                    struct suspect *suspect)
 {
@@ -107,9 +114,9 @@ static void report(struct lag_request_inquiry *inquiry, const struct lag_request
                    suspect->usual ? "repeat a step" : "take a step that the others skip"));
 
     lag_append_pattern(&pattern, run->requests->program, suspect->site);
-    lag_explain(finding, "They log \"%s\" (%s) up to %s, and the usual request %s.",
-                lag_buffer_string(&pattern), site, lag_say_amount(suspect->most, "time").text,
-                suspect->usual ? lag_say_amount(suspect->usual, "time").text : "never");
+    lag_explain(finding, "They log \"%s\" (%s) %s%s, and the usual request %s.",
+                lag_buffer_string(&pattern), site, suspect->most > 1 ? "up to " : "",
+                say_times(suspect->most).text, say_times(suspect->usual).text);
     lag_explain(finding, "That costs each of them %s.", lag_say_duration(finding->lost).text);
     lag_cite_worst(finding, run, &suspect->delays);
 }
