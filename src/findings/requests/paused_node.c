@@ -21,7 +21,7 @@ struct pause {
     const struct lag_placed_record *before;
     const struct lag_placed_record *after;
     bool is_long; /* so that fewer requests need have waited */
-    bool holds_up;
+    bool is_blamed;
 };
 
 typedef LAG_VECTOR(struct pause) pauses;
@@ -102,16 +102,28 @@ static lag_time wait_in(const struct lag_requests *requests, const struct lag_vi
     return LAG_MAX(pause->after->time - LAG_MAX(last, pause->before->time), 0);
 }
 
-/* Nodes that wait for a paused one fall silent too, but they wake after it. */
-static bool only_waits(const pauses *all, const struct pause *pause)
+static int compare_by_waking(const void *a, const void *b, void *context)
 {
-    lag_for_each (other, all) {
-        lag_time shared = LAG_MIN(other->after->time, pause->after->time) -
-                          LAG_MAX(other->before->time, pause->before->time);
-        int order = LAG_COMPARE(pause->after->time, other->after->time)
-                        ?: LAG_COMPARE(pause->before->time, other->before->time);
+    const struct pause *left = (const struct pause *)context + *(const uint32_t *)a;
+    const struct pause *right = (const struct pause *)context + *(const uint32_t *)b;
 
-        if (other->holds_up && shared * 2 > length_of(pause) && order > 0)
+    return LAG_COMPARE(left->after->time, right->after->time)
+               ?: LAG_COMPARE(left->before->time, right->before->time);
+}
+
+/* Nodes that wait for a paused one fall silent too, but they wake after it. */
+static bool only_waits(const pauses *all, const lag_indexes *by_waking, size_t at)
+{
+    const struct pause *pause = &all->items[by_waking->items[at]];
+
+    for (size_t i = at; i-- > 0;) {
+        const struct pause *other = &all->items[by_waking->items[i]];
+        lag_time shared = other->after->time - LAG_MAX(other->before->time, pause->before->time);
+
+        if (other->after->time <= pause->before->time)
+            break;
+        if (shared * 2 > length_of(pause) &&
+            compare_by_waking(&by_waking->items[i], &by_waking->items[at], all->items))
             return true;
     }
     return false;
@@ -239,6 +251,19 @@ static size_t count_held(const struct lag_run *run, const struct pause *pause,
     return count;
 }
 
+static void blame(const struct lag_run *run, pauses *all, const lag_delays *delays)
+{
+    LAG_AUTO_VECTOR lag_indexes suspects = {0};
+
+    for (uint32_t i = 0; i < all->count; i++) {
+        if (count_held(run, &all->items[i], &delays[i]) + all->items[i].is_long >= LEAST_HELD)
+            lag_push(&suspects, i);
+    }
+    lag_sort(&suspects, compare_by_waking, all->items);
+    for (size_t at = 0; at < suspects.count; at++)
+        all->items[suspects.items[at]].is_blamed = !only_waits(all, &suspects, at);
+}
+
 void lag_detect_paused_nodes(struct lag_request_inquiry *inquiry)
 {
     const struct lag_run *run = inquiry->paths->run;
@@ -251,11 +276,9 @@ void lag_detect_paused_nodes(struct lag_request_inquiry *inquiry)
     find_all_silences(run->requests, &all);
 
     LAG_AUTO_FREE lag_delays *delays = find_delays(run, &all);
-    lag_for_each (pause, &all)
-        pause->holds_up =
-            count_held(run, pause, &delays[pause - all.items]) + pause->is_long >= LEAST_HELD;
+    blame(run, &all, delays);
     for (size_t i = 0; i < all.count; i++) {
-        if (all.items[i].holds_up && !only_waits(&all, &all.items[i])) {
+        if (all.items[i].is_blamed) {
             lag_push(&own, all.items[i]);
             lag_for_each (delay, &delays[i])
                 lag_push(&own_delays, *delay);

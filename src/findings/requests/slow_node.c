@@ -9,6 +9,7 @@ enum {
     LEAST_VISITS = 10,
     TIMES_THE_PEERS = 2,
     PARTS_OF_A_REQUEST = 10,
+    MOST_PEERS_ON_A_SIDE = 100,
 };
 
 /* The visits to one method on one node. */
@@ -73,12 +74,14 @@ static void gather(const struct lag_run *run, workloads *ret)
 static lag_time compare_with_peers(const workloads *all, struct workload *workload, lag_time least)
 {
     LAG_AUTO_VECTOR lag_samples medians = {0};
-    const struct workload *peer = workload;
+    size_t own = (size_t)(workload - all->items);
+    size_t first = own - LAG_MIN(own, (size_t)MOST_PEERS_ON_A_SIDE);
 
-    while (peer > all->items && peer[-1].operation == workload->operation)
-        peer--;
-    for (; peer < all->items + all->count && peer->operation == workload->operation; peer++) {
-        if (peer != workload && peer->visits.count >= LEAST_VISITS)
+    for (size_t i = first; i < all->count && i <= own + MOST_PEERS_ON_A_SIDE; i++) {
+        const struct workload *peer = &all->items[i];
+
+        if (i != own && peer->operation == workload->operation &&
+            peer->visits.count >= LEAST_VISITS)
             lag_push(&medians, (double)peer->median);
     }
 
@@ -131,7 +134,7 @@ static void report(struct lag_request_inquiry *inquiry, const workloads *all,
     lag_cite_worst(finding, run, &worst->visits);
 }
 
-static void judge_node(struct lag_request_inquiry *inquiry, workloads *all, uint32_t node,
+static void judge_node(struct lag_request_inquiry *inquiry, workloads *all, struct lag_slice own,
                        lag_time least)
 {
     LAG_AUTO_VECTOR lag_delays delays = {0};
@@ -139,8 +142,9 @@ static void judge_node(struct lag_request_inquiry *inquiry, workloads *all, uint
     lag_time greatest = 0;
     size_t methods = 0;
 
-    lag_for_each (workload, all) {
-        lag_time lost = workload->node == node ? compare_with_peers(all, workload, least) : 0;
+    lag_for_each (index, &own) {
+        struct workload *workload = &all->items[*index];
+        lag_time lost = compare_with_peers(all, workload, least);
 
         if (!lost)
             continue;
@@ -158,14 +162,20 @@ void lag_detect_slow_nodes(struct lag_request_inquiry *inquiry)
 {
     const struct lag_run *run = inquiry->paths->run;
     LAG_AUTO_VECTOR workloads all = {0};
+    lag_keyed_list nodes = {0};
 
     if (!run->requests)
         return;
 
     lag_time least = LAG_MAX(LEAST_EXCESS, lag_usual_request(run->requests) / PARTS_OF_A_REQUEST);
     gather(run, &all);
+    for (uint32_t i = 0; i < all.count; i++)
+        lag_push(&nodes, (struct lag_keyed){all.items[i].node, i});
+
+    LAG_CLEANUP(lag_groups_deinit)
+    struct lag_groups of_node = lag_group(&nodes, run->requests->nodes.count);
     for (uint32_t node = 0; node < run->requests->nodes.count; node++)
-        judge_node(inquiry, &all, node, least);
+        judge_node(inquiry, &all, lag_group_of(&of_node, node), least);
     lag_for_each (workload, &all)
         free(workload->visits.items);
 }

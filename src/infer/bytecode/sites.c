@@ -1,5 +1,4 @@
-/* Each logging call becomes a site, and so does each call of a wrapper that gives it its message.
- */
+/* Each logging call becomes a site, and so does each call that gives a wrapper its message. */
 #include "infer/bytecode/patterns.h"
 
 enum {
