@@ -33,6 +33,7 @@ const char *diagnosis_json(const struct lag_study *study)
     struct lag_diagnosis_view view = {
         .diagnosis = &diagnosis,
         .sources = &study->summary.sources,
+        .requests = &study->requests,
         .records = study->summary.records,
         .finding_count = diagnosis.findings.count,
     };
