@@ -168,6 +168,16 @@ struct lag_text lag_mask_value(struct lag_masker *masker, struct lag_text key,
     return lag_text_of(LAG_MASK);
 }
 
+struct lag_text lag_mask_variable(struct lag_masker *masker, struct lag_text name,
+                                  struct lag_text value)
+{
+    if (lag_text_is(name, "PWD") || !value.size)
+        return value;
+    if (lag_text_ends_with(name, "_KEY") || lag_text_contains(name, "SECRET"))
+        return lag_text_of(LAG_MASK);
+    return lag_mask(masker, lag_mask_value(masker, name, value));
+}
+
 /* From inside a string to after its closing quote. */
 static const char *append_string(const struct lag_masker *masker, const char *at, const char *end,
                                  lag_buffer *into)

@@ -35,6 +35,10 @@ void lag_mask_everywhere(struct lag_masker *masker, struct lag_text secret);
 struct lag_text lag_mask_value(struct lag_masker *masker, struct lag_text key,
                                struct lag_text value);
 
+/* For the value of an environment variable, which may be a secret or hold one. */
+struct lag_text lag_mask_variable(struct lag_masker *masker, struct lag_text name,
+                                  struct lag_text value);
+
 /* Appends JSON whose strings no longer hold what was masked elsewhere, such as a bare token. */
 void lag_append_without_known_secrets(const struct lag_masker *masker, struct lag_text json,
                                       lag_buffer *into);

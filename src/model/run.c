@@ -167,6 +167,7 @@ void lag_run_deinit(struct lag_run *run)
     free(run->traced.items);
     free(run->orphans.items);
     free(run->stated.items);
+    free(run->traits.items);
     free(run->operation_names.items);
     lag_tagging_deinit(&run->tagging);
     lag_arena_deinit(&run->arena);

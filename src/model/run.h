@@ -118,9 +118,42 @@ struct lag_stated {
     lag_time phases[LAG_PHASE_COUNT]; /* of work; they add up to its duration */
     uint64_t spilled_bytes;
     uint32_t slots;          /* of a resource; 0 if they are not told */
+    double cores;            /* that work was given, or a resource has; 0 if they are not told */
+    bool is_rough;           /* its processing includes waits that nothing tells apart */
     const char *description; /* or NULL */
     struct lag_place echo;   /* where a text log tells of it too */
 };
+
+/* What a span was given, did or met. The comments say what `name` and `value` hold. */
+enum lag_trait_kind {
+    LAG_TRAIT_INPUT,          /* a file that it declares */
+    LAG_TRAIT_OUTPUT,         /* likewise */
+    LAG_TRAIT_MISSING_INPUT,  /* the file, if it is known */
+    LAG_TRAIT_MISSING_OUTPUT, /* likewise */
+    LAG_TRAIT_EXIT,           /* a status other than 0 */
+    LAG_TRAIT_SIGNAL,         /* that ended it, or one of its processes */
+    LAG_TRAIT_LIMIT,          /* what ran out; how much there was, if that is known */
+    LAG_TRAIT_LAST_WORDS,     /* the last line that it printed */
+    LAG_TRAIT_LOSS,           /* of a resource, or of the work on it: how it went, as a clause */
+    LAG_TRAIT_TRACE,          /* its calls were recorded, so the kinds below are known */
+    LAG_TRAIT_FILE_ERROR,     /* a file that it could not open; why */
+    LAG_TRAIT_LAST_READ,      /* the last file of its own that it opened */
+    LAG_TRAIT_PROGRAM,        /* one that it ran; where that was found */
+    LAG_TRAIT_VARIABLE,       /* of its environment; NULL if it was not set */
+    LAG_TRAIT_ENVIRONMENT,    /* all its variables are listed */
+};
+
+/* Equal strings of a run's traits are one pointer. Any may be NULL. */
+struct lag_trait {
+    uint32_t span;
+    enum lag_trait_kind kind;
+    const char *name;
+    const char *value;
+    struct lag_place place;
+    bool is_guessed;
+};
+
+typedef LAG_VECTOR(struct lag_trait) lag_traits;
 
 /* A span whose parent was not among the inputs. */
 struct lag_orphan {
@@ -271,6 +304,7 @@ struct lag_run {
     LAG_VECTOR(const char *) operation_names; /* likewise empty then */
     LAG_VECTOR(struct lag_orphan) orphans;
     LAG_VECTOR(struct lag_stated) stated; /* by span; empty without an event log */
+    lag_traits traits;                    /* by span; only stated spans have any */
     struct lag_tagging tagging;
     struct lag_arena arena;
 

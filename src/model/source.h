@@ -24,6 +24,7 @@ struct lag_source {
     lag_time tick;     /* the resolution of its clock */
     uint32_t log;      /* the first source of its rotated set; itself when it stands alone */
     bool is_recording; /* of spans, events or activities, and no log */
+    bool is_stated; /* a log that a reader of its format has made spans of, so none are inferred */
 };
 
 typedef LAG_VECTOR(struct lag_source) lag_sources;

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "findings/clocks.h"
 #include "input/scratch.h"
+#include "pipeline/workflows.h"
 #include "summary/store.h"
 
 /* One file, or one range of a large one. */
@@ -16,6 +17,7 @@ struct job {
     lag_parts parts;
     lag_trace_batches batches;
     bool takes_traces;
+    bool has_workflow_logs;
     struct lag_account account;
 };
 
@@ -33,6 +35,7 @@ static void summarize_text(struct job *job, const struct lag_content *content)
     LAG_CLEANUP(lag_fields_deinit) struct lag_fields scratch = {0};
     struct lag_record record;
 
+    job->has_workflow_logs |= !job->begin && !options->format && lag_workflow_type_of(content);
     lag_push(&job->parts, (struct lag_part){0});
 
     struct lag_part *part = &lag_last(&job->parts);
@@ -210,6 +213,19 @@ static void gather_traces(struct plan *plan, struct lag_intake *intake, lag_sour
     lag_join_traces(intake, &batches, sources, ret);
 }
 
+static void gather_workflows(const struct plan *plan, struct lag_intake *intake,
+                             lag_sources *sources, lag_runs *ret)
+{
+    LAG_AUTO_VECTOR lag_indexes files = {0};
+
+    lag_for_each (job, &plan->jobs) {
+        if (job->has_workflow_logs)
+            lag_push(&files, (uint32_t)(job->file - intake->files.list.items));
+    }
+    if (files.count)
+        lag_state_workflows(intake, &files, sources, ret);
+}
+
 void lag_scan(struct lag_intake *intake, struct lag_summary *ret,
               const struct lag_recordings *recordings)
 {
@@ -228,8 +244,10 @@ void lag_scan(struct lag_intake *intake, struct lag_summary *ret,
     gather(&plan, intake, &parts);
     lag_summary_settle(ret, &parts);
     lag_doubt_zones(&ret->sources, &intake->account.doubts);
-    if (recordings)
+    if (recordings) {
+        gather_workflows(&plan, intake, &ret->sources, recordings->stated);
         gather_traces(&plan, intake, &ret->sources, recordings);
+    }
     free(plan.jobs.items);
     free(plan.order.items);
 }

@@ -6,6 +6,7 @@
 #include "findings/diagnose.h"
 #include "infer/adoption.h"
 #include "infer/objects/objects.h"
+#include "infer/stated_marks.h"
 #include "infer/templates/templates.h"
 #include "infer/traces/traces.h"
 #include "pipeline/metrics.h"
@@ -53,6 +54,7 @@ void lag_study_init(struct lag_study *study, struct lag_intake *intake)
         lag_scan(intake, &study->summary,
                  &(struct lag_recordings){&study->traces, &study->stated, &study->activities});
     find_statements(study);
+    lag_complete_stated_marks(&study->summary, &study->templates, &study->stated);
 
     bool has_traces = study->traces.spans.count;
     if (!has_traces && study->requests.list.count) {

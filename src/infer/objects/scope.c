@@ -418,6 +418,8 @@ static void make_segments(struct scoper *scoper)
         uint32_t run = scoper->run_of_source[part->source];
         struct lag_replay replay = lag_replay_of(summary, part);
 
+        if (scoper->sources->items[part->source].is_stated)
+            continue;
         if (run != SEVERAL) {
             add_segment(scoper, run, (struct lag_segment){replay, part->records});
             continue;

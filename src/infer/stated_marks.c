@@ -1,0 +1,86 @@
+#include "infer/stated_marks.h"
+
+#include "base/groups.h"
+#include "base/map.h"
+#include "summary/replay.h"
+
+/* The spans that want each line. */
+struct wishes {
+    struct lag_map group_of_place;
+    struct lag_groups spans;
+    bool *is_wanted; /* by source */
+};
+
+static void take_wishes(struct lag_run *run, size_t source_count, struct wishes *ret)
+{
+    LAG_AUTO_MAP struct lag_map repeats = {0};
+    lag_keyed_list list = {0};
+
+    ret->is_wanted = lag_new_array(bool, source_count);
+    lag_for_each (mark, &run->marks) {
+        uint32_t group =
+            *lag_map_at(&ret->group_of_place, lag_pair(mark->place.source, mark->place.line),
+                        (uint32_t)ret->group_of_place.count);
+
+        ret->is_wanted[mark->place.source] = true;
+        if (lag_map_tally(&repeats, lag_pair(group, mark->span)) == 1)
+            lag_push(&list, (struct lag_keyed){group, mark->span});
+    }
+    ret->spans = lag_group(&list, ret->group_of_place.count);
+    run->marks.count = 0;
+}
+
+static struct lag_slice spans_wanting(const struct wishes *wishes, uint32_t source, uint32_t line)
+{
+    uint32_t group = lag_map_get(&wishes->group_of_place, lag_pair(source, line));
+
+    return group == LAG_NONE ? (struct lag_slice){0} : lag_group_of(&wishes->spans, group);
+}
+
+static void mark_part(const struct lag_summary *summary, const struct lag_settled_part *part,
+                      const struct wishes *wishes, struct lag_run *run)
+{
+    struct lag_replay replay = lag_replay_of(summary, part);
+    struct lag_slice owners = spans_wanting(wishes, part->source, 0);
+    struct lag_values values;
+    struct lag_entry entry;
+
+    while (lag_replay_next(&replay, &entry, &values)) {
+        struct lag_mark mark = {0, run->templates->of_shape[entry.shape],
+                                summary->shapes.items[entry.shape].key.level, entry.time,
+                                entry.place};
+
+        lag_for_each_index (span, owners) {
+            mark.span = span;
+            lag_push(&run->marks, mark);
+        }
+        lag_for_each_index (span, spans_wanting(wishes, part->source, entry.place.line)) {
+            mark.span = span;
+            if (!owners.count || span != owners.items[0])
+                lag_push(&run->marks, mark);
+        }
+    }
+}
+
+void lag_complete_stated_marks(const struct lag_summary *summary,
+                               const struct lag_templates *templates, lag_runs *runs)
+{
+    lag_for_each (run, runs) {
+        struct wishes wishes = {0};
+
+        if (!run->marks.count)
+            continue;
+
+        take_wishes(run, summary->sources.count, &wishes);
+        run->templates = templates;
+        lag_for_each (part, &summary->parts) {
+            if (wishes.is_wanted[part->source])
+                mark_part(summary, part, &wishes, run);
+        }
+        lag_sort_marks(run);
+
+        lag_map_deinit(&wishes.group_of_place);
+        lag_groups_deinit(&wishes.spans);
+        free(wishes.is_wanted);
+    }
+}

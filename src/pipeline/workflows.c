@@ -1,0 +1,134 @@
+#include "pipeline/workflows.h"
+
+#include "base/parallel.h"
+
+/* One file. */
+struct job {
+    struct lag_intake *intake;
+    const struct lag_file *file;
+    const struct lag_strings *paths; /* of the sources, or NULL */
+    const uint32_t *source_of_path;
+    lag_workflow_logs logs;
+    struct lag_account account;
+};
+
+static uint32_t source_of(const struct job *job, const struct lag_content *content)
+{
+    LAG_AUTO_FREE char *path =
+        lag_source_path(&(struct lag_source){(char *)content->file->path, (char *)content->member});
+    uint32_t index = lag_strings_find(job->paths, lag_text_of(path));
+
+    return index == LAG_NONE ? LAG_NONE : job->source_of_path[index];
+}
+
+static bool read_content(void *context, struct lag_content *content)
+{
+    struct job *job = context;
+    uint32_t source = job->paths ? source_of(job, content) : 0;
+
+    if (source == LAG_NONE || !lag_workflow_type_of(content))
+        return true;
+
+    lag_push(&job->logs, lag_read_workflow_log(content, lag_intake_clock(job->intake, content),
+                                               job->intake->options->record_limit, source));
+    return true;
+}
+
+static void run_job(void *context, size_t index)
+{
+    struct job *job = &((struct job *)context)[index];
+
+    lag_intake_open(job->intake, job->file, &job->account, read_content, job);
+}
+
+static int compare_paths(const void *a, const void *b, void *context)
+{
+    const struct lag_workflow_log *left = *(const struct lag_workflow_log *const *)a;
+    const struct lag_workflow_log *right = *(const struct lag_workflow_log *const *)b;
+
+    return strcmp(left->path, right->path);
+}
+
+void lag_read_workflow_logs(struct lag_intake *intake, const lag_indexes *files,
+                            const lag_sources *sources, lag_workflow_logs *ret)
+{
+    LAG_CLEANUP(lag_strings_deinit) struct lag_strings paths = {0};
+    LAG_AUTO_FREE uint32_t *source_of_path = lag_new_indexes(sources ? sources->count : 0);
+    LAG_AUTO_FREE struct job *jobs = lag_new_array(struct job, files->count);
+
+    for (uint32_t i = 0; sources && i < sources->count; i++) {
+        LAG_AUTO_FREE char *path = lag_source_path(&sources->items[i]);
+
+        source_of_path[lag_intern(&paths, lag_text_of(path))] = i;
+    }
+    for (size_t i = 0; i < files->count; i++)
+        jobs[i] = (struct job){intake, &intake->files.list.items[files->items[i]],
+                               sources ? &paths : NULL, source_of_path};
+
+    lag_parallel_for(files->count, intake->options->threads, run_job, jobs);
+    for (size_t i = 0; i < files->count; i++) {
+        lag_for_each (log, &jobs[i].logs)
+            lag_push(ret, *log);
+        free(jobs[i].logs.items);
+        if (sources)
+            lag_account_deinit(&jobs[i].account);
+        else
+            lag_account_absorb(&intake->account, &jobs[i].account);
+    }
+    lag_sort(ret, compare_paths, NULL);
+}
+
+static void doubt_logs(struct lag_account *account, const lag_workflow_logs *logs,
+                       const lag_sources *sources)
+{
+    const struct lag_workflow_log *damaged = NULL;
+    const struct lag_workflow_log *stray = NULL;
+    uint64_t lines = 0;
+    size_t strays = 0;
+
+    lag_for_each (log, logs) {
+        bool is_stray =
+            lag_is_call_trace((*log)->type) && !sources->items[(*log)->source].is_stated;
+
+        damaged = damaged ?: (*log)->damaged_lines ? *log : NULL;
+        stray = stray ?: is_stray ? *log : NULL;
+        lines += (*log)->damaged_lines;
+        strays += is_stray;
+    }
+    if (damaged)
+        lag_push(
+            &account->doubts,
+            lag_format("skipped %s of a workflow's logs (first: %s:%u); if a file was cut short "
+                       "in copying, copy it again",
+                       lag_say_amount(lines, "damaged line").text, damaged->path,
+                       damaged->first_damaged_line));
+    if (stray)
+        lag_push(&account->doubts,
+                 lag_format("found no task for %s (first: %s); trace with -ttt, and strace with -v "
+                            "too, so that the time and the sandbox show",
+                            lag_say_amount(strays, "trace").text, stray->path));
+}
+
+void lag_state_workflows(struct lag_intake *intake, const lag_indexes *files, lag_sources *sources,
+                         lag_runs *ret)
+{
+    LAG_CLEANUP(lag_workflow_logs_deinit) lag_workflow_logs logs = {0};
+    LAG_CLEANUP(lag_workflows_deinit) lag_workflows workflows = {0};
+    LAG_CLEANUP(lag_masker_deinit) struct lag_masker masker;
+    size_t known = ret->count;
+
+    lag_masker_init(&masker, true, &(lag_regexes){0});
+    lag_read_workflow_logs(intake, files, sources, &logs);
+    lag_gather_workflows(&logs, &workflows);
+    lag_for_each (workflow, &workflows) {
+        if (!workflow->whole.attempts.count)
+            continue;
+
+        lag_push(ret, (struct lag_run){0});
+        lag_state_workflow(workflow, &masker, &lag_last(ret));
+        lag_for_each (member, &workflow->members)
+            sources->items[member->session->log->source].is_stated = true;
+    }
+    if (ret->count > known)
+        doubt_logs(&intake->account, &logs, sources);
+}
