@@ -40,16 +40,22 @@ static void measure_cohort(const struct lag_work *work, struct lag_cohort *cohor
 {
     const struct lag_run *run = work->run;
     LAG_AUTO_VECTOR lag_samples durations = {0};
+    LAG_AUTO_VECTOR lag_samples processing = {0};
 
     lag_for_each (member, &cohort->members) {
-        if (run->spans.outcome[*member] == LAG_OUTCOME_OK)
+        bool is_finished = run->spans.outcome[*member] == LAG_OUTCOME_OK;
+
+        if (is_finished)
             lag_push(&durations, (double)lag_span_duration(run, *member));
+        if (is_finished && *member < run->stated.count)
+            lag_push(&processing, (double)run->stated.items[*member].phases[LAG_PHASE_PROCESSING]);
         if (work->previous_try[*member] == LAG_NONE)
             cohort->last_start = LAG_MAX(cohort->last_start, run->spans.start[*member]);
     }
 
     cohort->finished = durations.count;
     cohort->median = (lag_time)lag_median(&durations);
+    cohort->median_processing = (lag_time)lag_median(&processing);
     cohort->upper_quartile = (lag_time)lag_quantile(&durations, UPPER_QUARTILE);
 }
 

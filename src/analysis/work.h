@@ -12,6 +12,7 @@ struct lag_cohort {
     lag_indexes members;
     size_t finished; /* those that succeeded, of which the durations below are taken */
     lag_time median;
+    lag_time median_processing; /* 0 unless the spans are stated */
     lag_time upper_quartile;
     lag_time last_start;
 };

@@ -4,6 +4,7 @@
 #include "findings/clocks.h"
 #include "findings/detector.h"
 #include "findings/requests/detector.h"
+#include "findings/traits/traits.h"
 
 enum {
     LEAST_LOSS_PERCENT = 5,
@@ -21,6 +22,9 @@ static void (*const detectors[])(struct lag_inquiry *) = {
     lag_detect_dead_logs,
     lag_detect_told_waits,
     lag_detect_pauses,
+    lag_detect_lost_resources,
+    lag_detect_shared_causes,
+    lag_detect_missing_outputs,
     lag_detect_failures,
     lag_detect_repeated_errors,
     lag_detect_slow_resources,
@@ -165,6 +169,8 @@ void lag_diagnose_run(const struct lag_run *run, struct lag_diagnosis *ret)
         lag_diagnose_requests(run, &ret->findings);
     else if (run->start != LAG_NO_TIME)
         run_detectors(&work, &ret->findings);
+    if (run->lists_its_jobs)
+        lag_push(&ret->verdicts, lag_verdict_on(&work));
     if (run->stated.count)
         lag_word_stated_evidence(&work, ret);
     lag_price_diagnosis(&work, ret);

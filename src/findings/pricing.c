@@ -30,6 +30,9 @@ static bool can_be_priced(const struct lag_work *work, const struct lag_diagnosi
 {
     const struct lag_run *run = work->run;
 
+    /* A replay knows of slots, and not of a scheduler that they all wait for. */
+    if (run->is_fed_serially)
+        return false;
     return run->stated.count ||
            (!run->traced.count && !run->guess && has_problem(diagnosis) && comes_in_batches(work));
 }

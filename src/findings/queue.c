@@ -136,6 +136,10 @@ void lag_detect_queues(struct lag_inquiry *inquiry)
 {
     LAG_AUTO_VECTOR lines all = {0};
 
+    /* Such a scheduler has one queue, and chooses the resource only when the wait is over. */
+    if (inquiry->run->is_fed_serially)
+        return;
+
     gather(inquiry, &all);
     lag_sort(&all, compare_by_wait, NULL);
 

@@ -76,6 +76,9 @@ static void add_part(struct lag_diagnosis *total, struct lag_diagnosis *part)
         lag_push(&total->doubts, *doubt);
     lag_for_each (fix, &part->fixes)
         lag_push(&total->fixes, *fix);
+    lag_for_each (verdict, &part->verdicts)
+        lag_push(&total->verdicts, *verdict);
+    part->verdicts.count = 0;
     part->fixes.count = 0;
     part->doubts.count = 0;
     part->longest.count = 0;

@@ -7,6 +7,7 @@
 #include "analysis/excess.h"
 #include "base/map.h"
 #include "base/statistics.h"
+#include "findings/traits/traits.h"
 
 enum {
     LEAST_COMPARED = 3,
@@ -27,6 +28,13 @@ struct suspect {
 };
 
 typedef LAG_VECTOR(struct suspect) suspects;
+
+/* Waiting for a busy scheduler is not the resource's fault. */
+static lag_time own_time(const struct lag_run *run, uint32_t span)
+{
+    return run->is_fed_serially ? run->stated.items[span].phases[LAG_PHASE_PROCESSING]
+                                : lag_span_duration(run, span);
+}
 
 static bool is_comparable(const struct lag_inquiry *inquiry, uint32_t span)
 {
@@ -52,18 +60,18 @@ static void gather(const struct lag_inquiry *inquiry, suspects *all)
 
 /* The median of the cohort's other members, or 0 if they are too few. */
 static lag_time norm_without(const struct lag_inquiry *inquiry, const uint32_t *own, size_t count,
-                             uint8_t *sides)
+                             const uint8_t *sides)
 {
     const struct lag_cohort *cohort = lag_cohort_of(inquiry->work, own[0]);
     LAG_AUTO_VECTOR lag_samples others = {0};
 
     if (!lag_at_least(count, cohort->finished, LEAST_SWAYING_PERCENT))
-        return cohort->median;
+        return inquiry->run->is_fed_serially ? cohort->median_processing : cohort->median;
 
     lag_for_each (member, &cohort->members) {
         if (sides[*member] != LAG_SIDE_SUSPECT && is_comparable(inquiry, *member) &&
             inquiry->run->spans.outcome[*member] == LAG_OUTCOME_OK)
-            lag_push(&others, (double)lag_span_duration(inquiry->run, *member));
+            lag_push(&others, (double)own_time(inquiry->run, *member));
     }
     /* The median of two is no norm, so then it must be slower than both. */
     if (others.count < LEAST_OTHERS)
@@ -75,11 +83,12 @@ static lag_time norm_without(const struct lag_inquiry *inquiry, const uint32_t *
 static void compare_span(const struct lag_run *run, struct suspect *suspect, uint32_t span,
                          lag_time norm)
 {
-    double ratio = (double)lag_span_duration(run, span) / (double)norm;
+    double ratio = (double)own_time(run, span) / (double)norm;
+    lag_time end = run->spans.end[span];
 
     if (ratio > LEAST_RATIO)
         lag_push(&suspect->wastes,
-                 (struct lag_waste){span, {run->spans.start[span] + norm, run->spans.end[span]}});
+                 (struct lag_waste){span, {end - own_time(run, span) + norm, end}});
     if (ratio > LEAST_RATIO || run->spans.outcome[span] == LAG_OUTCOME_OK) {
         lag_push(&suspect->ratios, ratio);
         lag_push(&suspect->compared, span);
@@ -95,7 +104,20 @@ static int compare_by_cohort(const void *a, const void *b, void *context)
     return LAG_COMPARE(cohort_of[left], cohort_of[right]) ?: LAG_COMPARE(left, right);
 }
 
-static void compare_all(const struct lag_inquiry *inquiry, struct suspect *suspect, uint8_t *sides)
+static bool are_mostly_slow(size_t slow, size_t compared)
+{
+    return slow >= LEAST_COMPARED && lag_at_least(slow, compared, LEAST_SLOW_PERCENT);
+}
+
+static void forget_from(struct suspect *suspect, size_t wastes, size_t ratios)
+{
+    suspect->wastes.count = wastes;
+    suspect->ratios.count = ratios;
+    suspect->compared.count = ratios;
+}
+
+static void compare_cohorts(const struct lag_inquiry *inquiry, struct suspect *suspect,
+                            const uint8_t *sides, bool only_where_slow)
 {
     const uint32_t *cohort_of = inquiry->work->cohort_of;
     lag_indexes *spans = &suspect->spans;
@@ -106,9 +128,25 @@ static void compare_all(const struct lag_inquiry *inquiry, struct suspect *suspe
             end++;
 
         lag_time norm = norm_without(inquiry, &spans->items[start], end - start, sides);
+        size_t wastes = suspect->wastes.count;
+        size_t ratios = suspect->ratios.count;
+
         for (size_t i = start; i < end && norm > 0; i++)
             compare_span(inquiry->run, suspect, spans->items[i], norm);
+        if (only_where_slow &&
+            !are_mostly_slow(suspect->wastes.count - wastes, suspect->ratios.count - ratios))
+            forget_from(suspect, wastes, ratios);
     }
+}
+
+/* Where each group of jobs runs a program of its own, a resource may be slow at only one. */
+static void compare_all(const struct lag_inquiry *inquiry, struct suspect *suspect,
+                        const uint8_t *sides)
+{
+    if (inquiry->run->lists_its_jobs)
+        compare_cohorts(inquiry, suspect, sides, true);
+    if (!suspect->wastes.count)
+        compare_cohorts(inquiry, suspect, sides, false);
 }
 
 /* Amounts of data are comparable only within a cohort, so the worst span's stands for all. */
@@ -120,6 +158,44 @@ static struct lag_excess excess_of(const struct lag_inquiry *inquiry, uint32_t w
     lag_for_each (member, &lag_cohort_of(inquiry->work, worst)->members)
         sides[*member] = own[*member] ?: LAG_SIDE_PEER;
     return lag_find_excess(inquiry->run, sides, 0.5);
+}
+
+/* Of all that succeeded in the span's cohort. */
+static void explain_medians(const struct lag_inquiry *inquiry, struct lag_finding *finding,
+                            uint32_t span)
+{
+    const struct lag_work *work = inquiry->work;
+    const struct lag_cohort *cohort = lag_cohort_of(work, span);
+    LAG_AUTO_VECTOR lag_samples own = {0};
+    LAG_AUTO_VECTOR lag_samples others = {0};
+
+    lag_for_each (member, &cohort->members) {
+        lag_samples *side = work->resource_of[*member] == work->resource_of[span] ? &own : &others;
+
+        if (work->run->spans.outcome[*member] == LAG_OUTCOME_OK)
+            lag_push(side, lag_seconds(own_time(work->run, *member)));
+    }
+    if (own.count)
+        lag_explain(finding, "In %s its median is %.2f s, against %.2f s elsewhere.",
+                    lag_cohort_name(inquiry, cohort), lag_median(&own), lag_median(&others));
+}
+
+static void explain_pace(const struct lag_inquiry *inquiry, struct lag_finding *finding,
+                         const struct suspect *suspect, const struct lag_waste *worst)
+{
+    const struct lag_run *run = inquiry->run;
+
+    lag_explain(finding, "%zu of its %s were slow against their siblings elsewhere.",
+                suspect->wastes.count,
+                lag_say_amount(suspect->ratios.count, inquiry->work->noun).text);
+    if (run->is_fed_serially)
+        explain_medians(inquiry, finding, worst->span);
+    else
+        lag_explain(finding, "The slowest, %s, ran for %s against %s (median).",
+                    run->spans.name[worst->span],
+                    lag_say_duration(lag_span_duration(run, worst->span)).text,
+                    lag_say_duration(worst->interval.start - run->spans.start[worst->span]).text);
+    lag_cite(finding, run->spans.closing[worst->span]);
 }
 
 static void report(struct lag_inquiry *inquiry, struct suspect *suspect,
@@ -141,15 +217,7 @@ static void report(struct lag_inquiry *inquiry, struct suspect *suspect,
                                   "%s ran %s %.1f times slower than its peers", title,
                                   lag_say_plural(inquiry->work->noun).text, ratio);
 
-    lag_explain(finding, "%zu of its %s were slow against their siblings elsewhere.",
-                suspect->wastes.count,
-                lag_say_amount(suspect->ratios.count, inquiry->work->noun).text);
-    lag_explain(finding, "The slowest, %s, ran for %s against %s (median).",
-                run->spans.name[worst->span],
-                lag_say_duration(lag_span_duration(run, worst->span)).text,
-                lag_say_duration(worst->interval.start - run->spans.start[worst->span]).text);
-    lag_cite(finding, run->spans.closing[worst->span]);
-
+    explain_pace(inquiry, finding, suspect, worst);
     if (excess.largest) {
         const struct lag_attribute_key *key = &run->attribute_keys.items[excess.largest->key];
 
@@ -157,7 +225,7 @@ static void report(struct lag_inquiry *inquiry, struct suspect *suspect,
                     lag_say_attribute(key, excess.suspects).text,
                     lag_say_attribute(key, excess.peers).text);
         lag_cite(finding, excess.largest->place);
-    } else {
+    } else if (!lag_explain_environment(inquiry, finding, worst->span)) {
         lag_explain(finding, "No amount of data in the logs explains it.");
     }
 

@@ -59,7 +59,8 @@ static void word_evidence(const struct lag_work *work, const struct index *index
     size_t kept = 0;
 
     lag_for_each (evidence, &finding->evidence) {
-        uint32_t span = lag_map_get(&index->stated, key_of(evidence->place));
+        uint32_t span =
+            evidence->text ? LAG_NONE : lag_map_get(&index->stated, key_of(evidence->place));
 
         if (span != LAG_NONE && lag_map_tally(&cited, span) > 1)
             continue;

@@ -56,7 +56,9 @@ static bool is_same_run(const struct lag_run *run, const struct lag_run *stated,
     size_t work = 0;
     size_t agreeing = 0;
 
-    if (run->start == LAG_NO_TIME || run->start > stated->end + MOST_DISAGREEMENT ||
+    /* A run with marks was stated by text logs, and has no others to take in. */
+    if (stated->marks.count || run->start == LAG_NO_TIME ||
+        run->start > stated->end + MOST_DISAGREEMENT ||
         run->end < stated->start - MOST_DISAGREEMENT ||
         (run->has_id && stated->has_id && !strstr(stated->name, run->name)))
         return false;

@@ -93,6 +93,12 @@ void lag_fixes_deinit(lag_fixes *fixes)
 
 void lag_diagnosis_deinit(struct lag_diagnosis *diagnosis)
 {
+    lag_for_each (verdict, &diagnosis->verdicts) {
+        free(verdict->run);
+        free(verdict->text);
+        free(verdict->coverage);
+    }
+    free(diagnosis->verdicts.items);
     lag_fixes_deinit(&diagnosis->fixes);
     free(diagnosis->run_name);
     free(diagnosis->guess);

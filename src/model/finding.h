@@ -90,6 +90,18 @@ typedef LAG_VECTOR(struct lag_fix) lag_fixes;
 void lag_rank_fixes(lag_fixes *fixes, size_t most);
 void lag_fixes_deinit(lag_fixes *fixes);
 
+/* How a run ended that lists its jobs. */
+struct lag_run_verdict {
+    char *run; /* or NULL */
+    char *text;
+    char *coverage; /* what was ignored, and how much could be seen; or NULL */
+    const char *noun;
+    uint64_t done;
+    uint64_t failed;
+    uint64_t unfinished;
+    uint64_t never_ran;
+};
+
 struct lag_diagnosis {
     size_t run_count;
     bool has_traces;
@@ -102,6 +114,7 @@ struct lag_diagnosis {
     struct lag_breakdown breakdown;
     char *guess; /* on which the breakdown and the longest spans rest, or NULL */
     LAG_VECTOR(struct lag_long_span) longest; /* longest first */
+    LAG_VECTOR(struct lag_run_verdict) verdicts;
     lag_findings findings;
     lag_fixes fixes;
     double replay_error; /* the greatest of the runs that have fixes, as a share of its length */

@@ -145,6 +145,43 @@ const char *lag_run_keep(struct lag_run *run, struct lag_text text)
     return lag_arena_copy(&run->arena, text.data, text.size);
 }
 
+static size_t first_trait_from(const struct lag_run *run, uint32_t span, unsigned kind)
+{
+    size_t low = 0;
+
+    for (size_t high = run->traits.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        const struct lag_trait *trait = &run->traits.items[middle];
+
+        if (trait->span < span || (trait->span == span && trait->kind < kind))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct lag_trait_range lag_traits_of(const struct lag_run *run, uint32_t span,
+                                     enum lag_trait_kind kind)
+{
+    size_t first = first_trait_from(run, span, kind);
+    size_t count = first_trait_from(run, span, kind + 1) - first;
+
+    return (struct lag_trait_range){count ? &run->traits.items[first] : NULL, count};
+}
+
+const struct lag_trait *lag_trait_of(const struct lag_run *run, uint32_t span,
+                                     enum lag_trait_kind kind)
+{
+    struct lag_trait_range traits = lag_traits_of(run, span, kind);
+
+    lag_for_each (trait, &traits) {
+        if (trait->name)
+            return trait;
+    }
+    return traits.items;
+}
+
 void lag_run_deinit(struct lag_run *run)
 {
 #define FREE(type, name) free(run->spans.name);

@@ -151,6 +151,7 @@ struct lag_trait {
     const char *value;
     struct lag_place place;
     bool is_guessed;
+    bool is_beside_secrets; /* so its line is not to be quoted */
 };
 
 typedef LAG_VECTOR(struct lag_trait) lag_traits;
@@ -286,6 +287,9 @@ struct lag_run {
     const char *guess;        /* on which all the durations of work rest, as a sentence; or NULL */
     bool lines_missing;       /* some work lacks a line that the rest has */
     bool starts_guessed;      /* work is taken to start when the work before it ends */
+    bool is_fed_serially;     /* its scheduler moves all data itself, for one span at a time */
+    bool lists_its_jobs;      /* its units, or else its work, are all that it had to do */
+    uint32_t unstarted;       /* work of no unit that waited to the end, and so has no span */
     struct lag_spans spans;
     LAG_VECTOR(struct lag_link) links;
     LAG_VECTOR(struct lag_type) types;
@@ -304,7 +308,7 @@ struct lag_run {
     LAG_VECTOR(const char *) operation_names; /* likewise empty then */
     LAG_VECTOR(struct lag_orphan) orphans;
     LAG_VECTOR(struct lag_stated) stated; /* by span; empty without an event log */
-    lag_traits traits;                    /* by span; only stated spans have any */
+    lag_traits traits;                    /* by span and kind; only of stated spans */
     struct lag_tagging tagging;
     struct lag_arena arena;
 
@@ -329,6 +333,19 @@ void lag_sort_marks(struct lag_run *run);
 
 /* The index of the first mark of that span or a later one. */
 size_t lag_first_mark_from(const struct lag_run *run, uint32_t span);
+
+/* A borrowed run of traits, for lag_for_each. */
+struct lag_trait_range {
+    const struct lag_trait *items;
+    size_t count;
+};
+
+struct lag_trait_range lag_traits_of(const struct lag_run *run, uint32_t span,
+                                     enum lag_trait_kind kind);
+
+/* The first that has a name, else the first, else NULL. */
+const struct lag_trait *lag_trait_of(const struct lag_run *run, uint32_t span,
+                                     enum lag_trait_kind kind);
 
 /* The spans of a trace come together. These give its first, and the one after its last. */
 uint32_t lag_trace_start(const struct lag_run *run, uint32_t span);

@@ -19,6 +19,9 @@ enum {
     LONGEST_EVIDENCE = 1000,
 };
 
+/* In place of a stated run: the inferred one is only what lay beside stated logs. */
+#define LEFTOVERS (LAG_NONE - 1)
+
 struct runs {
     struct lag_vocabulary vocabulary;
     struct lag_scopes scopes;
@@ -29,6 +32,7 @@ struct runs {
     const lag_runs *stated;
     uint32_t *adopted; /* by order: the stated run that it has taken in, or LAG_NONE */
     bool *is_told;     /* by stated run */
+    bool has_stated_logs;
     struct lag_extras extras;
     size_t first;
     struct lag_run *inferred;
@@ -124,6 +128,8 @@ static void runs_init(struct runs *runs, const struct lag_study *study)
                           .is_told = lag_new_array(bool, study->stated.count)};
     if (!study->summary.records)
         return;
+    lag_for_each (source, &study->summary.sources)
+        runs->has_stated_logs |= source->is_stated;
     lag_vocabulary_init(&runs->vocabulary, &study->summary, &study->templates,
                         &study->intake->options->id_rules);
     remark_on_idle_rules(study, &runs->vocabulary);
@@ -148,10 +154,21 @@ static void runs_deinit(struct runs *runs)
     lag_vocabulary_deinit(&runs->vocabulary);
 }
 
+static bool tells_of_work_or_trouble(const struct lag_run *run)
+{
+    for (uint32_t span = 0; span < run->spans.count; span++) {
+        if (run->spans.kind[span] == LAG_SPAN_WORK)
+            return true;
+    }
+    return run->events.count && run->start != LAG_NO_TIME;
+}
+
 static void infer(const struct runs *runs, size_t at, struct lag_run *ret)
 {
     lag_infer_run(&runs->vocabulary, &runs->scopes, runs->order.items[at], runs->extras, ret);
     runs->adopted[at] = lag_adopt_stated_run(ret, runs->stated);
+    if (runs->has_stated_logs && !tells_of_work_or_trouble(ret))
+        runs->adopted[at] = LEFTOVERS;
 }
 
 static void infer_one(void *context, size_t index)
@@ -165,8 +182,11 @@ static void infer_one(void *context, size_t index)
 static bool is_news(struct runs *runs, size_t at)
 {
     uint32_t stated = runs->adopted[at];
-    bool was_told = stated != LAG_NONE && runs->is_told[stated];
 
+    if (stated == LEFTOVERS)
+        return false;
+
+    bool was_told = stated != LAG_NONE && runs->is_told[stated];
     if (stated != LAG_NONE)
         runs->is_told[stated] = true;
     return !was_told;

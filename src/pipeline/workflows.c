@@ -109,6 +109,21 @@ static void doubt_logs(struct lag_account *account, const lag_workflow_logs *log
                             lag_say_amount(strays, "trace").text, stray->path));
 }
 
+/* A workflow is called after its folder, which holds several if it was run again. */
+static void number_namesakes(struct lag_run *runs, size_t count)
+{
+    LAG_CLEANUP(lag_strings_deinit) struct lag_strings names = {0};
+    LAG_AUTO_MAP struct lag_map uses = {0};
+
+    for (struct lag_run *run = runs; run < runs + count; run++) {
+        uint32_t nth = lag_map_tally(&uses, lag_intern(&names, lag_text_of(run->name ?: "")));
+        LAG_AUTO_FREE char *name = lag_format("%s (%u)", run->name ?: "run", nth);
+
+        if (nth > 1)
+            run->name = lag_run_keep(run, lag_text_of(name));
+    }
+}
+
 void lag_state_workflows(struct lag_intake *intake, const lag_indexes *files, lag_sources *sources,
                          lag_runs *ret)
 {
@@ -129,6 +144,9 @@ void lag_state_workflows(struct lag_intake *intake, const lag_indexes *files, la
         lag_for_each (member, &workflow->members)
             sources->items[member->session->log->source].is_stated = true;
     }
-    if (ret->count > known)
-        doubt_logs(&intake->account, &logs, sources);
+    if (ret->count == known)
+        return;
+
+    number_namesakes(ret->items + known, ret->count - known);
+    doubt_logs(&intake->account, &logs, sources);
 }

@@ -68,6 +68,14 @@ static void write_heading(struct writer *writer)
     put_text(writer, 0, 0);
 }
 
+static void write_about_run(struct writer *writer, const char *run, const char *sentences)
+{
+    if (run && writer->diagnosis->run_count > 1)
+        lag_append_format(&writer->text, "%s: ", run);
+    lag_append_string(&writer->text, sentences);
+    put_text(writer, 0, NOTE_INDENT);
+}
+
 static void put_label(struct writer *writer, const char *label, size_t indent)
 {
     lag_put_blanks(writer->output, indent);
@@ -320,6 +328,8 @@ void lag_write_diagnosis(struct lag_output *output, const struct lag_diagnosis_v
     size_t alarms = 0;
 
     write_heading(&writer);
+    lag_for_each (verdict, &view->diagnosis->verdicts)
+        write_about_run(&writer, verdict->run, verdict->text);
     for (; alarms < findings->count && findings->items[alarms].severity != LAG_SEVERITY_NOTE;
          alarms++)
         write_alarm(&writer, &findings->items[alarms], alarms + 1);
@@ -340,5 +350,9 @@ void lag_write_diagnosis(struct lag_output *output, const struct lag_diagnosis_v
     }
     write_fixes(&writer);
     write_breakdown(&writer, !alarms);
+    lag_for_each (verdict, &view->diagnosis->verdicts) {
+        if (verdict->coverage)
+            write_about_run(&writer, verdict->run, verdict->coverage);
+    }
     free(writer.text.items);
 }

@@ -46,6 +46,24 @@ static void write_types(struct lag_output *output, const struct lag_diagnosis *d
     lag_json_close(output, ']');
 }
 
+static void write_verdicts(struct lag_output *output, const struct lag_diagnosis *diagnosis)
+{
+    lag_json_open(output, "verdicts", '[');
+    lag_for_each (verdict, &diagnosis->verdicts) {
+        lag_json_open(output, NULL, '{');
+        lag_json_string(output, "run", verdict->run);
+        lag_json_string(output, "text", verdict->text);
+        lag_json_word(output, "of", verdict->noun);
+        lag_json_count(output, "done", verdict->done);
+        lag_json_count(output, "failed", verdict->failed);
+        lag_json_count(output, "unfinished", verdict->unfinished);
+        lag_json_count(output, "never_ran", verdict->never_ran);
+        lag_json_string(output, "coverage", verdict->coverage);
+        lag_json_close(output, '}');
+    }
+    lag_json_close(output, ']');
+}
+
 static void write_summary(struct lag_output *output, const struct lag_diagnosis_view *view)
 {
     const struct lag_diagnosis *diagnosis = view->diagnosis;
@@ -63,6 +81,7 @@ static void write_summary(struct lag_output *output, const struct lag_diagnosis_
                                                      : diagnosis->end - diagnosis->start);
     lag_json_count(output, "findings", view->finding_count);
     write_types(output, diagnosis);
+    write_verdicts(output, diagnosis);
     write_breakdown(output, &diagnosis->breakdown);
     lag_json_string(output, "inferred", diagnosis->guess);
     lag_json_fixes(output, &diagnosis->fixes, view->sources);

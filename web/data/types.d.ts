@@ -281,6 +281,7 @@ export interface Summary {
     duration_s: number | null;
     findings: number;
     types: { type: string; kind: string; count: number }[];
+    verdicts: { run: string | null; text: string; coverage: string | null }[];
     breakdown: Record<string, number> | null;
     fixes: Fix[];
     replay_error: number | null;

@@ -126,6 +126,14 @@ function showAllClear({ summary, runs }) {
     return html('section', { class: 'panel all-clear' }, html('h2', {}, 'Nothing stands out'), html('p', {}, words));
 }
 
+/** @param {Report} report */
+function showVerdicts({ summary }) {
+    const lines = summary.verdicts.map(({ run, text, coverage }) =>
+        [summary.runs > 1 && run && `${run}:`, text, coverage].filter(Boolean).join(' '));
+
+    return lines.length > 0 && panel('Outcome', null, ...lines.map((line) => html('p', {}, line)));
+}
+
 /**
  * @param {string[]} errors
  * @param {boolean} hasAlarms
@@ -147,6 +155,7 @@ function render(report) {
     const hasAlarms = alarms.length > 0;
 
     return html('div', { class: 'stack' },
+        showVerdicts(report),
         errors.length > 0 ? showErrors(errors, hasAlarms) : !hasAlarms && showAllClear(report),
         alarms.map((finding) => showFinding(report, finding)),
         showFixes(report),

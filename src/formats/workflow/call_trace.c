@@ -215,11 +215,12 @@ static void take_program(struct tracer *tracer, const struct lag_call_line *call
                  (struct lag_trait){0, LAG_TRAIT_PROGRAM, name, path, place});
 }
 
-static void note_file(struct tracer *tracer, const char *path, int error, struct lag_place place)
+static void note_file(struct tracer *tracer, const char *path, int error, bool is_program,
+                      struct lag_place place)
 {
     struct lag_workflow_session *session = tracer->session;
     struct lag_traced_file file = {path, error ? strerrordesc_np(error) ?: "error" : NULL,
-                                   error == ENOENT, place};
+                                   error == ENOENT, place, is_program};
     uint32_t index = *lag_map_at(&tracer->file_of, (uintptr_t)path, (uint32_t)session->files.count);
 
     if (index == session->files.count)
@@ -238,7 +239,7 @@ static void take_file_call(struct tracer *tracer, const struct lag_call_line *ca
         return;
 
     look_for_task(tracer, lag_text_of(path));
-    note_file(tracer, path, error, place);
+    note_file(tracer, path, error, lag_text_is(call->name, "execve"), place);
     if (!error && lag_text_is(call->name, "execve"))
         take_program(tracer, call, path, rest, place);
     else if (!error && path[0] != '/' &&
@@ -376,9 +377,9 @@ static void add_file_errors(struct tracer *tracer)
 
         if (file->error && lag_strings_find(&found, name) == LAG_NONE &&
             !is_sought_in_passing(file->path))
-            lag_push(
-                &tracer->session->traits,
-                (struct lag_trait){0, LAG_TRAIT_FILE_ERROR, file->path, file->error, file->place});
+            lag_push(&tracer->session->traits,
+                     (struct lag_trait){0, LAG_TRAIT_FILE_ERROR, file->path, file->error,
+                                        file->place, .is_beside_secrets = file->is_program});
     }
 }
 

@@ -372,12 +372,17 @@ static void order_attempts(struct builder *builder)
 {
     const struct lag_workflow_session *whole = builder->whole;
     LAG_AUTO_VECTOR lag_samples cores = {0};
+    LAG_AUTO_MAP struct lag_map tasks = {0};
 
     for (uint32_t i = 0; i < whole->attempts.count; i++) {
-        if (whole->attempts.items[i].start == LAG_NO_TIME)
-            continue;
-        lag_push(&builder->order, i);
-        lag_push(&cores, LAG_MIN(whole->attempts.items[i].cores, MOST_CORES));
+        const struct lag_attempt *attempt = &whole->attempts.items[i];
+
+        if (attempt->start != LAG_NO_TIME) {
+            lag_push(&builder->order, i);
+            lag_push(&cores, LAG_MIN(attempt->cores, MOST_CORES));
+        }
+        if (attempt->rule == LAG_NONE && lag_map_tally(&tasks, attempt->task) == 1)
+            builder->run->unstarted += attempt->start == LAG_NO_TIME && !attempt->outcome;
     }
     lag_sort(&builder->order, compare_by_start, whole->attempts.items);
     builder->run->cores_of_a_slot = (uint32_t)lag_median(&cores);
@@ -419,6 +424,8 @@ void lag_state_workflow(const struct lag_workflow *workflow, struct lag_masker *
     *ret = (struct lag_run){.start = whole->start,
                             .end = whole->end,
                             .tick = is_coarse ? 10 * LAG_MILLISECOND : LAG_MICROSECOND};
+    ret->is_fed_serially = true;
+    ret->lists_its_jobs = true;
     for (int type = 0; type < TYPE_COUNT; type++)
         builder.type_of[type] = LAG_NONE;
 

@@ -108,6 +108,7 @@ struct lag_traced_file {
     const char *error; /* NULL if it was ever opened */
     bool is_missing;
     struct lag_place place;
+    bool is_program;
 };
 
 /* A line that tells of an attempt. Line 0 stands for the whole log. */
