@@ -26,7 +26,7 @@ static void take_milestone(struct lag_workflow_reader *reader, struct lag_text w
 {
     bool is_start = lag_text_is(word, "STARTED");
 
-    if (is_start && reader->session->start != LAG_NO_TIME)
+    if (is_start && (reader->session->closing.line || reader->session->attempts.count))
         resume(reader);
     lag_note_line_time(reader, time);
     if (!is_start)
@@ -122,6 +122,10 @@ static bool take_change(struct lag_workflow_reader *reader, struct lag_text rest
         !take_total(rest, &total) || state >= LAG_RULE_STATE_COUNT || number >= total ||
         !lag_rule_at(reader->session, total - 1))
         return false;
+
+    /* Failed rules are reset before the new start is written down. */
+    if (reader->session->closing.line)
+        resume(reader);
 
     struct lag_rule *rule = &reader->session->rules.items[number];
     lag_note_line_time(reader, time);
