@@ -42,6 +42,7 @@ bench: all node_modules
 	bench/dataflow.py build/lagstitch
 	bench/planted.py build/lagstitch
 	bench/whatif.py build/lagstitch
+	bench/capacity.py build/lagstitch
 	bench/bytecode.py build/lagstitch
 
 clean:

@@ -6,6 +6,7 @@ import { amount, date, DAY, duration, SECOND, setOrigin, sinceEpoch, timeOf, tim
 import { isAbridged } from './parts/abridgement.js';
 import { getText, linkTo, loadState, remember, returnToPlace, saveState } from './state.js';
 import { bottlenecksView } from './views/bottlenecks.js';
+import { capacityView } from './views/capacity.js';
 import { findingsView } from './views/findings.js';
 import { graphView } from './views/graph.js';
 import { inputsView } from './views/inputs.js';
@@ -15,7 +16,7 @@ import { timelineView } from './views/timeline.js';
 import { whatIfView } from './views/whatif.js';
 
 /** @type {View[]} */
-const VIEWS = [findingsView, timelineView, bottlenecksView, whatIfView, requestsView, graphView, templatesView, inputsView];
+const VIEWS = [findingsView, timelineView, bottlenecksView, whatIfView, capacityView, requestsView, graphView, templatesView, inputsView];
 
 const MOST_TYPES_NAMED = 5;
 const KINDS_NAMED = ['run', 'group', 'unit', 'work', 'resource'];

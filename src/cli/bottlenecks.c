@@ -122,13 +122,6 @@ static bool streams(const struct settings *settings)
                                                  is_piped && is_plain && lag_pipe_has_activities());
 }
 
-static const char *parse_window(struct settings *settings, const char *value)
-{
-    return parse_duration(value, &settings->window) || !settings->window
-               ? "a duration above 0, such as 1s"
-               : NULL;
-}
-
 static const char *parse_metric(struct settings *settings, const char *value)
 {
     for (settings->metric = 0; settings->metric < LAG_METRIC_COUNT; settings->metric++) {

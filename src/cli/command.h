@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "model/capacity.h"
 #include "model/participation.h"
 #include "model/prediction.h"
 #include "pipeline/page/page.h"
@@ -51,6 +52,8 @@ struct settings {
     struct lag_arena change_names;
     lag_indexes cores;
     lag_indexes executors;
+    struct lag_capacity_options capacity;
+    const char *factory_path;
     bool dot;
     bool explain;
     bool has_threshold;
@@ -108,6 +111,7 @@ extern const struct command critical_path_command;
 extern const struct command variance_command;
 extern const struct command bottlenecks_command;
 extern const struct command whatif_command;
+extern const struct command capacity_command;
 extern const struct command sessions_command;
 extern const struct command statements_command;
 extern const struct command requests_command;
@@ -133,6 +137,7 @@ const char *parse_unit(const char *value, lag_time *ret);
 bool parse_count(const char *text, size_t least, size_t most, size_t *ret);
 const char *parse_metrics(struct settings *settings, const char *value);
 
+const char *parse_window(struct settings *settings, const char *value);
 const char *parse_idle(struct settings *settings, const char *value);
 
 #define IDLE_OPTION                                                                            \

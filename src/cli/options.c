@@ -219,6 +219,13 @@ static const char *parse_duration_unit(struct settings *settings, const char *va
     return parse_unit(value, &settings->reading.id_rules.unit);
 }
 
+const char *parse_window(struct settings *settings, const char *value)
+{
+    return parse_duration(value, &settings->window) || !settings->window
+               ? "a duration above 0, such as 1s"
+               : NULL;
+}
+
 const char *parse_duration(const char *value, lag_time *ret)
 {
     double duration = 0;

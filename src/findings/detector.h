@@ -22,6 +22,7 @@ void lag_detect_told_waits(struct lag_inquiry *inquiry);
 void lag_detect_pauses(struct lag_inquiry *inquiry);
 void lag_detect_failures(struct lag_inquiry *inquiry);
 void lag_detect_repeated_errors(struct lag_inquiry *inquiry);
+void lag_detect_manager_limits(struct lag_inquiry *inquiry);
 void lag_detect_slow_resources(struct lag_inquiry *inquiry);
 void lag_detect_holds(struct lag_inquiry *inquiry);
 void lag_detect_queues(struct lag_inquiry *inquiry);

@@ -23,6 +23,7 @@ static void (*const detectors[])(struct lag_inquiry *) = {
     lag_detect_pauses,
     lag_detect_failures,
     lag_detect_repeated_errors,
+    lag_detect_manager_limits,
     lag_detect_slow_resources,
     lag_detect_holds,
     lag_detect_queues,

@@ -115,12 +115,16 @@ struct lag_error *lag_replace_file(const char *path, struct lag_text content)
     struct stat status;
 
     /* A device or pipe is written to, never replaced. */
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+    bool exists = stat(path, &status) == 0;
+    if (exists && !S_ISREG(status.st_mode))
         return write_file(path, 0, content, path);
 
     LAG_AUTO_FREE char *draft = lag_format("%s.%d.tmp", path, getpid());
     struct lag_error *error = write_file(draft, O_CREAT | O_EXCL, content, path);
 
+    /* Not every file system has permissions. */
+    if (!error && exists)
+        (void)chmod(draft, status.st_mode & ACCESSPERMS);
     if (!error && rename(draft, path) != 0)
         error = lag_error_from_errno(errno, "replace it", path);
     if (error)

@@ -29,7 +29,8 @@ struct lag_error *lag_write_all(int descriptor, struct lag_text bytes, const cha
 /* Reads all of a stretch that was written to a scratch file. */
 struct lag_error *lag_read_back(int descriptor, uint64_t offset, char *into, size_t size);
 
-/* Replaces the file in one step, so that a failure leaves the old one as it was. */
+/* Replaces the file in one step, so that a failure leaves the old one as it was. It keeps its
+ * permissions. */
 struct lag_error *lag_replace_file(const char *path, struct lag_text content);
 
 /* Reads at its own offset, so that threads can share one descriptor. */

@@ -10,6 +10,7 @@
 
 #include "base/units.h"
 #include "model/counter.h"
+#include "model/manager.h"
 #include "model/requests.h"
 #include "model/source.h"
 #include "model/tags.h"
@@ -278,6 +279,7 @@ struct lag_run {
     const struct lag_requests *requests;   /* that the spans were made from */
     const struct lag_templates *templates; /* of the marks */
     const struct lag_counters *counters;
+    const lag_managers *managers;
 };
 
 typedef LAG_VECTOR(struct lag_run) lag_runs;

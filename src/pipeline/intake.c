@@ -40,6 +40,7 @@ void lag_intake_deinit(struct lag_intake *intake)
 {
     free(intake->clock_rule_matched);
     free(intake->paths.items);
+    free(intake->manager_files.items);
     lag_files_deinit(&intake->files);
     lag_account_deinit(&intake->account);
 }

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "findings/clocks.h"
+#include "formats/managers/managers.h"
 #include "input/scratch.h"
 #include "summary/store.h"
 
@@ -16,6 +17,7 @@ struct job {
     lag_parts parts;
     lag_trace_batches batches;
     bool takes_traces;
+    bool saw_manager_log;
     struct lag_account account;
 };
 
@@ -130,6 +132,7 @@ static bool scan_content(void *context, struct lag_content *content)
         lag_intake_format(job->intake, content, job->begin ? &unheard : &job->account);
     struct lag_error *error = NULL;
 
+    job->saw_manager_log |= format && !job->begin && lag_manager_form_in(content);
     if (format && format->id == LAG_FORMAT_TEXT)
         summarize_text(job, content);
     else if (!format || job->begin)
@@ -188,6 +191,8 @@ static void gather(struct plan *plan, struct lag_intake *intake, lag_parts *part
         for (size_t i = 0; i < LAG_REMARK_KIND_COUNT; i++)
             job->account.remarks[i].line += job->account.remarks[i].line ? lines_before : 0;
         lag_account_absorb(&intake->account, &job->account);
+        if (job->saw_manager_log)
+            lag_push(&intake->manager_files, (uint32_t)(job->file - intake->files.list.items));
 
         lag_for_each (part, &job->parts) {
             lines_before += part->lines;

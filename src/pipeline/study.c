@@ -8,6 +8,7 @@
 #include "infer/objects/objects.h"
 #include "infer/templates/templates.h"
 #include "infer/traces/traces.h"
+#include "pipeline/managers.h"
 #include "pipeline/metrics.h"
 #include "pipeline/requests.h"
 #include "pipeline/reread.h"
@@ -43,6 +44,13 @@ static void find_statements(struct lag_study *study)
                        &study->templates);
 }
 
+static void load_managers(struct lag_study *study)
+{
+    lag_load_managers(study->intake, &study->summary.sources, &study->managers);
+    lag_for_each (run, &study->stated)
+        run->managers = &study->managers;
+}
+
 void lag_study_init(struct lag_study *study, struct lag_intake *intake)
 {
     *study = (struct lag_study){intake};
@@ -53,6 +61,7 @@ void lag_study_init(struct lag_study *study, struct lag_intake *intake)
         lag_scan(intake, &study->summary,
                  &(struct lag_recordings){&study->traces, &study->stated, &study->activities});
     find_statements(study);
+    load_managers(study);
 
     bool has_traces = study->traces.spans.count;
     if (!has_traces && study->requests.list.count) {
@@ -78,6 +87,14 @@ void lag_study_init_without_traces(struct lag_study *study, struct lag_intake *i
     find_statements(study);
 }
 
+void lag_study_init_for_managers(struct lag_study *study, struct lag_intake *intake)
+{
+    *study = (struct lag_study){intake};
+    lag_scan(intake, &study->summary,
+             &(struct lag_recordings){&study->traces, &study->stated, &study->activities});
+    load_managers(study);
+}
+
 void lag_study_deinit(struct lag_study *study)
 {
     lag_run_deinit(&study->traces);
@@ -86,6 +103,7 @@ void lag_study_deinit(struct lag_study *study)
     free(study->stated.items);
     lag_activities_deinit(&study->activities);
     lag_counters_deinit(&study->counters);
+    lag_managers_deinit(&study->managers);
     lag_traced_logs_deinit(&study->traced_logs);
     lag_requests_deinit(&study->requests);
     lag_program_deinit(&study->program);

@@ -18,10 +18,15 @@ struct lag_study {
     struct lag_activities activities;
     struct lag_traced_logs traced_logs;
     struct lag_counters counters;
+    lag_managers managers;
 };
 
 void lag_study_init(struct lag_study *study, struct lag_intake *intake);
 void lag_study_init_without_traces(struct lag_study *study, struct lag_intake *intake);
+
+/* Only the stated runs and the managers are of use in it. */
+void lag_study_init_for_managers(struct lag_study *study, struct lag_intake *intake);
+
 void lag_study_deinit(struct lag_study *study);
 
 static inline bool lag_study_is_empty(const struct lag_study *study)

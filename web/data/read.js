@@ -84,6 +84,7 @@ export function readReport() {
         summary, findings, runs, strings, lines, templates,
         about: readPart('about')[0],
         types: readPart('types'),
+        managers: readPart('capacities'),
         sources: [...sources.values()],
     };
 }

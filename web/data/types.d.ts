@@ -286,6 +286,39 @@ export interface Summary {
     replay_error: number | null;
 }
 
+/** As `capacity --json` has it. Null stands for what is not told, and for a capacity without limit. */
+export interface Capacity {
+    category: string | null;
+    capacity: number | null;
+    moving_average: number | null;
+    start: string | null;
+    end: string | null;
+    tasks: number;
+    execution_s: number | null;
+    transfer_s: number | null;
+    think_s: number | null;
+    transfer_share: number | null;
+    think_share: number | null;
+    bound_by: string | null;
+    slots: number | null;
+    recommended_workers: number | null;
+}
+
+/** A stretch of a manager's time, and its state at the end. */
+export interface Moment extends Capacity {
+    end: string;
+    status: Record<string, number | null>;
+    manager_time: Record<string, number | null>;
+    tips: { tip: string; text: string }[];
+}
+
+export interface Manager {
+    name: string | null;
+    categories: (Capacity & { verdict: string })[];
+    categoryCount: number;
+    moments: Moment[];
+}
+
 export interface Count {
     all: number;
     kept: number;
@@ -319,6 +352,7 @@ export interface Report {
     lines: Lines;
     templates: Template[];
     types: ObjectType[];
+    managers: Manager[];
     sources: Source[];
 }
 

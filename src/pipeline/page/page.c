@@ -240,6 +240,7 @@ void lag_make_page(const struct lag_study *study, const struct lag_diagnosis_vie
 
     lag_page_survey_records(&page, study, view->diagnosis, exhibits);
     add_sources(&page);
+    lag_page_add_managers(&page, study);
     add_runs(&maker);
     lag_page_quote_lines(&page, study);
     finish(&page, &study->intake->account, ret);

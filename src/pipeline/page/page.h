@@ -28,5 +28,8 @@ void lag_page_add_dataflow(struct lag_page *page, const struct lag_run *run, siz
 void lag_page_add_activities(struct lag_page *page, const struct lag_activities *activities,
                              size_t limit);
 
+/* Adds the dashboard of each manager, while there is room. */
+void lag_page_add_managers(struct lag_page *page, const struct lag_study *study);
+
 /* Adds the texts of the lines that findings refer to, and of the others while there is room. */
 void lag_page_quote_lines(struct lag_page *page, const struct lag_study *study);

@@ -34,6 +34,7 @@ extern const struct lag_text lag_page_tail;
     PART(BOTTLENECKS, "bottlenecks") \
     PART(LANES, "lanes")             \
     PART(PREDICTIONS, "predictions") \
+    PART(CAPACITIES, "capacities")   \
     PART(LINES, "lines")             \
     PART(TEXTS, "texts")             \
     PART(TYPES, "types")             \
