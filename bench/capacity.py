@@ -64,13 +64,13 @@ def throughput(lab: Lab, workload: Workload, workers: int) -> float:
     folder = lab.folder_of(workload, workers)
     settings = json.dumps({**workload._asdict(), "workers": workers, "seconds": SECONDS})
     (folder / "logs").mkdir(parents=True)
-    return float(subprocess.check_output(
-        [*ISOLATION, str(lab.cctools / "bin" / "python"), "-B", str(TRIAL), settings],
-        cwd=folder, env=lab.environment()))
+    subprocess.run([*ISOLATION, str(lab.cctools / "bin" / "python"), "-B", str(TRIAL), settings],
+                   cwd=folder, env=lab.environment(), stdout=subprocess.DEVNULL, check=True)
+    return float((folder / "throughput").read_text())
 
 
 def predict(lab: Lab, *arguments: str | Path) -> dict[str, Any]:
-    done = subprocess.run([lab.program, "capacity", "--json", "--window=1h", *arguments],
+    done = subprocess.run([lab.program, "capacity", "--json", *arguments],
                           capture_output=True, text=True, check=False)
     if done.returncode:
         raise SystemExit(done.stderr)

@@ -92,7 +92,7 @@ def main() -> None:
                               transactions_log="logs/transactions", debug_log="logs/debug")
     workers = [start_worker(index, settings.worker_cores) for index in range(settings.workers)]
     try:
-        print(measure(library, queue, settings))
+        Path("throughput").write_text(str(measure(library, queue, settings)))
     finally:
         for worker in workers:
             worker.terminate()

@@ -23,7 +23,7 @@ function showCategories({ categories, categoryCount }) {
         time(own.transfer_s),
         time(own.think_s),
     ]);
-    const verdicts = categories.filter((own) => VERDICTS.has(own.bound_by ?? '')).map((own) =>
+    const verdicts = categories.filter((own) => categories.length === 1 || VERDICTS.has(own.bound_by ?? '')).map((own) =>
         html('p', { class: 'verdict' }, html('b', {}, `${own.category ?? 'All tasks'}: `), VERDICTS.get(own.bound_by ?? ''), own.verdict));
 
     return panel('Capacity by category', 'So many tasks at once keep the manager busy. Workers beyond that add nothing.',

@@ -71,8 +71,13 @@ static void measure_manager(const struct lag_manager *manager, struct lag_capaci
 }
 
 /* Means over the time in which there were workers. Returns the cores of one, or NAN. */
-static double measure_workers(const lag_manager_readings *series, struct lag_capacity *result)
+static double measure_workers(const struct lag_manager *manager, struct lag_capacity *result)
 {
+    const lag_manager_readings *series = manager->load.count ? &manager->load : &manager->readings;
+
+    if (!series->count)
+        return NAN;
+
     const struct lag_manager_reading *readings = series->items;
     size_t at = first_from(&readings->time, series->count, sizeof(*readings), result->start + 1);
     double staffed = 0;
@@ -92,7 +97,8 @@ static double measure_workers(const lag_manager_readings *series, struct lag_cap
             staffed += length;
             workers += length * gauges[LAG_GAUGE_WORKERS];
             cores += length * gauges[LAG_GAUGE_CORES];
-            used += length * gauges[LAG_GAUGE_CORES_USED];
+            used += length * (manager->load.count ? gauges[LAG_GAUGE_CORES_USED]
+                                                  : gauges[LAG_GAUGE_RUNNING] * result->cores);
         }
     }
     result->workers = staffed ? workers / staffed : NAN;
@@ -103,7 +109,6 @@ static double measure_workers(const lag_manager_readings *series, struct lag_cap
 static struct lag_capacity close_group(struct group *group, const struct lag_manager *manager,
                                        const struct lag_capacity_options *options)
 {
-    const lag_manager_readings *series = manager->load.count ? &manager->load : &manager->readings;
     struct lag_capacity result = lag_close_tally(&group->tally, manager);
     double worker_cores = NAN;
 
@@ -111,7 +116,7 @@ static struct lag_capacity close_group(struct group *group, const struct lag_man
         result.start = group->extent.start;
         result.end = group->extent.end;
         measure_manager(manager, &result);
-        worker_cores = series->count ? measure_workers(series, &result) : NAN;
+        worker_cores = measure_workers(manager, &result);
     }
 
     /* Other categories may have been waiting too. */

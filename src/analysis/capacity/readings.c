@@ -9,19 +9,21 @@ static double gain(const struct lag_manager_reading *from, const struct lag_mana
     return fmax(lag_sum_gauges(to, first, last) - lag_sum_gauges(from, first, last), 0);
 }
 
-/* Cores still count as used while a finished task is fetched, so this errs upwards. */
-static double cores_of_a_task(const struct lag_manager_reading *reading)
+/* The cores in use lag behind the tasks, since the workers report them, so this is rough. */
+static double cores_of_a_task(const struct lag_manager_reading *from,
+                              const struct lag_manager_reading *to)
 {
-    double cores = reading->values[LAG_GAUGE_CORES_USED] / reading->values[LAG_GAUGE_RUNNING];
+    double used =
+        fmax(from->values[LAG_GAUGE_CORES_USED], 0) + fmax(to->values[LAG_GAUGE_CORES_USED], 0);
+    double running =
+        fmax(from->values[LAG_GAUGE_RUNNING], 0) + fmax(to->values[LAG_GAUGE_RUNNING], 0);
 
-    return isfinite(cores) && cores > 0 ? cores : NAN;
+    return running ? fmax(round(used / running), 1) : 1;
 }
 
 static struct lag_task_time sum_between(const struct lag_manager_reading *from,
                                         const struct lag_manager_reading *to)
 {
-    double cores = fmin(cores_of_a_task(from), cores_of_a_task(to));
-
     return (struct lag_task_time){
         .start = from->time,
         .end = to->time,
@@ -31,7 +33,7 @@ static struct lag_task_time sum_between(const struct lag_manager_reading *from,
         .output = gain(from, to, LAG_GAUGE_RECEIVING, LAG_GAUGE_RECEIVING),
         .think = gain(from, to, LAG_GAUGE_MESSAGES, LAG_GAUGE_APPLICATION),
         .leftover = NAN,
-        .cores = fmax(round(cores), 1),
+        .cores = cores_of_a_task(from, to),
         .category = LAG_NONE,
         .is_only_load = gain(from, to, LAG_GAUGE_FAILED, LAG_GAUGE_FAILED) >=
                         gain(from, to, LAG_GAUGE_DONE, LAG_GAUGE_DONE),

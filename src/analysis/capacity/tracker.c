@@ -133,12 +133,11 @@ void lag_measure_stretch(struct lag_capacity_tracker *tracker, const struct lag_
     const double *gauges = ret->status.values;
     ret->workers = gauges[LAG_GAUGE_WORKERS];
     ret->demand = gauges[LAG_GAUGE_WAITING] + gauges[LAG_GAUGE_RUNNING];
-    if (gauges[LAG_GAUGE_CORES] > 0)
-        ret->occupancy = gauges[LAG_GAUGE_CORES_USED] / gauges[LAG_GAUGE_CORES];
-
     ret->moving = lag_capacity_of(&tracker->moving);
     lag_recommend_workers(ret, options, ret->moving, lag_cores_of(&tracker->moving),
                           tracker->worker_cores);
+    if (ret->slots > 0 && gauges[LAG_GAUGE_RUNNING] >= 0)
+        ret->occupancy = fmin(gauges[LAG_GAUGE_RUNNING] / ret->slots, 1);
     ret->bound = lag_find_bound(ret);
     lag_choose_tips(ret);
 }
