@@ -22,6 +22,7 @@ SIOCSIFFLAGS = 0x8914
 IFF_UP = 1
 # A small queue keeps the manager's cost for a task the same in every trial.
 TASKS_FOR_A_WORKER = 4
+PATIENCE_SECONDS = 60
 WARM_UP_SECONDS = 4
 WORKER_MEGABYTES = 100
 TASK_MEGABYTES = 10
@@ -60,6 +61,20 @@ def make_task(library: Any, settings: argparse.Namespace) -> Any:
     return task
 
 
+def await_workers(library: Any, queue: Any, count: int) -> None:
+    """A manager lets workers in only while it has a task, and nothing else to do."""
+    misfit = library.Task("true")
+    misfit.specify_feature("none has this")
+    identity = queue.submit(misfit)
+    deadline = time.monotonic() + PATIENCE_SECONDS
+
+    while queue.stats.workers_connected < count:
+        if time.monotonic() > deadline:
+            raise SystemExit(f"only {queue.stats.workers_connected} of {count} workers connected")
+        queue.wait(1)
+    queue.cancel_by_taskid(identity)
+
+
 def measure(library: Any, queue: Any, settings: argparse.Namespace) -> float:
     """Returns the tasks that end in a second, once all workers are at work."""
     for _ in range(settings.workers * TASKS_FOR_A_WORKER):
@@ -77,8 +92,6 @@ def measure(library: Any, queue: Any, settings: argparse.Namespace) -> float:
         time.sleep(settings.think)
         queue.submit(make_task(library, settings))
 
-    if queue.stats.workers_connected != settings.workers:
-        raise SystemExit(f"{queue.stats.workers_connected} of {settings.workers} workers connected")
     return float(sum(end >= start for end in ends) / (time.monotonic() - start))
 
 
@@ -92,6 +105,7 @@ def main() -> None:
                               transactions_log="logs/transactions", debug_log="logs/debug")
     workers = [start_worker(index, settings.worker_cores) for index in range(settings.workers)]
     try:
+        await_workers(library, queue, settings.workers)
         Path("throughput").write_text(str(measure(library, queue, settings)))
     finally:
         for worker in workers:

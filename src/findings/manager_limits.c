@@ -26,6 +26,8 @@ static struct lag_finding *add(struct lag_inquiry *inquiry, const char *kind,
     lag_cite(finding, phase->example);
     finding->start = phase->start;
     finding->end = phase->end;
+    if (phase->is_rough)
+        finding->inferred = lag_duplicate("The tasks' times include waiting for the manager.");
     finding->command = "capacity";
     return finding;
 }

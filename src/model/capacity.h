@@ -50,6 +50,7 @@ struct lag_capacity {
     double think;
     double cores;
     double output_share; /* of the transfer */
+    bool is_rough;       /* execution includes waiting for the manager, so capacities read high */
 
     /* In tasks at once. */
     double capacity;

@@ -57,6 +57,7 @@ struct lag_task_time {
     double cores;      /* of one task */
     uint32_t category; /* or LAG_NONE */
     bool is_only_load; /* as one that failed is: it has no say in a capacity */
+    bool is_rough;     /* its execution includes waiting for the manager */
     struct lag_place place;
 };
 

@@ -48,6 +48,7 @@ static void put_figures(struct lag_output *output, const char *manager,
     put_seconds(output, "execution_s", capacity->execution);
     put_seconds(output, "transfer_s", capacity->transfer);
     put_seconds(output, "think_s", capacity->think);
+    lag_json_flag(output, "rough", capacity->is_rough);
     lag_json_number(output, "cores", capacity->cores);
 
     lag_json_number(output, "transfer_share", capacity->transfer_share);

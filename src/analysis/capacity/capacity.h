@@ -20,14 +20,15 @@ struct lag_task_sums {
     double think;
     double leftover;
     double core_time;
+    double rough_count;
     bool knows_think;
 };
 
 /* Adds a task for what finished between each reading and the last that had any, which is kept. */
 void lag_make_tasks_of_readings(struct lag_manager *manager, struct lag_manager_reading *last);
 
-/* Gives each task the think time for a task between the readings around its end. */
-void lag_share_out_think_time(struct lag_manager *manager);
+/* Gives each task its share of the think time between the readings around its end. */
+void lag_complete_tasks(struct lag_manager *manager);
 
 /*
  * The run's tasks and workers, with the readings of the manager that was at work then. Returns

@@ -21,6 +21,7 @@ static void add_task(struct lag_task_sums *sums, const struct lag_task_time *tas
     sums->think += weight * or_zero(task->think);
     sums->leftover += weight * or_zero(task->leftover);
     sums->core_time += weight * (task->execution + task->transfer) * task->cores;
+    sums->rough_count += task->is_rough ? weight * task->count : 0;
     sums->knows_think |= !isnan(task->think);
 }
 
@@ -54,6 +55,7 @@ void lag_move_average(struct lag_task_sums *moving, const struct lag_task_time *
     moving->think *= kept;
     moving->leftover *= kept;
     moving->core_time *= kept;
+    moving->rough_count *= kept;
     add_task(moving, task, (1 - kept) / task->count);
 }
 
@@ -96,6 +98,7 @@ struct lag_capacity lag_close_tally(struct lag_task_tally *tally, const struct l
         .think = sums->knows_think ? sums->think / count : NAN,
         .cores = sums->count ? lag_cores_of(sums) : NAN,
         .output_share = sums->transfer > 0 ? sums->output / sums->transfer : NAN,
+        .is_rough = sums->rough_count * 2 > sums->count,
         .capacity = lag_capacity_of(sums),
         .low = capacity_with(sums, fmax(sums->think, sums->leftover)),
         .high = capacity_with(sums, 0),

@@ -60,19 +60,42 @@ void lag_make_tasks_of_readings(struct lag_manager *manager, struct lag_manager_
     }
 }
 
-void lag_share_out_think_time(struct lag_manager *manager)
+/* Rough times are scaled down to what the manager says that those tasks ran for. */
+static void complete_between(struct lag_task_time *tasks, size_t count,
+                             const struct lag_task_time *sum)
+{
+    double told = 0;
+
+    for (size_t i = 0; i < count; i++)
+        told += tasks[i].is_only_load ? 0 : tasks[i].execution;
+
+    for (size_t i = 0; i < count; i++) {
+        tasks[i].think = sum->think / sum->count;
+        if (tasks[i].is_rough && told > sum->execution && sum->execution > 0)
+            tasks[i].execution *= sum->execution / told;
+        tasks[i].is_rough &= sum->execution <= 0;
+    }
+}
+
+void lag_complete_tasks(struct lag_manager *manager)
 {
     struct lag_manager sums = {.start = manager->start, .readings = manager->readings};
     struct lag_manager_reading last = lag_blank_reading(LAG_NO_TIME, (struct lag_place){0});
-    size_t at = 0;
+    struct lag_task_time *tasks = manager->tasks.items;
+    size_t next = 0;
 
     lag_make_tasks_of_readings(&sums, &last);
-    for (size_t i = 0; i < manager->tasks.count && sums.tasks.count; i++) {
-        struct lag_task_time *task = &manager->tasks.items[i];
+    lag_for_each (sum, &sums.tasks) {
+        size_t first = next;
 
-        while (at + 1 < sums.tasks.count && sums.tasks.items[at].end < task->end)
-            at++;
-        task->think = sums.tasks.items[at].think / sums.tasks.items[at].count;
+        while (next < manager->tasks.count && tasks[next].end <= sum->end)
+            next++;
+        if (next > first)
+            complete_between(&tasks[first], next - first, sum);
     }
+
+    /* The readings may stop before the run does. */
+    for (; sums.tasks.count && next < manager->tasks.count; next++)
+        tasks[next].think = lag_last(&sums.tasks).think / lag_last(&sums.tasks).count;
     free(sums.tasks.items);
 }
