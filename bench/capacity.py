@@ -13,6 +13,7 @@ TRIAL = Path(__file__).resolve().parent / "workqueue" / "trial.py"
 ISOLATION = ["unshare", "--net", "--map-root-user"]
 BYTES_A_SECOND = 1_000_000
 SECONDS = 20
+LONGEST_TRIAL_SECONDS = 120
 # The prediction is made from a run with so few.
 FIRST_WORKERS = 2
 MULTIPLES = (0.5, 0.75, 1, 1.5, 2, 3)
@@ -65,7 +66,8 @@ def throughput(lab: Lab, workload: Workload, workers: int) -> float:
     settings = json.dumps({**workload._asdict(), "workers": workers, "seconds": SECONDS})
     (folder / "logs").mkdir(parents=True)
     subprocess.run([*ISOLATION, str(lab.cctools / "bin" / "python"), "-B", str(TRIAL), settings],
-                   cwd=folder, env=lab.environment(), stdout=subprocess.DEVNULL, check=True)
+                   cwd=folder, env=lab.environment(), stdout=subprocess.DEVNULL, check=True,
+                   timeout=LONGEST_TRIAL_SECONDS)
     return float((folder / "throughput").read_text())
 
 

@@ -62,17 +62,19 @@ def make_task(library: Any, settings: argparse.Namespace) -> Any:
 
 
 def await_workers(library: Any, queue: Any, count: int) -> None:
-    """A manager lets workers in only while it has a task, and nothing else to do."""
+    """A manager lets workers in only while it has a task, and nothing else to do.
+
+    That task stays, since cancelling it makes 7.16.4 hand the next one out twice.
+    """
     misfit = library.Task("true")
     misfit.specify_feature("none has this")
-    identity = queue.submit(misfit)
+    queue.submit(misfit)
     deadline = time.monotonic() + PATIENCE_SECONDS
 
     while queue.stats.workers_connected < count:
         if time.monotonic() > deadline:
             raise SystemExit(f"only {queue.stats.workers_connected} of {count} workers connected")
         queue.wait(1)
-    queue.cancel_by_taskid(identity)
 
 
 def measure(library: Any, queue: Any, settings: argparse.Namespace) -> float:

@@ -1,6 +1,7 @@
 #include "pipeline/intake.h"
 
 #include "base/hash.h"
+#include "formats/managers/managers.h"
 #include "formats/streams.h"
 #include "report/page/page.h"
 
@@ -158,7 +159,8 @@ static void remark_on_text(const struct lag_intake *intake, const struct lag_con
 
     if (hints->patterns.count && !lag_best_pattern(hints, head))
         lag_remark(account, LAG_REMARK_PATTERN_UNFIT, 1, content->name, 0);
-    if (lag_text_starts_with(head, "[{\"") || is_array_of_envelopes(head))
+    if ((lag_text_starts_with(head, "[{\"") || is_array_of_envelopes(head)) &&
+        !lag_manager_form_in(content))
         lag_remark(account, LAG_REMARK_JSON_ARRAY, 1, content->name, 0);
 }
 

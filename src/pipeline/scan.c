@@ -6,6 +6,7 @@
 #include "findings/clocks.h"
 #include "formats/managers/managers.h"
 #include "input/scratch.h"
+#include "pipeline/workflows.h"
 #include "summary/store.h"
 
 /* One file, or one range of a large one. */
@@ -17,7 +18,8 @@ struct job {
     lag_parts parts;
     lag_trace_batches batches;
     bool takes_traces;
-    bool saw_manager_log;
+    bool has_manager_logs;
+    bool has_workflow_logs;
     struct lag_account account;
 };
 
@@ -30,11 +32,14 @@ static void summarize_text(struct job *job, const struct lag_content *content)
 {
     const struct lag_reading_options *options = job->intake->options;
     bool filters = lag_filters_records(options);
+    bool is_manager_log = !job->begin && !options->format && lag_manager_form_in(content);
     LAG_CLEANUP(lag_part_builder_deinit) struct lag_part_builder builder;
     LAG_CLEANUP(lag_text_log_deinit) struct lag_text_log log;
     LAG_CLEANUP(lag_fields_deinit) struct lag_fields scratch = {0};
     struct lag_record record;
 
+    job->has_manager_logs |= is_manager_log;
+    job->has_workflow_logs |= !job->begin && !options->format && lag_workflow_type_of(content);
     lag_push(&job->parts, (struct lag_part){0});
 
     struct lag_part *part = &lag_last(&job->parts);
@@ -42,6 +47,9 @@ static void summarize_text(struct job *job, const struct lag_content *content)
     lag_part_builder_init(&builder, part);
     lag_intake_start_text(job->intake, content, &log);
     lag_identify_source(content, &log, &part->source);
+    if (job->intake->skips_records)
+        return;
+
     lag_text_log_move(&log, job->begin);
 
     while (lag_text_log_next(&log, job->end, &record)) {
@@ -55,7 +63,7 @@ static void summarize_text(struct job *job, const struct lag_content *content)
     part->lines = content->origins ? content->origins->file_lines : log.lines;
     part->source.size =
         job->end == UINT64_MAX ? content->window->offset + content->window->size : job->end;
-    lag_account_for_text(&job->account, content->name, &log, job->begin == 0);
+    lag_account_for_text(&job->account, content->name, &log, !job->begin && !is_manager_log);
 }
 
 static bool is_excluded(const struct lag_reading_options *options, const struct lag_source *source)
@@ -132,7 +140,6 @@ static bool scan_content(void *context, struct lag_content *content)
         lag_intake_format(job->intake, content, job->begin ? &unheard : &job->account);
     struct lag_error *error = NULL;
 
-    job->saw_manager_log |= format && !job->begin && lag_manager_form_in(content);
     if (format && format->id == LAG_FORMAT_TEXT)
         summarize_text(job, content);
     else if (!format || job->begin)
@@ -162,7 +169,7 @@ static void plan_file(struct plan *plan, struct lag_intake *intake, const struct
     uint64_t part_size = intake->options->part_size;
     uint64_t begin = 0;
 
-    if (file->size > part_size && lag_can_read_in_ranges(file)) {
+    if (file->size > part_size && !intake->skips_records && lag_can_read_in_ranges(file)) {
         for (; file->size - begin > part_size; begin += part_size)
             lag_push(&plan->jobs, (struct job){intake, file, begin, begin + part_size});
     }
@@ -191,7 +198,7 @@ static void gather(struct plan *plan, struct lag_intake *intake, lag_parts *part
         for (size_t i = 0; i < LAG_REMARK_KIND_COUNT; i++)
             job->account.remarks[i].line += job->account.remarks[i].line ? lines_before : 0;
         lag_account_absorb(&intake->account, &job->account);
-        if (job->saw_manager_log)
+        if (job->has_manager_logs)
             lag_push(&intake->manager_files, (uint32_t)(job->file - intake->files.list.items));
 
         lag_for_each (part, &job->parts) {
@@ -215,6 +222,19 @@ static void gather_traces(struct plan *plan, struct lag_intake *intake, lag_sour
     lag_join_traces(intake, &batches, sources, ret);
 }
 
+static void gather_workflows(const struct plan *plan, struct lag_intake *intake,
+                             lag_sources *sources, lag_runs *ret)
+{
+    LAG_AUTO_VECTOR lag_indexes files = {0};
+
+    lag_for_each (job, &plan->jobs) {
+        if (job->has_workflow_logs)
+            lag_push(&files, (uint32_t)(job->file - intake->files.list.items));
+    }
+    if (files.count)
+        lag_state_workflows(intake, &files, sources, ret);
+}
+
 void lag_scan(struct lag_intake *intake, struct lag_summary *ret,
               const struct lag_recordings *recordings)
 {
@@ -233,8 +253,10 @@ void lag_scan(struct lag_intake *intake, struct lag_summary *ret,
     gather(&plan, intake, &parts);
     lag_summary_settle(ret, &parts);
     lag_doubt_zones(&ret->sources, &intake->account.doubts);
-    if (recordings)
+    if (recordings) {
+        gather_workflows(&plan, intake, &ret->sources, recordings->stated);
         gather_traces(&plan, intake, &ret->sources, recordings);
+    }
     free(plan.jobs.items);
     free(plan.order.items);
 }

@@ -6,6 +6,7 @@
 #include "findings/diagnose.h"
 #include "infer/adoption.h"
 #include "infer/objects/objects.h"
+#include "infer/stated_marks.h"
 #include "infer/templates/templates.h"
 #include "infer/traces/traces.h"
 #include "pipeline/managers.h"
@@ -62,6 +63,7 @@ void lag_study_init(struct lag_study *study, struct lag_intake *intake)
                  &(struct lag_recordings){&study->traces, &study->stated, &study->activities});
     find_statements(study);
     load_managers(study);
+    lag_complete_stated_marks(&study->summary, &study->templates, &study->stated);
 
     bool has_traces = study->traces.spans.count;
     if (!has_traces && study->requests.list.count) {
@@ -90,6 +92,7 @@ void lag_study_init_without_traces(struct lag_study *study, struct lag_intake *i
 void lag_study_init_for_managers(struct lag_study *study, struct lag_intake *intake)
 {
     *study = (struct lag_study){intake};
+    intake->skips_records = true;
     lag_scan(intake, &study->summary,
              &(struct lag_recordings){&study->traces, &study->stated, &study->activities});
     load_managers(study);
