@@ -157,8 +157,9 @@ static void print_categories(struct printer *printer, const struct lag_manager *
         tell("%s: these are totals, with all categories mixed; --window 10s shows how they changed",
              manager->name);
     if (categories.items[0].is_rough)
-        tell("execution includes waiting for the manager, so a low capacity reads too high; add the "
-             "manager's performance log or its debug log");
+        tell(
+            "execution includes waiting for the manager, so a low capacity reads too high; add the "
+            "manager's performance log or its debug log");
     printer->items += categories.count;
     note_last_limit(printer, manager);
 }

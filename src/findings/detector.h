@@ -33,6 +33,9 @@ void lag_detect_starved_work(struct lag_inquiry *inquiry);
 void lag_detect_idle_slots(struct lag_inquiry *inquiry);
 void lag_detect_stalls(struct lag_inquiry *inquiry);
 
+/* The same for a manager that is known by its readings alone. */
+void lag_examine_manager(struct lag_inquiry *inquiry, const struct lag_manager *manager);
+
 /*
  * For a resource that is slow: if that is only under load, adds a finding that says so. There is a
  * ratio to the norm for each of its spans.

@@ -47,23 +47,29 @@ static lag_time threshold(const struct lag_work *work, int percent)
                    LAG_MIN(length / 100 * percent, LOSS_ALWAYS_WORTH_ALARM));
 }
 
+static struct lag_inquiry open_inquiry(struct lag_ledger *ledger, lag_findings *findings)
+{
+    return (struct lag_inquiry){
+        .run = ledger->work->run,
+        .work = ledger->work,
+        .ledger = ledger,
+        .least_loss = threshold(ledger->work, LEAST_LOSS_PERCENT),
+        .least_alarming_loss = threshold(ledger->work, LEAST_ALARMING_PERCENT),
+        .findings = findings,
+    };
+}
+
 static void run_detectors(const struct lag_work *work, lag_findings *findings)
 {
     const struct lag_run *run = work->run;
 
     LAG_CLEANUP(lag_ledger_deinit) struct lag_ledger ledger;
     LAG_AUTO_FREE bool *accounted_events = lag_new_array(bool, run->events.count);
-    struct lag_inquiry inquiry = {
-        .run = run,
-        .work = work,
-        .ledger = &ledger,
-        .least_loss = threshold(work, LEAST_LOSS_PERCENT),
-        .least_alarming_loss = threshold(work, LEAST_ALARMING_PERCENT),
-        .accounted_events = accounted_events,
-        .findings = findings,
-    };
 
     lag_ledger_init(&ledger, work);
+
+    struct lag_inquiry inquiry = open_inquiry(&ledger, findings);
+    inquiry.accounted_events = accounted_events;
     for (size_t i = 0; i < LAG_COUNT_OF(detectors); i++)
         detectors[i](&inquiry);
 
@@ -142,6 +148,23 @@ static void find_longest(const struct lag_run *run, struct lag_diagnosis *diagno
             longest.evidence = lag_evidence_of_span(run, span);
         lag_push(&diagnosis->longest, longest);
     }
+}
+
+void lag_diagnose_manager(const struct lag_manager *manager, struct lag_diagnosis *ret)
+{
+    *ret = (struct lag_diagnosis){.start = LAG_NO_TIME, .end = LAG_NO_TIME};
+    if (!manager->readings.count)
+        return;
+
+    struct lag_run run = {.start = manager->start, .end = lag_last(&manager->readings).time};
+    LAG_CLEANUP(lag_work_deinit) struct lag_work work;
+    LAG_CLEANUP(lag_ledger_deinit) struct lag_ledger ledger;
+
+    lag_work_init(&work, &run);
+    lag_ledger_init(&ledger, &work);
+
+    struct lag_inquiry inquiry = open_inquiry(&ledger, &ret->findings);
+    lag_examine_manager(&inquiry, manager);
 }
 
 void lag_diagnose_run(const struct lag_run *run, struct lag_diagnosis *ret)

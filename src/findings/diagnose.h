@@ -5,6 +5,9 @@
 
 void lag_diagnose_run(const struct lag_run *run, struct lag_diagnosis *ret);
 
+/* For one that no run tells of. The result has only findings, and counts as no run. */
+void lag_diagnose_manager(const struct lag_manager *manager, struct lag_diagnosis *ret);
+
 /*
  * Consumes the diagnoses of single runs. Findings with one cause are joined across runs, and all
  * are ranked: failures, problems, then notes, each by wall time lost.

@@ -13,23 +13,28 @@ enum {
     LEAST_GROWTH = 2,
 };
 
-static struct lag_finding *add(struct lag_inquiry *inquiry, const char *kind,
-                               const struct lag_capacity *phase, const struct lag_claim *claim,
-                               const char *verdict)
+/* "pack (13 s)", or "the tasks from 10:00:05 (13 s)". To be freed. */
+static char *name_phase(const struct lag_capacity *phase)
 {
-    LAG_AUTO_FREE char *name = lag_name_categories(phase);
+    LAG_AUTO_FREE char *name =
+        phase->categories.count
+            ? lag_name_categories(phase)
+            : lag_format("the tasks from %s", lag_say_time_of_day(phase->start).text);
+
+    return lag_format("%s (%s)", name, lag_say_duration(phase->end - phase->start).text);
+}
+
+static void fill_in(struct lag_finding *finding, const struct lag_capacity *phase)
+{
     LAG_AUTO_FREE char *detail = lag_describe_bound(phase);
-    struct lag_finding *finding = lag_add_finding(inquiry, kind, claim, "%s %s (%s)", verdict, name,
-                                                  lag_say_duration(phase->end - phase->start).text);
 
     lag_explain(finding, "%s", detail);
     lag_cite(finding, phase->example);
     finding->start = phase->start;
     finding->end = phase->end;
+    finding->command = phase->categories.count ? "capacity" : "capacity --window 10s";
     if (phase->is_rough)
         finding->inferred = lag_duplicate("The tasks' times include waiting for the manager.");
-    finding->command = "capacity";
-    return finding;
 }
 
 /* They were slow to come and go because they waited for the manager. */
@@ -59,27 +64,30 @@ static void report_busy_manager(struct lag_inquiry *inquiry, const struct lag_ca
     if (!lag_is_worth_telling(inquiry, &claim))
         return;
 
-    add(inquiry, "busy manager", phase, &claim, "The manager held up");
+    LAG_AUTO_FREE char *name = name_phase(phase);
+    fill_in(lag_add_finding(inquiry, "busy manager", &claim, "The manager held up %s", name),
+            phase);
     explain_tasks(inquiry, phase);
 }
 
 /* Nothing went wrong, so no time is lost, and it is a note. */
 static void report_few_workers(struct lag_inquiry *inquiry, const struct lag_capacity *phase)
 {
-    if (fmin(phase->low, phase->demand) >= phase->slots * LEAST_GROWTH &&
-        phase->end - phase->start >= inquiry->least_alarming_loss * LEAST_GROWTH)
-        add(inquiry, "few workers", phase, &(struct lag_claim){0}, "More workers would speed up");
-}
-
-void lag_detect_manager_limits(struct lag_inquiry *inquiry)
-{
-    LAG_CLEANUP(lag_manager_deinit) struct lag_manager manager;
-    LAG_CLEANUP(lag_capacities_deinit) lag_capacities phases = {0};
-
-    if (!lag_manager_of_run(inquiry->run, &manager))
+    if (!(fmin(phase->low, phase->demand) >= phase->slots * LEAST_GROWTH) || isinf(phase->low) ||
+        phase->end - phase->start < inquiry->least_alarming_loss * LEAST_GROWTH)
         return;
 
-    lag_measure_phases(&manager, &(struct lag_capacity_options){LAG_DEFAULT_ALPHA}, &phases);
+    LAG_AUTO_FREE char *name = name_phase(phase);
+    fill_in(lag_add_finding(inquiry, "few workers", &(struct lag_claim){0},
+                            "More workers would speed up %s", name),
+            phase);
+}
+
+void lag_examine_manager(struct lag_inquiry *inquiry, const struct lag_manager *manager)
+{
+    LAG_CLEANUP(lag_capacities_deinit) lag_capacities phases = {0};
+
+    lag_measure_phases(manager, &(struct lag_capacity_options){LAG_DEFAULT_ALPHA}, &phases);
     lag_for_each (phase, &phases) {
         if (phase->tasks < LEAST_TASKS)
             continue;
@@ -88,4 +96,12 @@ void lag_detect_manager_limits(struct lag_inquiry *inquiry)
         else if (phase->bound == LAG_BOUND_BY_WORKERS)
             report_few_workers(inquiry, phase);
     }
+}
+
+void lag_detect_manager_limits(struct lag_inquiry *inquiry)
+{
+    LAG_CLEANUP(lag_manager_deinit) struct lag_manager manager;
+
+    if (lag_manager_of_run(inquiry->run, &manager))
+        lag_examine_manager(inquiry, &manager);
 }

@@ -280,7 +280,7 @@ struct lag_run {
     bool has_id;
     bool is_of_sessions;
     bool has_manager; /* which moved all files itself, in the phases of fetching and writing */
-    lag_time start; /* LAG_NO_TIME when nothing has a time */
+    lag_time start;   /* LAG_NO_TIME when nothing has a time */
     lag_time end;
     lag_time tick;     /* the resolution of the clock in its event log, else its largest log */
     lag_time log_tick; /* that of its largest log, if it has both; else 0 */

@@ -13,7 +13,7 @@ struct lag_intake {
     struct lag_account account;
     bool *clock_rule_matched; /* by rule; set by all threads */
     bool has_activities;
-    bool skips_records; /* the scan only finds out what each text is */
+    bool skips_records;        /* the scan only finds out what each text is */
     lag_indexes manager_files; /* in which the scan saw what a manager says of its load */
     uint64_t total_bytes;
     uint64_t bytes_read; /* added to by all threads */

@@ -6,8 +6,9 @@
 
 struct loader {
     struct lag_intake *intake;
-    const lag_sources *sources;
+    lag_sources *sources;
     lag_managers *managers;
+    bool has_stated_runs;
 };
 
 struct lag_manager_log lag_start_manager_log(struct lag_intake *intake,
@@ -74,19 +75,25 @@ static bool load_content(void *context, struct lag_content *content)
         lag_push(&account->errors, error);
     lag_account_for_manager_log(account, &log);
     lag_join_manager_log(&log, &joined, loader->managers);
+
+    /* Beside a workflow, its rows would only be taken for a run of their own. */
+    loader->sources->items[source].is_stated |= loader->has_stated_runs;
     return true;
 }
 
-void lag_load_managers(struct lag_intake *intake, const lag_sources *sources, lag_managers *ret)
+void lag_load_managers(struct lag_study *study)
 {
+    struct lag_intake *intake = study->intake;
+    struct loader loader = {intake, &study->summary.sources, &study->managers, study->stated.count};
+
     /* The scan has told of whatever is wrong with the files themselves. */
     LAG_CLEANUP(lag_account_deinit) struct lag_account unheard = {0};
-    struct loader loader = {intake, sources, ret};
-
     lag_for_each (index, &intake->manager_files)
         lag_intake_open(intake, &intake->files.list.items[*index], &unheard, load_content, &loader);
 
-    lag_for_each (manager, ret) {
+    lag_for_each (run, &study->stated)
+        run->managers = &study->managers;
+    lag_for_each (manager, &study->managers) {
         struct lag_manager_reading last = lag_blank_reading(LAG_NO_TIME, (struct lag_place){0});
 
         lag_settle_manager(manager);
@@ -104,18 +111,14 @@ static int compare_managers(const void *a, const void *b, void *context)
 
 void lag_list_managers(const struct lag_study *study, lag_managers *ret)
 {
-    LAG_AUTO_FREE bool *is_of_a_run = lag_new_array(bool, study->managers.count);
     struct lag_manager manager;
 
     lag_for_each (run, &study->stated) {
-        if (!lag_manager_of_run(run, &manager))
-            continue;
-        lag_push(ret, manager);
-        if (lag_find_manager(run) != LAG_NONE)
-            is_of_a_run[lag_find_manager(run)] = true;
+        if (lag_manager_of_run(run, &manager))
+            lag_push(ret, manager);
     }
-    for (size_t i = 0; i < study->managers.count; i++) {
-        if (!is_of_a_run[i])
+    for (uint32_t i = 0; i < study->managers.count; i++) {
+        if (!lag_manages_a_run(i, &study->stated))
             lag_push(ret, lag_copy_manager(&study->managers.items[i]));
     }
     lag_sort(ret, compare_managers, NULL);

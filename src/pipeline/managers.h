@@ -6,7 +6,7 @@
 #include "pipeline/study.h"
 
 /* Reads those files again that the scan found to hold such logs. The managers are settled. */
-void lag_load_managers(struct lag_intake *intake, const lag_sources *sources, lag_managers *ret);
+void lag_load_managers(struct lag_study *study);
 
 /* Each with the best account of its tasks that the study has, in the order of their starts. */
 void lag_list_managers(const struct lag_study *study, lag_managers *ret);

@@ -63,7 +63,8 @@ static void summarize_text(struct job *job, const struct lag_content *content)
     part->lines = content->origins ? content->origins->file_lines : log.lines;
     part->source.size =
         job->end == UINT64_MAX ? content->window->offset + content->window->size : job->end;
-    lag_account_for_text(&job->account, content->name, &log, !job->begin && !is_manager_log);
+    if (!is_manager_log)
+        lag_account_for_text(&job->account, content->name, &log, job->begin == 0);
 }
 
 static bool is_excluded(const struct lag_reading_options *options, const struct lag_source *source)

@@ -1,5 +1,6 @@
 #include "pipeline/study.h"
 
+#include "analysis/capacity/capacity.h"
 #include "analysis/profiling.h"
 #include "base/parallel.h"
 #include "findings/advice.h"
@@ -45,13 +46,6 @@ static void find_statements(struct lag_study *study)
                        &study->templates);
 }
 
-static void load_managers(struct lag_study *study)
-{
-    lag_load_managers(study->intake, &study->summary.sources, &study->managers);
-    lag_for_each (run, &study->stated)
-        run->managers = &study->managers;
-}
-
 void lag_study_init(struct lag_study *study, struct lag_intake *intake)
 {
     *study = (struct lag_study){intake};
@@ -62,7 +56,7 @@ void lag_study_init(struct lag_study *study, struct lag_intake *intake)
         lag_scan(intake, &study->summary,
                  &(struct lag_recordings){&study->traces, &study->stated, &study->activities});
     find_statements(study);
-    load_managers(study);
+    lag_load_managers(study);
     lag_complete_stated_marks(&study->summary, &study->templates, &study->stated);
 
     bool has_traces = study->traces.spans.count;
@@ -95,7 +89,7 @@ void lag_study_init_for_managers(struct lag_study *study, struct lag_intake *int
     intake->skips_records = true;
     lag_scan(intake, &study->summary,
              &(struct lag_recordings){&study->traces, &study->stated, &study->activities});
-    load_managers(study);
+    lag_load_managers(study);
 }
 
 void lag_study_deinit(struct lag_study *study)
@@ -359,6 +353,10 @@ static size_t diagnose_the_rest(const struct lag_study *study, struct runs *runs
     }
     if (study->activities.list.count)
         lag_diagnose_activities(&study->activities, &runs->diagnoses[count++]);
+    for (uint32_t i = 0; i < study->managers.count; i++) {
+        if (!lag_manages_a_run(i, &study->stated))
+            lag_diagnose_manager(&study->managers.items[i], &runs->diagnoses[count++]);
+    }
     return count;
 }
 
@@ -368,8 +366,8 @@ void lag_study_diagnose(const struct lag_study *study, const struct lag_baseline
     LAG_CLEANUP(runs_deinit) struct runs runs;
 
     runs_init(&runs, study);
-    runs.diagnoses =
-        lag_new_array(struct lag_diagnosis, runs.order.count + study->stated.count + 2);
+    runs.diagnoses = lag_new_array(struct lag_diagnosis, runs.order.count + study->stated.count +
+                                                             study->managers.count + 2);
     lag_parallel_for(runs.order.count, study->intake->options->threads, diagnose_one, &runs);
     lag_combine_diagnoses(runs.diagnoses, diagnose_the_rest(study, &runs), ret);
 

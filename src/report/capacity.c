@@ -5,6 +5,7 @@
 enum {
     WIDEST_NAME = 24,
     TIP_INDENT = 10,
+    LEAST_TASKS_FOR_A_VERDICT = 3,
 };
 
 static struct lag_phrase say_time(double nanoseconds)
@@ -55,13 +56,15 @@ static void write_verdict(struct lag_output *output, const struct lag_capacity *
 static void write_figures(struct lag_output *output, const struct lag_capacity *category)
 {
     LAG_AUTO_FREE char *name = lag_name_categories(category);
-    LAG_AUTO_FREE char *range = lag_format("%s to %s", lag_say_capacity(category->low).text,
-                                           lag_say_capacity(category->high).text);
+    struct lag_phrase low = lag_say_capacity(category->low);
+    struct lag_phrase high = lag_say_capacity(category->high);
+    LAG_AUTO_FREE char *range = lag_format("%s to %s", low.text, high.text);
+    bool has_range = strcmp(low.text, high.text) != 0;
 
     lag_put(output, "%7s %9s %8s %8s %5.3g %8s %12s %7s %7s %6s  ", say_whole(category->tasks).text,
             say_time(category->execution).text, say_time(category->transfer).text,
             say_time(category->think).text, category->cores,
-            lag_say_capacity(category->capacity).text, category->low < category->high ? range : "-",
+            lag_say_capacity(category->capacity).text, has_range ? range : "-",
             lag_say_capacity(category->moving).text, say_whole(category->workers).text,
             say_whole(category->recommended).text);
     lag_put_safe(output, lag_text_of(name), WIDEST_NAME);
@@ -74,8 +77,11 @@ void lag_write_capacities(struct lag_output *output, const char *manager,
     size_t shown = LAG_MIN(categories->count, most);
 
     write_name(output, manager);
-    for (size_t i = 0; i < shown; i++)
-        write_verdict(output, &categories->items[i]);
+    for (size_t i = 0; i < shown; i++) {
+        if (!i || categories->items[i].tasks >= LEAST_TASKS_FOR_A_VERDICT ||
+            categories->items[i].capacity < 1)
+            write_verdict(output, &categories->items[i]);
+    }
 
     lag_put(output, "\n%7s %9s %8s %8s %5s %8s %12s %7s %7s %6s  category\n", "tasks", "execution",
             "transfer", "think", "cores", "capacity", "range", "lately", "workers", "wanted");

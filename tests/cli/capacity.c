@@ -26,9 +26,9 @@ static void one_tiny_transfer_does_not_rule_the_rest(void **state)
 {
     write_text("a.csv", "execution,transfer\n9,2\n9,0.000000001\n");
 
-    assert_float_equal(number_field(json_array_get(parse_items(shell_ok(CAPACITY "a.csv")), 0),
-                                    "capacity"),
-                       10, 0.001);
+    assert_float_equal(
+        number_field(json_array_get(parse_items(shell_ok(CAPACITY "a.csv")), 0), "capacity"), 10,
+        0.001);
 }
 
 static void failed_tasks_have_no_say(void **state)
@@ -88,7 +88,8 @@ static void unfit_rows_are_counted_and_the_rest_kept(void **state)
     struct result result = shell(CAPACITY "a.csv");
     assert_int_equal(result.status, 0);
     assert_contains(result.out, "\"capacity\":10,");
-    assert_contains(result.err, "skipped 5 tasks with a cell that is empty or unfit (first: a.csv:3)");
+    assert_contains(result.err,
+                    "skipped 5 tasks with a cell that is empty or unfit (first: a.csv:3)");
 }
 
 static void nothing_to_go_by_is_explained(void **state)
@@ -128,7 +129,12 @@ static void a_performance_log_is_read_by_its_differences(void **state)
     const struct written_stretch stretches[] = {
         {.waiting = 90},
         {.workers = 4, .waiting = 80, .running = 4, .done = 10, .execution = 19, .transfer = 1},
-        {.workers = 4, .waiting = 70, .running = 4, .done = 10, .execution = 4, .transfer = 4,
+        {.workers = 4,
+         .waiting = 70,
+         .running = 4,
+         .done = 10,
+         .execution = 4,
+         .transfer = 4,
          .think = 1},
     };
 
@@ -171,7 +177,8 @@ static void each_tip_has_its_occasion(void **state)
 static void the_queue_limits_the_recommendation(void **state)
 {
     const struct written_stretch stretches[] = {
-        {0}, {.workers = 2, .waiting = 3, .running = 2, .done = 10, .execution = 19, .transfer = 1}};
+        {0},
+        {.workers = 2, .waiting = 3, .running = 2, .done = 10, .execution = 19, .transfer = 1}};
 
     write_text("log", written_performance_log(0, stretches, LAG_COUNT_OF(stretches)));
 
@@ -206,8 +213,8 @@ static void all_logs_of_a_recorded_manager_agree(void **state)
     assert_string_equal(table_of("manager tasks", CAPACITY "in"), "render-demo|201\n");
     assert_string_equal(table_of("manager tasks workers", CAPACITY "in/status-12s.json"),
                         "render-demo|59|3\n");
-    assert_string_equal(table_of("tasks", "sed 's/,\"/,\\n  \"/g' in/status-12s.json | " CAPACITY "-"),
-                        "59\n");
+    assert_string_equal(
+        table_of("tasks", "sed 's/,\"/,\\n  \"/g' in/status-12s.json | " CAPACITY "-"), "59\n");
 }
 
 static void taskvine_s_scheduling_is_think_time(void **state)

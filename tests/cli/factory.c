@@ -5,10 +5,10 @@
 #define UPDATE "lagstitch capacity --factory-config factory.json "
 
 /* `await TEXT FILE` waits until the file has the text. `finish` is Ctrl-C. */
-#define PRELUDE                                                                                   \
-    "set -em; trap 'kill $pid 2>/dev/null || true' EXIT; mkdir -p in; : > out;"                   \
-    "await() { for _ in $(seq 600); do grep -qs -- \"$1\" $2 && return; sleep 0.05; done; "       \
-    "false; };"                                                                                   \
+#define PRELUDE                                                                                  \
+    "set -em; trap 'kill $pid 2>/dev/null || true' EXIT; mkdir -p in; : > out;"                  \
+    "await() { for _ in $(seq 600); do grep -qs -- \"$1\" $2 && return; sleep 0.05; done; "      \
+    "false; };"                                                                                  \
     "follow() { lagstitch capacity --follow --json --idle 50ms \"$@\" > out 2> err & pid=$!; };" \
     "finish() { kill -INT $pid; wait $pid; };"
 
@@ -21,13 +21,15 @@ static const char *after_capacity_of(int capacity, const char *options)
 
 static void all_else_in_the_file_is_kept_byte_for_byte(void **state)
 {
-    write_file("real.json", lag_text_of("{\n  \"env\": {\"max-workers\": 3},\n  \"max-workers\" : 40,\n"
-                                        "  \"manager-name\": \"a\\u00e4.*\"\n}\n"));
+    write_file("real.json",
+               lag_text_of("{\n  \"env\": {\"max-workers\": 3},\n  \"max-workers\" : 40,\n"
+                           "  \"manager-name\": \"a\\u00e4.*\"\n}\n"));
     shell_ok("chmod 600 real.json; ln -s real.json factory.json");
 
-    assert_string_equal(after_capacity_of(12, ""),
-                        "{\n  \"env\": {\"max-workers\": 3},\n  \"max-workers\" : 12,\n"
-                        "  \"manager-name\": \"a\\u00e4.*\",\n    \"lagstitch-max-workers\": 40\n}\n");
+    assert_string_equal(
+        after_capacity_of(12, ""),
+        "{\n  \"env\": {\"max-workers\": 3},\n  \"max-workers\" : 12,\n"
+        "  \"manager-name\": \"a\\u00e4.*\",\n    \"lagstitch-max-workers\": 40\n}\n");
     assert_string_equal(shell_ok("stat -c %%a real.json; readlink factory.json; ls"),
                         "600\nreal.json\na.csv\nfactory.json\nreal.json\n");
 }
@@ -44,8 +46,9 @@ static void the_user_s_own_limits_hold_and_the_limit_can_rise_again(void **state
 
 static void a_new_file_gets_a_minimum_that_the_factory_accepts(void **state)
 {
-    assert_string_equal(after_capacity_of(3, ""), "{\n    \"min-workers\": 1,\n    \"max-workers\": "
-                                                  "3,\n    \"lagstitch-max-workers\": 100\n}\n");
+    assert_string_equal(after_capacity_of(3, ""),
+                        "{\n    \"min-workers\": 1,\n    \"max-workers\": "
+                        "3,\n    \"lagstitch-max-workers\": 100\n}\n");
 }
 
 static void the_factory_s_cores_give_the_size_of_a_worker(void **state)
@@ -91,11 +94,12 @@ static void following_moves_the_limit_as_the_log_grows(void **state)
     };
 
     write_file("whole", lag_text_of(written_performance_log(0, stretches, 3)));
-    shell_ok(PRELUDE "seq 2000 > in/other.log; follow --factory-config factory.json in;"
-                     "head -3 whole > in/log; tail -1 whole | head -c 30 >> in/log;"
-                     "await '\"max-workers\": 20' factory.json;"
-                     "sed -i '1a \"timeout\": 60,' factory.json; tail -1 whole | tail -c +31 >> in/log;"
-                     "await '\"max-workers\": [78]' factory.json; finish");
+    shell_ok(PRELUDE
+             "seq 2000 > in/other.log; follow --factory-config factory.json in;"
+             "head -3 whole > in/log; tail -1 whole | head -c 30 >> in/log;"
+             "await '\"max-workers\": 20' factory.json;"
+             "sed -i '1a \"timeout\": 60,' factory.json; tail -1 whole | tail -c +31 >> in/log;"
+             "await '\"max-workers\": [78]' factory.json; finish");
 
     assert_string_equal(table_of("tasks capacity", "cat out"), "0|\n100|20\n400|7\n");
     assert_contains(read_file("factory.json"), "\"timeout\": 60,");

@@ -24,12 +24,11 @@ const char *written_performance_log(int start, const struct written_stretch *str
         sum.execution += now->execution;
         sum.transfer += now->transfer;
         sum.think += now->think;
-        lag_append_format(&log, "%d000000 %d %d %d %d %d %d %d 1.5 %.0f %.0f %.0f %.0f\n",
-                          ORIGIN + start + age, now->workers, now->idle_workers, now->waiting,
-                          now->running, now->workers, now->running, sum.done,
-                          sum.execution * MICROSECONDS, sum.transfer * MICROSECONDS,
-                          sum.think * MICROSECONDS,
-                          (age - sum.transfer - sum.think) * MICROSECONDS);
+        lag_append_format(
+            &log, "%d000000 %d %d %d %d %d %d %d 1.5 %.0f %.0f %.0f %.0f\n", ORIGIN + start + age,
+            now->workers, now->idle_workers, now->waiting, now->running, now->workers, now->running,
+            sum.done, sum.execution * MICROSECONDS, sum.transfer * MICROSECONDS,
+            sum.think * MICROSECONDS, (age - sum.transfer - sum.think) * MICROSECONDS);
     }
     return until_test_ends(lag_buffer_take(&log));
 }

@@ -39,11 +39,17 @@ bool lag_manager_of_run(const struct lag_run *run, struct lag_manager *ret);
 /* The index among the run's managers of the one that was at work then, or LAG_NONE. */
 uint32_t lag_find_manager(const struct lag_run *run);
 
+/* Whether the manager at that index is the one of any of the runs. */
+bool lag_manages_a_run(uint32_t manager, const lag_runs *runs);
+
 /* For each category with a task that succeeded, those with most such tasks first. */
 void lag_measure_categories(const struct lag_manager *manager,
                             const struct lag_capacity_options *options, lag_capacities *ret);
 
-/* In order of time. Categories that ran side by side are taken together. */
+/*
+ * In order of time. Categories that ran side by side are taken together. Readings know none, so
+ * there a phase lasts while the manager's load stays alike.
+ */
 void lag_measure_phases(const struct lag_manager *manager,
                         const struct lag_capacity_options *options, lag_capacities *ret);
 

@@ -18,6 +18,20 @@ static uint32_t slot_of(const struct lag_manager *manager, const struct lag_task
     return task->category == LAG_NONE ? lag_strings_count(&manager->categories) : task->category;
 }
 
+static void add_to_group(group_list *groups, size_t index, const struct lag_task_time *task,
+                         double alpha)
+{
+    while (groups->count <= index)
+        lag_push(groups, (struct group){.extent = {LAG_END_OF_TIME, LAG_NO_TIME}});
+
+    struct group *group = &groups->items[index];
+    lag_tally_task(&group->tally, task);
+    lag_move_average(&group->moving, task, alpha);
+    if (task->end != LAG_NO_TIME)
+        group->extent = (struct lag_interval){LAG_MIN(group->extent.start, task->start),
+                                              LAG_MAX(group->extent.end, task->end)};
+}
+
 /* A category whose group is LAG_NONE gets one of its own. */
 static void gather(const struct lag_manager *manager, double alpha, uint32_t *group_of,
                    group_list *groups)
@@ -26,15 +40,7 @@ static void gather(const struct lag_manager *manager, double alpha, uint32_t *gr
         uint32_t *index = &group_of[slot_of(manager, task)];
 
         *index = *index == LAG_NONE ? (uint32_t)groups->count : *index;
-        while (groups->count <= *index)
-            lag_push(groups, (struct group){.extent = {LAG_END_OF_TIME, LAG_NO_TIME}});
-
-        struct group *group = &groups->items[*index];
-        lag_tally_task(&group->tally, task);
-        lag_move_average(&group->moving, task, alpha);
-        if (task->end != LAG_NO_TIME)
-            group->extent = (struct lag_interval){LAG_MIN(group->extent.start, task->start),
-                                                  LAG_MAX(group->extent.end, task->end)};
+        add_to_group(groups, *index, task, alpha);
     }
 }
 
@@ -130,13 +136,10 @@ static struct lag_capacity close_group(struct group *group, const struct lag_man
     return result;
 }
 
-static void measure(const struct lag_manager *manager, const struct lag_capacity_options *options,
-                    uint32_t *group_of, lag_capacities *ret)
+static void close_groups(group_list *groups, const struct lag_manager *manager,
+                         const struct lag_capacity_options *options, lag_capacities *ret)
 {
-    LAG_AUTO_VECTOR group_list groups = {0};
-
-    gather(manager, options->alpha, group_of, &groups);
-    lag_for_each (group, &groups) {
+    lag_for_each (group, groups) {
         if (group->tally.sums.count)
             lag_push(ret, close_group(group, manager, options));
     }
@@ -156,8 +159,10 @@ void lag_measure_categories(const struct lag_manager *manager,
                             const struct lag_capacity_options *options, lag_capacities *ret)
 {
     LAG_AUTO_FREE uint32_t *group_of = lag_new_indexes(lag_strings_count(&manager->categories) + 1);
+    LAG_AUTO_VECTOR group_list groups = {0};
 
-    measure(manager, options, group_of, ret);
+    gather(manager, options->alpha, group_of, &groups);
+    close_groups(&groups, manager, options, ret);
     lag_sort(ret, compare_by_tasks, NULL);
 }
 
@@ -190,19 +195,47 @@ static uint32_t *find_phases(const group_list *groups)
     return phase_of;
 }
 
-void lag_measure_phases(const struct lag_manager *manager,
-                        const struct lag_capacity_options *options, lag_capacities *ret)
+static void gather_side_by_side(const struct lag_manager *manager, double alpha, group_list *phases)
 {
     size_t count = lag_strings_count(&manager->categories) + 1;
     LAG_AUTO_FREE uint32_t *group_of = lag_new_indexes(count);
-    LAG_AUTO_VECTOR group_list groups = {0};
+    LAG_AUTO_VECTOR group_list categories = {0};
 
-    gather(manager, options->alpha, group_of, &groups);
+    gather(manager, alpha, group_of, &categories);
 
-    LAG_AUTO_FREE uint32_t *phase_of = find_phases(&groups);
+    LAG_AUTO_FREE uint32_t *phase_of = find_phases(&categories);
     for (size_t i = 0; i < count; i++)
         group_of[i] = group_of[i] == LAG_NONE ? LAG_NONE : phase_of[group_of[i]];
-    lag_for_each (group, &groups)
-        free(group->tally.categories.items);
-    measure(manager, options, group_of, ret);
+    lag_for_each (category, &categories)
+        free(category->tally.categories.items);
+    gather(manager, alpha, group_of, phases);
+}
+
+/* 0 for an idle manager, 2 for a saturated one, and 1 between. */
+static int grade_load(const struct lag_task_time *sum)
+{
+    double load = (sum->transfer + sum->think) / (double)LAG_MAX(sum->end - sum->start, 1);
+
+    return (load > 1 - LAG_SATURATED) + (load >= LAG_SATURATED);
+}
+
+static void gather_by_load(const struct lag_manager *manager, double alpha, group_list *phases)
+{
+    lag_for_each (sum, &manager->tasks) {
+        bool goes_on = phases->count && grade_load(sum) == grade_load(sum - 1);
+
+        add_to_group(phases, phases->count - goes_on, sum, alpha);
+    }
+}
+
+void lag_measure_phases(const struct lag_manager *manager,
+                        const struct lag_capacity_options *options, lag_capacities *ret)
+{
+    LAG_AUTO_VECTOR group_list phases = {0};
+
+    if (manager->lists_tasks)
+        gather_side_by_side(manager, options->alpha, &phases);
+    else
+        gather_by_load(manager, options->alpha, &phases);
+    close_groups(&phases, manager, options, ret);
 }

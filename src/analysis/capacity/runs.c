@@ -40,6 +40,15 @@ uint32_t lag_find_manager(const struct lag_run *run)
     return best;
 }
 
+bool lag_manages_a_run(uint32_t manager, const lag_runs *runs)
+{
+    lag_for_each (run, runs) {
+        if (lag_find_manager(run) == manager)
+            return true;
+    }
+    return false;
+}
+
 static double cores_of(const struct lag_run *run, uint32_t span)
 {
     return run->stated.items[span].cores ?: lag_cores_of_a_slot(run);
@@ -94,7 +103,10 @@ static void list_changes(const struct lag_run *run, uint32_t span, change_list *
         add_stay(changes, stay, LAG_GAUGE_CORES, run->stated.items[span].cores);
         return;
     }
-    add_stay(changes, (struct lag_interval){spans->ready[span], stay.start}, LAG_GAUGE_WAITING, 1);
+
+    /* A log that is opened late misses the arrival of the first tasks. */
+    lag_time ready = spans->arrival[span].line ? spans->ready[span] : run->start;
+    add_stay(changes, (struct lag_interval){ready, stay.start}, LAG_GAUGE_WAITING, 1);
     add_stay(changes, stay, LAG_GAUGE_RUNNING, 1);
     add_stay(changes, stay, LAG_GAUGE_CORES_USED, cores_of(run, span));
     lag_push(changes, (struct change){stay.end, LAG_GAUGE_DONE, 1});
@@ -110,8 +122,9 @@ static int compare_changes(const void *a, const void *b, void *context)
 
 static void trace_load(change_list *changes, lag_manager_readings *ret)
 {
-    static const enum lag_gauge told[] = {LAG_GAUGE_WORKERS, LAG_GAUGE_CORES,      LAG_GAUGE_WAITING,
-                                          LAG_GAUGE_RUNNING, LAG_GAUGE_CORES_USED, LAG_GAUGE_DONE};
+    static const enum lag_gauge told[] = {LAG_GAUGE_WORKERS,    LAG_GAUGE_CORES,
+                                          LAG_GAUGE_WAITING,    LAG_GAUGE_RUNNING,
+                                          LAG_GAUGE_CORES_USED, LAG_GAUGE_DONE};
     struct lag_manager_reading state = lag_blank_reading(LAG_NO_TIME, (struct lag_place){0});
 
     for (size_t i = 0; i < LAG_COUNT_OF(told); i++)
