@@ -270,7 +270,8 @@ void lag_join_traces(struct lag_intake *intake, lag_trace_batches *batches, lag_
     lag_remark(&intake->account, LAG_REMARK_FILTERED_SPAN,
                lag_filter_traces(intake->options, &reported), "", 0);
     lag_assemble_run(intake, &reported, sources, ret->traces);
-    if (lag_filters_records(intake->options) && (ret->stated->count || ret->activities->list.count))
+    if (lag_filters_records(intake->options) && !intake->skips_records &&
+        (ret->stated->count || ret->activities->list.count))
         lag_push(&intake->account.doubts,
                  lag_duplicate("event logs and activities are read whole, whatever the filters; "
                                "bottlenecks shows only the time from --since to --until"));

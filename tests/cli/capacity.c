@@ -209,7 +209,9 @@ static void all_logs_of_a_recorded_manager_agree(void **state)
 
     /* (98.048219 + 1.142624 + 12.546956) / (1.142624 + 12.546956 + 0.618249 + 0.022214 + 0.4422) */
     assert_string_equal(table_of(keys, CAPACITY "in/flow.wqlog"), "201|7.564037432\n");
-    assert_string_equal(table_of(keys, CAPACITY "in/catalog-history.log"), "201|7.564037432\n");
+
+    /* The catalog also shows that 0.043456 s of that thinking came before any task. */
+    assert_string_equal(table_of(keys, CAPACITY "in/catalog-history.log"), "201|7.586354464\n");
     assert_string_equal(table_of("manager tasks", CAPACITY "in"), "render-demo|201\n");
     assert_string_equal(table_of("manager tasks workers", CAPACITY "in/status-12s.json"),
                         "render-demo|59|3\n");
