@@ -25,6 +25,7 @@ void lag_detect_shared_causes(struct lag_inquiry *inquiry);
 void lag_detect_missing_outputs(struct lag_inquiry *inquiry);
 void lag_detect_failures(struct lag_inquiry *inquiry);
 void lag_detect_repeated_errors(struct lag_inquiry *inquiry);
+void lag_detect_manager_limits(struct lag_inquiry *inquiry);
 void lag_detect_slow_resources(struct lag_inquiry *inquiry);
 void lag_detect_holds(struct lag_inquiry *inquiry);
 void lag_detect_queues(struct lag_inquiry *inquiry);
@@ -34,6 +35,9 @@ void lag_detect_unfinished_work(struct lag_inquiry *inquiry);
 void lag_detect_starved_work(struct lag_inquiry *inquiry);
 void lag_detect_idle_slots(struct lag_inquiry *inquiry);
 void lag_detect_stalls(struct lag_inquiry *inquiry);
+
+/* The same for a manager that is known by its readings alone. */
+void lag_examine_manager(struct lag_inquiry *inquiry, const struct lag_manager *manager);
 
 /*
  * For a resource that is slow: if that is only under load, adds a finding that says so. There is a

@@ -10,6 +10,7 @@
 
 #include "base/units.h"
 #include "model/counter.h"
+#include "model/manager.h"
 #include "model/requests.h"
 #include "model/source.h"
 #include "model/tags.h"
@@ -279,7 +280,8 @@ struct lag_run {
     const char *name; /* its id, else its folder, else NULL */
     bool has_id;
     bool is_of_sessions;
-    lag_time start; /* LAG_NO_TIME when nothing has a time */
+    bool has_manager; /* which moved all files itself, in the phases of fetching and writing */
+    lag_time start;   /* LAG_NO_TIME when nothing has a time */
     lag_time end;
     lag_time tick;     /* the resolution of the clock in its event log, else its largest log */
     lag_time log_tick; /* that of its largest log, if it has both; else 0 */
@@ -316,6 +318,7 @@ struct lag_run {
     const struct lag_requests *requests;   /* that the spans were made from */
     const struct lag_templates *templates; /* of the marks */
     const struct lag_counters *counters;
+    const lag_managers *managers;
 };
 
 typedef LAG_VECTOR(struct lag_run) lag_runs;

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "findings/clocks.h"
+#include "formats/managers/managers.h"
 #include "input/scratch.h"
 #include "pipeline/workflows.h"
 #include "summary/store.h"
@@ -17,6 +18,7 @@ struct job {
     lag_parts parts;
     lag_trace_batches batches;
     bool takes_traces;
+    bool has_manager_logs;
     bool has_workflow_logs;
     struct lag_account account;
 };
@@ -30,11 +32,13 @@ static void summarize_text(struct job *job, const struct lag_content *content)
 {
     const struct lag_reading_options *options = job->intake->options;
     bool filters = lag_filters_records(options);
+    bool is_manager_log = !job->begin && !options->format && lag_manager_form_in(content);
     LAG_CLEANUP(lag_part_builder_deinit) struct lag_part_builder builder;
     LAG_CLEANUP(lag_text_log_deinit) struct lag_text_log log;
     LAG_CLEANUP(lag_fields_deinit) struct lag_fields scratch = {0};
     struct lag_record record;
 
+    job->has_manager_logs |= is_manager_log;
     job->has_workflow_logs |= !job->begin && !options->format && lag_workflow_type_of(content);
     lag_push(&job->parts, (struct lag_part){0});
 
@@ -43,6 +47,9 @@ static void summarize_text(struct job *job, const struct lag_content *content)
     lag_part_builder_init(&builder, part);
     lag_intake_start_text(job->intake, content, &log);
     lag_identify_source(content, &log, &part->source);
+    if (job->intake->skips_records)
+        return;
+
     lag_text_log_move(&log, job->begin);
 
     while (lag_text_log_next(&log, job->end, &record)) {
@@ -56,7 +63,8 @@ static void summarize_text(struct job *job, const struct lag_content *content)
     part->lines = content->origins ? content->origins->file_lines : log.lines;
     part->source.size =
         job->end == UINT64_MAX ? content->window->offset + content->window->size : job->end;
-    lag_account_for_text(&job->account, content->name, &log, job->begin == 0);
+    if (!is_manager_log)
+        lag_account_for_text(&job->account, content->name, &log, job->begin == 0);
 }
 
 static bool is_excluded(const struct lag_reading_options *options, const struct lag_source *source)
@@ -162,7 +170,7 @@ static void plan_file(struct plan *plan, struct lag_intake *intake, const struct
     uint64_t part_size = intake->options->part_size;
     uint64_t begin = 0;
 
-    if (file->size > part_size && lag_can_read_in_ranges(file)) {
+    if (file->size > part_size && !intake->skips_records && lag_can_read_in_ranges(file)) {
         for (; file->size - begin > part_size; begin += part_size)
             lag_push(&plan->jobs, (struct job){intake, file, begin, begin + part_size});
     }
@@ -191,6 +199,8 @@ static void gather(struct plan *plan, struct lag_intake *intake, lag_parts *part
         for (size_t i = 0; i < LAG_REMARK_KIND_COUNT; i++)
             job->account.remarks[i].line += job->account.remarks[i].line ? lines_before : 0;
         lag_account_absorb(&intake->account, &job->account);
+        if (job->has_manager_logs)
+            lag_push(&intake->manager_files, (uint32_t)(job->file - intake->files.list.items));
 
         lag_for_each (part, &job->parts) {
             lines_before += part->lines;

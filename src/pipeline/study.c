@@ -1,5 +1,6 @@
 #include "pipeline/study.h"
 
+#include "analysis/capacity/capacity.h"
 #include "analysis/profiling.h"
 #include "base/parallel.h"
 #include "findings/advice.h"
@@ -9,6 +10,7 @@
 #include "infer/stated_marks.h"
 #include "infer/templates/templates.h"
 #include "infer/traces/traces.h"
+#include "pipeline/managers.h"
 #include "pipeline/metrics.h"
 #include "pipeline/requests.h"
 #include "pipeline/reread.h"
@@ -58,6 +60,7 @@ void lag_study_init(struct lag_study *study, struct lag_intake *intake)
         lag_scan(intake, &study->summary,
                  &(struct lag_recordings){&study->traces, &study->stated, &study->activities});
     find_statements(study);
+    lag_load_managers(study);
     lag_complete_stated_marks(&study->summary, &study->templates, &study->stated);
 
     bool has_traces = study->traces.spans.count;
@@ -84,6 +87,15 @@ void lag_study_init_without_traces(struct lag_study *study, struct lag_intake *i
     find_statements(study);
 }
 
+void lag_study_init_for_managers(struct lag_study *study, struct lag_intake *intake)
+{
+    *study = (struct lag_study){intake};
+    intake->skips_records = true;
+    lag_scan(intake, &study->summary,
+             &(struct lag_recordings){&study->traces, &study->stated, &study->activities});
+    lag_load_managers(study);
+}
+
 void lag_study_deinit(struct lag_study *study)
 {
     lag_run_deinit(&study->traces);
@@ -92,6 +104,7 @@ void lag_study_deinit(struct lag_study *study)
     free(study->stated.items);
     lag_activities_deinit(&study->activities);
     lag_counters_deinit(&study->counters);
+    lag_managers_deinit(&study->managers);
     lag_traced_logs_deinit(&study->traced_logs);
     lag_requests_deinit(&study->requests);
     lag_program_deinit(&study->program);
@@ -360,6 +373,10 @@ static size_t diagnose_the_rest(const struct lag_study *study, struct runs *runs
     }
     if (study->activities.list.count)
         lag_diagnose_activities(&study->activities, &runs->diagnoses[count++]);
+    for (uint32_t i = 0; i < study->managers.count; i++) {
+        if (!lag_manages_a_run(i, &study->stated))
+            lag_diagnose_manager(&study->managers.items[i], &runs->diagnoses[count++]);
+    }
     return count;
 }
 
@@ -369,8 +386,8 @@ void lag_study_diagnose(const struct lag_study *study, const struct lag_baseline
     LAG_CLEANUP(runs_deinit) struct runs runs;
 
     runs_init(&runs, study);
-    runs.diagnoses =
-        lag_new_array(struct lag_diagnosis, runs.order.count + study->stated.count + 2);
+    runs.diagnoses = lag_new_array(struct lag_diagnosis, runs.order.count + study->stated.count +
+                                                             study->managers.count + 2);
     lag_parallel_for(runs.order.count, study->intake->options->threads, diagnose_one, &runs);
     lag_combine_diagnoses(runs.diagnoses, diagnose_the_rest(study, &runs), ret);
 

@@ -257,6 +257,7 @@ static void time_attempt(struct builder *builder, uint32_t span, const struct la
     spans->opening[span] = attempt->opening;
     spans->closing[span] = attempt->closing;
     divide(attempt, lag_span_duration(run, span), &run->stated.items[span]);
+    run->has_manager |= attempt->sending > 0 || attempt->fetching > 0;
 }
 
 /* `nth` is 0 for the last try under this id, which goes by the id alone. */
