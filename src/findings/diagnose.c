@@ -4,6 +4,7 @@
 #include "findings/clocks.h"
 #include "findings/detector.h"
 #include "findings/requests/detector.h"
+#include "findings/traits/traits.h"
 
 enum {
     LEAST_LOSS_PERCENT = 5,
@@ -21,8 +22,12 @@ static void (*const detectors[])(struct lag_inquiry *) = {
     lag_detect_dead_logs,
     lag_detect_told_waits,
     lag_detect_pauses,
+    lag_detect_lost_resources,
+    lag_detect_shared_causes,
+    lag_detect_missing_outputs,
     lag_detect_failures,
     lag_detect_repeated_errors,
+    lag_detect_manager_limits,
     lag_detect_slow_resources,
     lag_detect_holds,
     lag_detect_queues,
@@ -46,23 +51,29 @@ static lag_time threshold(const struct lag_work *work, int percent)
                    LAG_MIN(length / 100 * percent, LOSS_ALWAYS_WORTH_ALARM));
 }
 
+static struct lag_inquiry open_inquiry(struct lag_ledger *ledger, lag_findings *findings)
+{
+    return (struct lag_inquiry){
+        .run = ledger->work->run,
+        .work = ledger->work,
+        .ledger = ledger,
+        .least_loss = threshold(ledger->work, LEAST_LOSS_PERCENT),
+        .least_alarming_loss = threshold(ledger->work, LEAST_ALARMING_PERCENT),
+        .findings = findings,
+    };
+}
+
 static void run_detectors(const struct lag_work *work, lag_findings *findings)
 {
     const struct lag_run *run = work->run;
 
     LAG_CLEANUP(lag_ledger_deinit) struct lag_ledger ledger;
     LAG_AUTO_FREE bool *accounted_events = lag_new_array(bool, run->events.count);
-    struct lag_inquiry inquiry = {
-        .run = run,
-        .work = work,
-        .ledger = &ledger,
-        .least_loss = threshold(work, LEAST_LOSS_PERCENT),
-        .least_alarming_loss = threshold(work, LEAST_ALARMING_PERCENT),
-        .accounted_events = accounted_events,
-        .findings = findings,
-    };
 
     lag_ledger_init(&ledger, work);
+
+    struct lag_inquiry inquiry = open_inquiry(&ledger, findings);
+    inquiry.accounted_events = accounted_events;
     for (size_t i = 0; i < LAG_COUNT_OF(detectors); i++)
         detectors[i](&inquiry);
 
@@ -143,6 +154,23 @@ static void find_longest(const struct lag_run *run, struct lag_diagnosis *diagno
     }
 }
 
+void lag_diagnose_manager(const struct lag_manager *manager, struct lag_diagnosis *ret)
+{
+    *ret = (struct lag_diagnosis){.start = LAG_NO_TIME, .end = LAG_NO_TIME};
+    if (!manager->readings.count)
+        return;
+
+    struct lag_run run = {.start = manager->start, .end = lag_last(&manager->readings).time};
+    LAG_CLEANUP(lag_work_deinit) struct lag_work work;
+    LAG_CLEANUP(lag_ledger_deinit) struct lag_ledger ledger;
+
+    lag_work_init(&work, &run);
+    lag_ledger_init(&ledger, &work);
+
+    struct lag_inquiry inquiry = open_inquiry(&ledger, &ret->findings);
+    lag_examine_manager(&inquiry, manager);
+}
+
 void lag_diagnose_run(const struct lag_run *run, struct lag_diagnosis *ret)
 {
     LAG_CLEANUP(lag_work_deinit) struct lag_work work;
@@ -165,6 +193,8 @@ void lag_diagnose_run(const struct lag_run *run, struct lag_diagnosis *ret)
         lag_diagnose_requests(run, &ret->findings);
     else if (run->start != LAG_NO_TIME)
         run_detectors(&work, &ret->findings);
+    if (run->lists_its_jobs)
+        lag_push(&ret->verdicts, lag_verdict_on(&work));
     if (run->stated.count)
         lag_word_stated_evidence(&work, ret);
     lag_price_diagnosis(&work, ret);

@@ -1,5 +1,6 @@
 #include "pipeline/study.h"
 
+#include "analysis/capacity/capacity.h"
 #include "analysis/profiling.h"
 #include "base/parallel.h"
 #include "findings/advice.h"
@@ -9,6 +10,7 @@
 #include "infer/stated_marks.h"
 #include "infer/templates/templates.h"
 #include "infer/traces/traces.h"
+#include "pipeline/managers.h"
 #include "pipeline/metrics.h"
 #include "pipeline/requests.h"
 #include "pipeline/reread.h"
@@ -18,6 +20,9 @@
 enum {
     LONGEST_EVIDENCE = 1000,
 };
+
+/* In place of a stated run: the inferred one is only what lay beside stated logs. */
+#define LEFTOVERS (LAG_NONE - 1)
 
 struct runs {
     struct lag_vocabulary vocabulary;
@@ -29,6 +34,7 @@ struct runs {
     const lag_runs *stated;
     uint32_t *adopted; /* by order: the stated run that it has taken in, or LAG_NONE */
     bool *is_told;     /* by stated run */
+    bool has_stated_logs;
     struct lag_extras extras;
     size_t first;
     struct lag_run *inferred;
@@ -54,6 +60,7 @@ void lag_study_init(struct lag_study *study, struct lag_intake *intake)
         lag_scan(intake, &study->summary,
                  &(struct lag_recordings){&study->traces, &study->stated, &study->activities});
     find_statements(study);
+    lag_load_managers(study);
     lag_complete_stated_marks(&study->summary, &study->templates, &study->stated);
 
     bool has_traces = study->traces.spans.count;
@@ -80,6 +87,15 @@ void lag_study_init_without_traces(struct lag_study *study, struct lag_intake *i
     find_statements(study);
 }
 
+void lag_study_init_for_managers(struct lag_study *study, struct lag_intake *intake)
+{
+    *study = (struct lag_study){intake};
+    intake->skips_records = true;
+    lag_scan(intake, &study->summary,
+             &(struct lag_recordings){&study->traces, &study->stated, &study->activities});
+    lag_load_managers(study);
+}
+
 void lag_study_deinit(struct lag_study *study)
 {
     lag_run_deinit(&study->traces);
@@ -88,6 +104,7 @@ void lag_study_deinit(struct lag_study *study)
     free(study->stated.items);
     lag_activities_deinit(&study->activities);
     lag_counters_deinit(&study->counters);
+    lag_managers_deinit(&study->managers);
     lag_traced_logs_deinit(&study->traced_logs);
     lag_requests_deinit(&study->requests);
     lag_program_deinit(&study->program);
@@ -124,6 +141,8 @@ static void runs_init(struct runs *runs, const struct lag_study *study)
                           .is_told = lag_new_array(bool, study->stated.count)};
     if (!study->summary.records)
         return;
+    lag_for_each (source, &study->summary.sources)
+        runs->has_stated_logs |= source->is_stated;
     lag_vocabulary_init(&runs->vocabulary, &study->summary, &study->templates,
                         &study->intake->options->id_rules);
     remark_on_idle_rules(study, &runs->vocabulary);
@@ -148,10 +167,21 @@ static void runs_deinit(struct runs *runs)
     lag_vocabulary_deinit(&runs->vocabulary);
 }
 
+static bool tells_of_work_or_trouble(const struct lag_run *run)
+{
+    for (uint32_t span = 0; span < run->spans.count; span++) {
+        if (run->spans.kind[span] == LAG_SPAN_WORK)
+            return true;
+    }
+    return run->events.count && run->start != LAG_NO_TIME;
+}
+
 static void infer(const struct runs *runs, size_t at, struct lag_run *ret)
 {
     lag_infer_run(&runs->vocabulary, &runs->scopes, runs->order.items[at], runs->extras, ret);
     runs->adopted[at] = lag_adopt_stated_run(ret, runs->stated);
+    if (runs->has_stated_logs && !tells_of_work_or_trouble(ret))
+        runs->adopted[at] = LEFTOVERS;
 }
 
 static void infer_one(void *context, size_t index)
@@ -165,8 +195,11 @@ static void infer_one(void *context, size_t index)
 static bool is_news(struct runs *runs, size_t at)
 {
     uint32_t stated = runs->adopted[at];
-    bool was_told = stated != LAG_NONE && runs->is_told[stated];
 
+    if (stated == LEFTOVERS)
+        return false;
+
+    bool was_told = stated != LAG_NONE && runs->is_told[stated];
     if (stated != LAG_NONE)
         runs->is_told[stated] = true;
     return !was_told;
@@ -340,6 +373,10 @@ static size_t diagnose_the_rest(const struct lag_study *study, struct runs *runs
     }
     if (study->activities.list.count)
         lag_diagnose_activities(&study->activities, &runs->diagnoses[count++]);
+    for (uint32_t i = 0; i < study->managers.count; i++) {
+        if (!lag_manages_a_run(i, &study->stated))
+            lag_diagnose_manager(&study->managers.items[i], &runs->diagnoses[count++]);
+    }
     return count;
 }
 
@@ -349,8 +386,8 @@ void lag_study_diagnose(const struct lag_study *study, const struct lag_baseline
     LAG_CLEANUP(runs_deinit) struct runs runs;
 
     runs_init(&runs, study);
-    runs.diagnoses =
-        lag_new_array(struct lag_diagnosis, runs.order.count + study->stated.count + 2);
+    runs.diagnoses = lag_new_array(struct lag_diagnosis, runs.order.count + study->stated.count +
+                                                             study->managers.count + 2);
     lag_parallel_for(runs.order.count, study->intake->options->threads, diagnose_one, &runs);
     lag_combine_diagnoses(runs.diagnoses, diagnose_the_rest(study, &runs), ret);
 
