@@ -19,6 +19,7 @@ find_package(simdjson REQUIRED)
 pkg_check_modules(libraries REQUIRED IMPORTED_TARGET libarchive liblz4 libpcre2-8 msgpack snappy zlib)
 find_path(sparse_headers cs.h PATH_SUFFIXES suitesparse REQUIRED)
 find_library(sparse_library cxsparse REQUIRED)
+pkg_check_modules(line_editor REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(xxhash REQUIRED libxxhash)
 
 add_compile_definitions(_GNU_SOURCE LAG_VERSION="${PROJECT_VERSION}")
@@ -45,7 +46,7 @@ if(CMAKE_INTERPROCEDURAL_OPTIMIZATION AND CMAKE_C_COMPILER_ID STREQUAL GNU)
 endif()
 
 add_executable(lagstitch ${program_sources})
-target_link_libraries(lagstitch PRIVATE lag)
+target_link_libraries(lagstitch PRIVATE lag PkgConfig::line_editor)
 
 add_executable(bench_stream EXCLUDE_FROM_ALL bench/stream.c)
 target_link_libraries(bench_stream PRIVATE lag)

@@ -40,6 +40,7 @@ bench: all node_modules
 	cmake --build --preset release --target bench_stream
 	bench/sessions.py build/lagstitch
 	bench/dataflow.py build/lagstitch
+	bench/query.py build/lagstitch
 	bench/planted.py build/lagstitch
 	bench/whatif.py build/lagstitch
 	bench/capacity.py build/lagstitch

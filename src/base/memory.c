@@ -79,6 +79,7 @@ static void add_block(struct lag_arena *arena, size_t needed)
     block->size = size;
     arena->newest = block;
     arena->used = 0;
+    arena->size += size;
 }
 
 char *lag_arena_copy(struct lag_arena *arena, const char *data, size_t size)
@@ -94,14 +95,32 @@ char *lag_arena_copy(struct lag_arena *arena, const char *data, size_t size)
     return copy;
 }
 
-void lag_arena_deinit(struct lag_arena *arena)
+void *lag_arena_take(struct lag_arena *arena, size_t size)
 {
-    while (arena->newest) {
+    size_t start = (arena->used + sizeof(double) - 1) / sizeof(double) * sizeof(double);
+
+    if (!arena->newest || start > arena->newest->size || arena->newest->size - start < size) {
+        add_block(arena, size);
+        start = 0;
+    }
+    arena->used = start + size;
+    return arena->newest->data + start;
+}
+
+void lag_arena_rewind(struct lag_arena *arena, struct lag_arena earlier)
+{
+    while (arena->newest && arena->newest != earlier.newest) {
         struct lag_arena_block *block = arena->newest;
 
         arena->newest = block->older;
         free(block);
     }
+    *arena = earlier;
+}
+
+void lag_arena_deinit(struct lag_arena *arena)
+{
+    lag_arena_rewind(arena, (struct lag_arena){0});
 }
 
 size_t lag_memory_size(void)

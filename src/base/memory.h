@@ -45,8 +45,16 @@ static inline void lag_free_pointer(void *address)
 struct lag_arena {
     struct lag_arena_block *newest;
     size_t used;
+    size_t size; /* of all blocks */
 };
 
 /* Returns a terminated copy that lives as long as the arena, padded for base/bytes.h. */
 char *lag_arena_copy(struct lag_arena *arena, const char *data, size_t size);
+
+/* Aligned for pointers and doubles, and not zeroed. */
+void *lag_arena_take(struct lag_arena *arena, size_t size) __attribute__((returns_nonnull));
+
+/* Frees all that came after `earlier`, which is a copy of the arena as it was. */
+void lag_arena_rewind(struct lag_arena *arena, struct lag_arena earlier);
+
 void lag_arena_deinit(struct lag_arena *arena);

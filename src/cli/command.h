@@ -32,6 +32,10 @@ struct settings {
     bool json;
     bool per_record;
     bool model;
+    const char *context_path;
+    lag_patterns definitions;
+    lag_time timeout;
+    size_t query_memory;
     bool is_grouped;
     enum lag_request_grouping grouping;
     bool records;
@@ -98,6 +102,7 @@ struct command {
     const char *choices;     /* for operands that are not paths */
     size_t leading_operands; /* before the paths */
     bool reads_input;
+    bool finds_own_paths; /* in its one operand, which is optional */
     bool infers_objects;
     bool makes_sessions;
     bool (*streams)(
@@ -115,6 +120,7 @@ extern const struct command capacity_command;
 extern const struct command sessions_command;
 extern const struct command statements_command;
 extern const struct command requests_command;
+extern const struct command query_command;
 extern const struct command show_command;
 extern const struct command objects_command;
 extern const struct command templates_command;

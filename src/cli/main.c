@@ -15,12 +15,25 @@ enum {
 };
 
 const struct command *const commands[] = {
-    &diagnose_command,    &critical_path_command, &variance_command,
-    &bottlenecks_command, &whatif_command,        &capacity_command,
-    &sessions_command,    &show_command,          &objects_command,
-    &requests_command,    &templates_command,     &statements_command,
-    &records_command,     &summarize_command,     &export_command,
-    &completion_command,  &manual_command,        NULL,
+    &diagnose_command,
+    &critical_path_command,
+    &variance_command,
+    &bottlenecks_command,
+    &whatif_command,
+    &capacity_command,
+    &sessions_command,
+    &show_command,
+    &objects_command,
+    &requests_command,
+    &templates_command,
+    &query_command,
+    &statements_command,
+    &records_command,
+    &summarize_command,
+    &export_command,
+    &completion_command,
+    &manual_command,
+    NULL,
 };
 
 _Noreturn void lag_out_of_memory(void)
@@ -78,7 +91,8 @@ static bool is_stray_command(const char *word)
 static enum exit_status run_with_input(const struct command *command, struct session *session)
 {
     struct settings *settings = &session->settings;
-    size_t skipped = command->leading_operands;
+    size_t skipped =
+        command->finds_own_paths ? settings->operands.count : command->leading_operands;
 
     settings->reading.streams = command->streams && command->streams(settings);
     start_progress(&settings->reading);
@@ -107,7 +121,10 @@ static enum exit_status run_command(const struct command *command, char **argume
         return EXIT_DONE;
     }
 
-    if (operands->count < needed)
+    if (command->finds_own_paths && operands->count > needed)
+        return wrong_usage(command, "%s takes one expression; put it in single quotes",
+                           command->name);
+    if (operands->count < needed && !command->finds_own_paths)
         return wrong_usage(command, "%s needs %s", command->name, command->operands);
     if (operands->count > needed && !command->reads_input)
         return wrong_usage(command, "%s does not take '%s'", command->name,

@@ -477,6 +477,7 @@ void settings_deinit(struct settings *settings)
     free(settings->page.redactions.items);
     free(settings->expectation);
     free(settings->operands.items);
+    free(settings->definitions.items);
     free(settings->reading_arguments.items);
 }
 

@@ -25,6 +25,11 @@ static inline void begin_value(struct lag_output *output, const char *key)
     }
 }
 
+void lag_json_begin_value(struct lag_output *output)
+{
+    begin_value(output, NULL);
+}
+
 void lag_json_open(struct lag_output *output, const char *key, char bracket)
 {
     begin_value(output, key);

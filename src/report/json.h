@@ -10,6 +10,9 @@
 void lag_json_open(struct lag_output *output, const char *key, char bracket);
 void lag_json_close(struct lag_output *output, char bracket);
 
+/* For a number or literal that the caller then appends. */
+void lag_json_begin_value(struct lag_output *output);
+
 /* Closes the outermost object and ends its line. Returns whether writing still works. */
 bool lag_json_end_item(struct lag_output *output);
 

@@ -84,8 +84,8 @@ class Bytecode(unittest.TestCase):
         self.assertEqual({source_place(r) for r in records}, set(expected))
 
     def test_a_running_system_is_stitched(self):
-        subprocess.run(["java", "-cp", BUILD / "shop.jar", "shop.Shop", self.folder, "200", "repeat"],
-                       check=True)
+        subprocess.run(["java", "-cp", BUILD / "shop.jar", "shop.Shop", self.folder, "200",
+                        "repeat"], check=True)
         truth = (self.folder / "truth.csv").read_text().splitlines()
 
         self.assertEqual(score(BUILD / "shop.jar", self.folder / "logs", truth), (1, 1))

@@ -146,7 +146,7 @@ static void put_hole(struct filler *filler, uint32_t element, uint32_t variable,
 static void fill_row(struct filler *filler, const struct lag_placed_record *record)
 {
     struct lag_stitching *stitching = filler->stitching;
-    struct lag_match match;
+    struct lag_fit match;
 
     put_hole(filler, LAG_NONE, LAG_NONE, lag_context_id_of(stitching, record).value);
     if (!lag_match_site(stitching->program, record->site, lag_message_of(stitching, record),
@@ -192,7 +192,7 @@ struct lag_text lag_cell_text(struct lag_stitching *stitching, uint32_t record, 
     const struct lag_placed_record *placed = &stitching->requests->records.items[record];
     const struct lag_hole_column *wanted = &stitching->columns.items[column];
     struct lag_text text = lag_text_of("");
-    struct lag_match match;
+    struct lag_fit match;
 
     if (wanted->element == LAG_NONE)
         return lag_context_id_of(stitching, placed).value;

@@ -17,7 +17,7 @@ struct matcher {
     bool may_end_early; /* the layout may have put something after the message */
     unsigned steps;
     unsigned depth;
-    struct lag_match *match;
+    struct lag_fit *match;
 };
 
 static bool is_space(char c)
@@ -177,7 +177,7 @@ static const char *find_late_start(const struct lag_program *program, uint32_t f
 }
 
 bool lag_match_site(const struct lag_program *program, uint32_t site, struct lag_text text,
-                    bool is_cut, struct lag_match *ret)
+                    bool is_cut, struct lag_fit *ret)
 {
     uint32_t first = program->sites.items[site].first_element;
     struct matcher matcher = {program, lag_text_end(text), .match = ret};

@@ -13,7 +13,7 @@ struct lag_capture {
     struct lag_text text;
 };
 
-struct lag_match {
+struct lag_fit {
     uint32_t constant; /* how much of the text the pattern itself has */
     bool fell_back;    /* an object did not read as its toString() says */
     bool is_whole;     /* nothing was left over, of the text or of the pattern */
@@ -23,7 +23,7 @@ struct lag_match {
 
 /* A text that is cut may end before the pattern does. */
 bool lag_match_site(const struct lag_program *program, uint32_t site, struct lag_text text,
-                    bool is_cut, struct lag_match *ret);
+                    bool is_cut, struct lag_fit *ret);
 
 /* Each site under a word that all its messages have. */
 struct lag_site_index {

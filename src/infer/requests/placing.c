@@ -27,7 +27,7 @@ struct placer {
     struct lag_map bare_sites; /* by shape and neighbours: the site plus two; 0 if unknown */
     lag_indexes candidates;
     lag_indexes best;
-    struct lag_match match;
+    struct lag_fit match;
 };
 
 static struct origin origin_of(const struct lag_stitching *stitching,

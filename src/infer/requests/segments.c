@@ -15,6 +15,7 @@ enum {
 
     LONGEST_ROUND = 256,
     RARITY_OF_START_UP = 30,
+    LONGEST_WIND_DOWN = 40,
 
     /* Without thread names, the next line is often another thread's. */
     FARTHEST_WITHOUT_THREADS = 3,
@@ -242,6 +243,26 @@ static bool follows_start_up(const struct cutter *cutter, uint32_t at)
            later - earlier > IDLE_AFTER_START_UP && !has_keys(cutter);
 }
 
+/* The rare things that a long-serving thread says as it stops are not of its last request. */
+static bool starts_wind_down(const struct cutter *cutter, uint32_t at)
+{
+    struct lag_stitching *stitching = cutter->stitching;
+    uint32_t thread = lag_record_in_order(stitching, at)->thread;
+    size_t before = count_of_site_at(stitching, at - 1);
+
+    if (at < LONGEST_WIND_DOWN ||
+        lag_record_in_order(stitching, at - LONGEST_WIND_DOWN)->thread != thread)
+        return false;
+    for (uint32_t later = at;
+         later < stitching->order.count && lag_record_in_order(stitching, later)->thread == thread;
+         later++) {
+        if (later - at == LONGEST_WIND_DOWN ||
+            count_of_site_at(stitching, later) * RARITY_OF_START_UP > before)
+            return false;
+    }
+    return lag_weakness_of(bond_before(stitching, at)) > NEAR;
+}
+
 /* The rare things that a thread says as it starts are not of its first request. */
 static bool starts_anew(struct cutter *cutter, uint32_t at)
 {
@@ -253,7 +274,7 @@ static bool starts_anew(struct cutter *cutter, uint32_t at)
 
     cutter->commonest = opens_thread ? count : LAG_MAX(cutter->commonest, count);
     return opens_thread || ends_start_up || follows_start_up(cutter, at) ||
-           !lag_continues(bond_before(stitching, at));
+           starts_wind_down(cutter, at) || !lag_continues(bond_before(stitching, at));
 }
 
 void lag_cut_threads(struct lag_stitching *stitching)

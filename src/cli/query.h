@@ -1,0 +1,21 @@
+/* What the query command and its prompt share. */
+#pragma once
+
+#include "cli/command.h"
+#include "jx/jx.h"
+
+struct querying {
+    struct session *session;
+    struct lag_jx jx;
+    struct lag_jx_builder variables;
+};
+
+/* Prints the value, or for "NAME = EXPRESSION" keeps it. Returns false after telling of a failure.
+ */
+bool answer(struct querying *querying, struct lag_text source);
+
+/* Whether a bracket is still open, so that the next line belongs to the query. */
+bool is_unfinished(struct lag_text source);
+
+/* Reads queries from the terminal until its end. */
+void run_prompt(struct querying *querying);
