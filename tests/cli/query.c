@@ -1,5 +1,5 @@
 /* What queries read, and how their answers are printed. */
-#include "support/harness.h"
+#include "support/queries.h"
 
 static void write_log(void)
 {
@@ -8,13 +8,6 @@ static void write_log(void)
                            "2026-03-02 10:00:01.000 ERROR [main] shop.Cart - Timed out\n"
                            "\tat shop.Cart.pay(Cart.java:7)\n"
                            "2026-03-02 10:00:02.000 INFO [pool-1] shop.Cart - Opened in 30 ms\n"));
-}
-
-/* The expression has backquotes for its quotes. */
-static const char *value_of(const char *flags, const char *expression)
-{
-    write_file("expression", lag_text_of(expression));
-    return shell_ok("lagstitch query %s -- \"$(tr '`' '\"' < expression)\" | tr '\"' '`'", flags);
 }
 
 static void a_log_is_a_metalog(void **state)
