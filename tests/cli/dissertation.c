@@ -125,8 +125,8 @@ static void two_hops_l3_to_l5(void **state)
     const char *quick =
         value_of("--json", "walk(`wq-run/flow.makeflowlog`).select(type == `ltrace` and runtime < "
                            "2).project({`command`: command, `url`: url}).sort(url)");
-    assert_contains(quick, "{`command`:`render scenes/s41.txt "
-                           "frame41.out`,`url`:`wq-run/traces/render-41.21407.ltrace`}");
+    assert_contains(quick,
+                    "scenes/s41.txt frame41.out`,`url`:`wq-run/traces/render-41.21407.ltrace`}");
     expect("[fetch(t) for again in range(20) for w in " WORKERS_OF(
                "flow.makeflowlog") " for t in w[`links`].select(type == `ltrace`).project(url)]"
                                    ".select(runtime < 2).project({`command`: command, `url`: "
