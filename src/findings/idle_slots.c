@@ -5,6 +5,7 @@
 #include "findings/detector.h"
 
 #include "analysis/load.h"
+#include "analysis/supply.h"
 
 enum {
     LEAST_WAITERS = 5,
@@ -43,15 +44,33 @@ static uint32_t count_slots(lag_load_curve *curve)
     return 0;
 }
 
+/* Workers that come and go take their slots with them. */
+static void find_short_handed_time(const struct lag_run *run, uint32_t slots, lag_intervals *ret)
+{
+    LAG_AUTO_VECTOR lag_supply_curve curve = {0};
+
+    if (run->is_fed_serially)
+        lag_trace_supply(run, &curve);
+    lag_for_each (supply, &curve) {
+        if (supply->slots < slots)
+            lag_intervals_add(ret, supply->interval.start, supply->interval.end);
+    }
+    lag_intervals_tidy(ret);
+}
+
 /* With nothing running it is a stall. Time charged to another finding is not counted again. */
 static void measure_shortage(const struct lag_inquiry *inquiry, const lag_load_curve *curve,
                              struct shortage *shortage)
 {
+    LAG_AUTO_VECTOR lag_intervals short_handed = {0};
+
+    find_short_handed_time(inquiry->run, shortage->slots, &short_handed);
     lag_for_each (load, curve) {
         double length = (double)(load->interval.end - load->interval.start -
                                  lag_intervals_within(&inquiry->ledger->charged, load->interval));
 
         if (!load->waiting || !load->running ||
+            lag_intervals_within(&short_handed, load->interval) ||
             lag_at_least(load->running, shortage->slots, MOST_USED_PERCENT))
             continue;
         lag_intervals_add(&shortage->time, load->interval.start, load->interval.end);

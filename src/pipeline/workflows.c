@@ -104,8 +104,8 @@ static void doubt_logs(struct lag_account *account, const lag_workflow_logs *log
                        damaged->first_damaged_line));
     if (stray)
         lag_push(&account->doubts,
-                 lag_format("found no task for %s (first: %s); trace with -ttt, and strace with -v "
-                            "too, so that the time and the sandbox show",
+                 lag_format("found no task for %s (first: %s); add the manager's debug log, or "
+                            "trace with -ttt so that the time shows",
                             lag_say_amount(strays, "trace").text, stray->path));
 }
 
@@ -149,4 +149,8 @@ void lag_state_workflows(struct lag_intake *intake, const lag_indexes *files, la
 
     number_namesakes(ret->items + known, ret->count - known);
     doubt_logs(&intake->account, &logs, sources);
+
+    /* Inference would take the calls of a stray trace for tasks. */
+    lag_for_each (log, &logs)
+        sources->items[(*log)->source].is_stated |= lag_is_call_trace((*log)->type);
 }

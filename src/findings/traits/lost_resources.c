@@ -1,4 +1,5 @@
 /* Workers that went without taking leave, and the work that went with them. */
+#include "analysis/supply.h"
 #include "findings/traits/traits.h"
 
 struct losses {
@@ -25,6 +26,29 @@ static void find_losses(const struct lag_inquiry *inquiry, struct losses *ret)
         if (!ret->first || spans->end[trait->span] < spans->end[ret->first->span])
             ret->first = trait;
     }
+}
+
+/* Until they are made up for, or no work is left to start, the missing slots cost their share. */
+static void claim_missing_slots(const struct lag_inquiry *inquiry, uint32_t first,
+                                struct lag_claim *claim)
+{
+    LAG_AUTO_VECTOR lag_supply_curve curve = {0};
+    struct lag_interval since = {inquiry->run->spans.end[first], inquiry->run->spans.end[first]};
+    uint64_t before = 0;
+    double lost = 0;
+
+    lag_for_each (cohort, &inquiry->work->cohorts)
+        since.end = LAG_MAX(since.end, cohort->last_start);
+    lag_trace_supply(inquiry->run, &curve);
+    lag_for_each (supply, &curve) {
+        if (supply->interval.start < since.start)
+            before = supply->slots;
+        else if (supply->slots < before)
+            lost += (double)lag_overlap(supply->interval, since) *
+                    (1 - (double)supply->slots / (double)before);
+    }
+    if (lost > 0)
+        lag_claim_share(inquiry->ledger, claim, since, (lag_time)lost);
 }
 
 static char *title_of(const struct lag_inquiry *inquiry, const struct losses *losses)
@@ -54,6 +78,7 @@ static void report(struct lag_inquiry *inquiry, const struct losses *losses)
     LAG_AUTO_FREE char *names = lag_say_names(&losses->names);
 
     lag_claim_tries(inquiry, &losses->tries, &claim);
+    claim_missing_slots(inquiry, losses->first->span, &claim);
 
     struct lag_finding *finding = lag_add_finding(inquiry, "lost worker", &claim, "%s", title);
     if (losses->tries.count)

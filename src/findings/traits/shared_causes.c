@@ -208,7 +208,7 @@ static void advise(struct lag_finding *finding, const struct toll *toll)
     else if (trait->kind == LAG_TRAIT_MISSING_OUTPUT)
         lag_explain(finding, "Check that the command writes the name that is declared.");
     else if (trait->kind == LAG_TRAIT_MISSING_INPUT)
-        lag_explain(finding, "Check that its inputs exist and can be read.");
+        lag_explain(finding, "Check that it exists, and that the scheduler can read it.");
 }
 
 static void explain_toll(struct lag_finding *finding, const struct toll *toll)

@@ -1,4 +1,5 @@
 /* Whether a run did all its jobs, which its exit status need not show, and what it never made. */
+#include "analysis/supply.h"
 #include "base/map.h"
 #include "findings/traits/traits.h"
 
@@ -95,46 +96,28 @@ void lag_detect_missing_outputs(struct lag_inquiry *inquiry)
         lag_cite_trait(finding, run, lag_trait_of(run, tally.first_left, LAG_TRAIT_OUTPUT));
 }
 
-struct slot_change {
-    lag_time time;
-    int64_t slots;
-};
-
-static int compare_changes(const void *a, const void *b, void *context)
-{
-    const struct slot_change *left = a;
-    const struct slot_change *right = b;
-
-    return LAG_COMPARE(left->time, right->time) ?: LAG_COMPARE(left->slots, right->slots);
-}
-
 /* All resources, and the most slots that they had at once. */
 static void append_resources(lag_buffer *text, const struct lag_run *run)
 {
-    LAG_AUTO_VECTOR LAG_VECTOR(struct slot_change) changes = {0};
+    LAG_AUTO_VECTOR lag_supply_curve curve = {0};
     const char *noun = NULL;
-    int64_t slots = 0;
-    int64_t most = 0;
+    size_t count = 0;
+    uint64_t most = 0;
 
     for (uint32_t span = 0; span < run->spans.count; span++) {
-        int64_t own = run->stated.items[span].slots;
-
-        if (run->spans.kind[span] != LAG_SPAN_RESOURCE)
-            continue;
-        noun = lag_span_type_name(run, span);
-        lag_push(&changes, (struct slot_change){run->spans.start[span], own});
-        lag_push(&changes, (struct slot_change){run->spans.end[span], -own});
+        if (run->spans.kind[span] == LAG_SPAN_RESOURCE) {
+            noun = lag_span_type_name(run, span);
+            count++;
+        }
     }
-    lag_sort(&changes, compare_changes, NULL);
-    lag_for_each (change, &changes) {
-        slots += change->slots;
-        most = LAG_MAX(most, slots);
-    }
+    lag_trace_supply(run, &curve);
+    lag_for_each (supply, &curve)
+        most = LAG_MAX(most, supply->slots);
 
     if (noun)
-        lag_append_format(text, ", %s", lag_say_amount(changes.count / 2, noun).text);
+        lag_append_format(text, ", %s", lag_say_amount(count, noun).text);
     if (most)
-        lag_append_format(text, ", %s", lag_say_amount((uint64_t)most, "slot").text);
+        lag_append_format(text, ", %s", lag_say_amount(most, "slot").text);
 }
 
 static char *word_verdict(const struct lag_work *work, const struct tally *tally)

@@ -5,11 +5,12 @@
 
 struct lag_debug_reader {
     struct lag_workflow_reader *base;
-    uint32_t described;       /* the attempt that is being sent, or LAG_NONE */
-    bool awaits_command;      /* the next line is its command */
-    uint32_t rule_submitted;  /* which the next new task is for, or LAG_NONE */
-    uint32_t listing_worker;  /* whose resources follow line by line, or LAG_NONE */
-    const char *failed_peer;  /* the address of the last worker that could not be heard */
+    uint32_t described;             /* the attempt that is being sent, or LAG_NONE */
+    bool awaits_command;            /* the next line is its command */
+    uint32_t rule_submitted;        /* which the next new task is for, or LAG_NONE */
+    uint32_t listing_worker;        /* whose resources follow line by line, or LAG_NONE */
+    const char *failed_peer;        /* the address of the last worker that could not be heard */
+    struct lag_trait missing_input; /* of the next task to change state, if it has a name */
     struct lag_map output_of; /* by kept name, in the cache or the sandbox: the latest trait */
 };
 

@@ -52,6 +52,25 @@ static void take_task_state(struct lag_debug_reader *reader, struct lag_text res
     if (reader->rule_submitted != LAG_NONE)
         attempt->rule = reader->rule_submitted;
     reader->rule_submitted = LAG_NONE;
+
+    if (reader->missing_input.name) {
+        lag_add_trait(reader->base, attempt, LAG_TRAIT_MISSING_INPUT, reader->missing_input.name)
+            ->place = reader->missing_input.place;
+        lag_push(&reader->base->session->lines,
+                 (struct lag_attempt_line){lag_last(&reader->base->session->traits).span,
+                                           reader->missing_input.place});
+    }
+    reader->missing_input.name = NULL;
+}
+
+/* "NAME couldn't be accessed: REASON" */
+static void take_missing_input(struct lag_debug_reader *reader, struct lag_text rest)
+{
+    struct lag_text name = lag_take_word(&rest);
+
+    if (lag_text_starts_with(rest, "couldn't be accessed"))
+        reader->missing_input = (struct lag_trait){.name = lag_keep_word(reader->base, name),
+                                                   .place = reader->base->place};
 }
 
 /* "ADDRESS connected", or "HOST (ADDRESS) removed". */
@@ -128,6 +147,8 @@ void lag_take_manager_line(struct lag_debug_reader *reader, struct lag_text mess
         take_rule_news(reader, message);
     else if (lag_take_prefix(&message, "set option `task-id' to `"))
         lag_take_index(&message, &reader->rule_submitted);
+    else if (lag_take_prefix(&message, "input file "))
+        take_missing_input(reader, message);
     else if (lag_take_prefix(&message, "Cannot stat file "))
         lag_note_missing_output(reader, lag_text_split(&message, ':'));
     else if (lag_take_prefix(&message, "Failed to read from worker ") ||

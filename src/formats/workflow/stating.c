@@ -269,7 +269,7 @@ static uint32_t add_attempt(struct builder *builder, uint32_t index, uint32_t nt
     uint32_t worker = stating->worker_of_attempt[index];
     bool has_rule = attempt->rule != LAG_NONE;
     uint32_t parent = has_rule ? stating->span_of_rule[attempt->rule]
-                               : category_named(builder, attempt->category);
+                               : category_named(builder, attempt->category ?: "uncategorized");
     LAG_AUTO_FREE char *name = nth ? lag_format("task %u, try %u", attempt->task, nth)
                                    : lag_format("task %u", attempt->task);
     uint32_t span = add_span(builder, TYPE_TASK, parent, name);
