@@ -10,14 +10,18 @@ enum {
     TIMES_THE_USUAL_GAP = 5,
     TIMES_THE_CLOCK_TICK = 3,
     LEAST_HELD = 3,
+    TIMES_THE_LEAST_FOR_TWO_HELD = 3,
     LEAST_RECORDS = 30,
     MOST_PAUSES_TOLD = 4,
+    PERIODS = 80,
 };
 
 struct pause {
     uint32_t node;
     const struct lag_placed_record *before;
     const struct lag_placed_record *after;
+    bool is_long; /* so that fewer requests need have waited */
+    bool is_blamed;
 };
 
 typedef LAG_VECTOR(struct pause) pauses;
@@ -59,6 +63,7 @@ static void find_silences(const struct lag_requests *requests, uint32_t node, st
     for (size_t i = 1; i < order.count && order.count >= LEAST_RECORDS; i++) {
         struct pause pause = {node, &records[order.items[i - 1]], &records[order.items[i]]};
 
+        pause.is_long = length_of(&pause) / TIMES_THE_LEAST_FOR_TWO_HELD >= least;
         if (length_of(&pause) >= least)
             lag_push(into, pause);
     }
@@ -97,16 +102,28 @@ static lag_time wait_in(const struct lag_requests *requests, const struct lag_vi
     return LAG_MAX(pause->after->time - LAG_MAX(last, pause->before->time), 0);
 }
 
-/* Nodes that wait for a paused one fall silent too, but they wake after it. */
-static bool only_waits(const pauses *all, const struct pause *pause, const size_t *held)
+static int compare_by_waking(const void *a, const void *b, void *context)
 {
-    lag_for_each (other, all) {
-        lag_time shared = LAG_MIN(other->after->time, pause->after->time) -
-                          LAG_MAX(other->before->time, pause->before->time);
-        int order = LAG_COMPARE(pause->after->time, other->after->time)
-                        ?: LAG_COMPARE(pause->before->time, other->before->time);
+    const struct pause *left = (const struct pause *)context + *(const uint32_t *)a;
+    const struct pause *right = (const struct pause *)context + *(const uint32_t *)b;
 
-        if (held[other - all->items] >= LEAST_HELD && shared * 2 > length_of(pause) && order > 0)
+    return LAG_COMPARE(left->after->time, right->after->time)
+               ?: LAG_COMPARE(left->before->time, right->before->time);
+}
+
+/* Nodes that wait for a paused one fall silent too, but they wake after it. */
+static bool only_waits(const pauses *all, const lag_indexes *by_waking, size_t at)
+{
+    const struct pause *pause = &all->items[by_waking->items[at]];
+
+    for (size_t i = at; i-- > 0;) {
+        const struct pause *other = &all->items[by_waking->items[i]];
+        lag_time shared = other->after->time - LAG_MAX(other->before->time, pause->before->time);
+
+        if (other->after->time <= pause->before->time)
+            break;
+        if (shared * 2 > length_of(pause) &&
+            compare_by_waking(&by_waking->items[i], &by_waking->items[at], all->items))
             return true;
     }
     return false;
@@ -154,6 +171,30 @@ static int compare_by_length(const void *a, const void *b, void *context)
                ?: LAG_COMPARE(((const struct pause *)a)->before, ((const struct pause *)b)->before);
 }
 
+/* The node's records around the pause. */
+static void draw(struct lag_finding *finding, const struct lag_requests *requests,
+                 const struct pause *pause)
+{
+    const lag_time lengths_shown = 5;
+    lag_time period = length_of(pause) * lengths_shown / PERIODS;
+    lag_time start = pause->before->time - length_of(pause) * (lengths_shown / 2);
+    size_t counts[PERIODS] = {0};
+
+    lag_for_each (record, &requests->records) {
+        if (requests->threads.items[record->thread].node == pause->node && record->time >= start &&
+            record->time < start + period * PERIODS)
+            counts[(record->time - start) / period]++;
+    }
+
+    finding->picture.kind = LAG_PICTURE_ACTIVITY;
+    finding->picture.caption =
+        lag_format("Records of %s in each %s", lag_node_name(requests, pause->node),
+                   lag_say_duration(period).text);
+    for (size_t i = 0; i < PERIODS; i++)
+        lag_push(&finding->picture.dots, (struct lag_dot){(double)(start + (lag_time)i * period),
+                                                          (double)counts[i], LAG_NONE});
+}
+
 static void report(struct lag_request_inquiry *inquiry, pauses *own, lag_delays *delays)
 {
     const struct lag_run *run = inquiry->paths->run;
@@ -188,6 +229,7 @@ static void report(struct lag_request_inquiry *inquiry, pauses *own, lag_delays 
         lag_say_amount(finding->requests, "request").text, lag_say_duration(finding->lost).text);
     finding->start = own->items->before->time;
     finding->end = own->items->after->time;
+    draw(finding, run->requests, own->items);
     lag_cite_worst(finding, run, delays);
 }
 
@@ -209,6 +251,19 @@ static size_t count_held(const struct lag_run *run, const struct pause *pause,
     return count;
 }
 
+static void blame(const struct lag_run *run, pauses *all, const lag_delays *delays)
+{
+    LAG_AUTO_VECTOR lag_indexes suspects = {0};
+
+    for (uint32_t i = 0; i < all->count; i++) {
+        if (count_held(run, &all->items[i], &delays[i]) + all->items[i].is_long >= LEAST_HELD)
+            lag_push(&suspects, i);
+    }
+    lag_sort(&suspects, compare_by_waking, all->items);
+    for (size_t at = 0; at < suspects.count; at++)
+        all->items[suspects.items[at]].is_blamed = !only_waits(all, &suspects, at);
+}
+
 void lag_detect_paused_nodes(struct lag_request_inquiry *inquiry)
 {
     const struct lag_run *run = inquiry->paths->run;
@@ -221,11 +276,9 @@ void lag_detect_paused_nodes(struct lag_request_inquiry *inquiry)
     find_all_silences(run->requests, &all);
 
     LAG_AUTO_FREE lag_delays *delays = find_delays(run, &all);
-    LAG_AUTO_FREE size_t *held = lag_new_array(size_t, all.count);
-    for (size_t i = 0; i < all.count; i++)
-        held[i] = count_held(run, &all.items[i], &delays[i]);
+    blame(run, &all, delays);
     for (size_t i = 0; i < all.count; i++) {
-        if (held[i] >= LEAST_HELD && !only_waits(&all, &all.items[i], held)) {
+        if (all.items[i].is_blamed) {
             lag_push(&own, all.items[i]);
             lag_for_each (delay, &delays[i])
                 lag_push(&own_delays, *delay);
