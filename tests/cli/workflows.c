@@ -220,6 +220,38 @@ static void a_lost_worker_is_the_one_finding(void **state)
     assert_lacks(shell_ok("lagstitch lost-worker"), "slots stood idle");
 }
 
+static void a_worker_can_die_unnoticed(void **state)
+{
+    write_file("logs/transactions",
+               lag_text_of("1798189709000000 9 MANAGER 9 START 0\n"
+                           "1798189709000001 9 WORKER worker-a CONNECTION 10.0.0.2:41\n"
+                           "1798189709000002 9 TASK 1 RUNNING worker-a FIRST_RESOURCES {}\n"
+                           "1798189769000000 9 WORKER worker-a DISCONNECTION EXPLICIT\n"
+                           "1798189769000001 9 TASK 1 READY default FIRST_RESOURCES 2 {}\n"
+                           "1798189769000002 9 MANAGER 9 END 1\n"));
+    write_file(
+        "logs/far.debug",
+        lag_text_of("2026/12/25 09:08:29.00 vine_worker[5]vine: connected to manager m:9123 "
+                    "via local address 192.168.0.7:55\n"
+                    "2026/12/25 09:08:29.00 vine_worker[5]vine: tx: info worker-id worker-a\n"
+                    "2026/12/25 09:08:31.00 vine_worker[5]vine: rx: task 1\n"));
+
+    assert_contains(alarms_of("logs"),
+                    "lost worker|failure|far was lost at 09:08:31, with 1 task under way");
+    assert_lacks(alarms_of("logs/transactions"), "lost worker");
+}
+
+static void a_limit_is_named_if_the_log_names_it(void **state)
+{
+    shell_ok(UNPACK_EXAMPLE "cd wq-run; sed -i"
+                            " -e '/TASK 39 /s/OUTPUT_MISS  139  {}/RESOURCE_EXHAUSTION  143  "
+                            "{\"memory\":[500,\"MB\"]}/'"
+                            " -e '/TASK 15 /s/OUTPUT_MISS/RESOURCE_EXHAUSTION/' flow.wqlog.tr");
+
+    assert_contains(alarms_of("wq-run"), "rule 41 exceeds the limit of 500 MB on memory");
+    assert_contains(alarms_of("wq-run"), "rule 65 hits the limit on a resource");
+}
+
 static void a_manager_needs_no_makeflow(void **state)
 {
     shell_ok(UNPACK_RUNS);
@@ -279,6 +311,8 @@ int main(void)
         IN_SCRATCH(complaints_and_missing_outputs_need_no_trace),
         IN_SCRATCH(limits_and_signals_are_told_apart),
         IN_SCRATCH(a_lost_worker_is_the_one_finding),
+        IN_SCRATCH(a_worker_can_die_unnoticed),
+        IN_SCRATCH(a_limit_is_named_if_the_log_names_it),
         IN_SCRATCH(a_manager_needs_no_makeflow),
         IN_SCRATCH(a_run_without_workers_made_nothing),
         IN_SCRATCH(a_resumed_workflow_is_a_second_run),

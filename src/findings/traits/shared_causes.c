@@ -95,13 +95,18 @@ static bool is_undeclared(const struct toll *toll)
     const struct lag_trait *error = toll->cause->trait;
     struct lag_trait_range inputs = lag_traits_of(toll->run, error->span, LAG_TRAIT_INPUT);
 
+    if (error->kind != LAG_TRAIT_FILE_ERROR || error->name[0] == '/' || toll->blames_resources)
+        return false;
+
     lag_for_each (input, &inputs) {
-        if (lag_text_starts_with(lag_text_of(error->name), input->name))
+        struct lag_text name = lag_text_of(error->name);
+        size_t size = strlen(input->name);
+
+        if (lag_text_starts_with(name, input->name) &&
+            (name.size == size || name.data[size] == '/'))
             return false;
     }
-    return error->kind == LAG_TRAIT_FILE_ERROR && error->name[0] != '/' &&
-           !toll->blames_resources &&
-           (inputs.count || lag_trait_of(toll->run, error->span, LAG_TRAIT_OUTPUT));
+    return inputs.count || lag_trait_of(toll->run, error->span, LAG_TRAIT_OUTPUT);
 }
 
 static const char *missing_output(const struct lag_run *run, const struct lag_trait *trait)

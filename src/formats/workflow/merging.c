@@ -137,18 +137,24 @@ static void fill_course(struct lag_attempt *known, const struct lag_attempt *att
     fill_place(&known->closing, attempt->closing);
 }
 
+/* Only the session's own tasks, since a worker sees few of them. */
 static void index_attempts(struct merger *merger)
 {
     size_t count = merger->whole->attempts.count;
 
-    merger->next = lag_new_indexes(count);
+    merger->next = lag_new_array(uint32_t, count);
     merger->is_matched = lag_new_array(bool, count);
-    for (uint32_t i = (uint32_t)count; i-- > 0;) {
-        uint32_t *first =
-            lag_map_at(&merger->first, merger->whole->attempts.items[i].task, LAG_NONE);
+    lag_for_each (attempt, &merger->session->attempts)
+        lag_map_at(&merger->first, attempt->task, LAG_NONE);
 
-        merger->next[i] = *first;
-        *first = i;
+    for (uint32_t i = (uint32_t)count; i-- > 0 && merger->first.count;) {
+        struct lag_map_slot *first =
+            lag_map_probe(&merger->first, merger->whole->attempts.items[i].task);
+
+        if (!first->used)
+            continue;
+        merger->next[i] = first->value;
+        first->value = i;
     }
 }
 

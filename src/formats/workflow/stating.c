@@ -113,7 +113,7 @@ static void add_workflow(struct builder *builder)
     folder.size -= LAG_MIN(folder.size, lag_text_after_last(folder, '/').size + 1);
     run->name = folder.size ? lag_state_text(&builder->stating, folder) : NULL;
     add_span(builder, TYPE_WORKFLOW, LAG_NONE, "the workflow");
-    cover(&run->spans, 0, whole->start, whole->end);
+    cover(&run->spans, 0, run->start, run->end);
     run->spans.opening[0] = whole->opening;
     run->spans.closing[0] = whole->closing;
     run->spans.outcome[0] = whole->was_aborted ? LAG_OUTCOME_CANCELLED : LAG_OUTCOME_UNKNOWN;
@@ -368,6 +368,13 @@ static int compare_by_start(const void *a, const void *b, void *context)
     return LAG_COMPARE(attempts[left].start, attempts[right].start) ?: LAG_COMPARE(left, right);
 }
 
+/* The clocks of its logs may disagree. */
+static void widen_run(struct lag_run *run, const struct lag_attempt *attempt)
+{
+    run->start = LAG_MIN(run->start, attempt->start);
+    run->end = LAG_MAX(run->end, LAG_MAX(attempt->start, attempt->end));
+}
+
 /* A slot is as many cores as the usual task takes. */
 static void order_attempts(struct builder *builder)
 {
@@ -380,6 +387,7 @@ static void order_attempts(struct builder *builder)
 
         if (attempt->start != LAG_NO_TIME) {
             lag_push(&builder->order, i);
+            widen_run(builder->run, attempt);
             lag_push(&cores, LAG_MIN(attempt->cores, MOST_CORES));
         }
         if (attempt->rule == LAG_NONE && lag_map_tally(&tasks, attempt->task) == 1)

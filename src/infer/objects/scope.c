@@ -37,6 +37,7 @@ struct scoper {
     const struct lag_vocabulary *vocabulary;
     const lag_sources *sources;
     struct lag_scopes *scopes;
+    size_t unstated; /* of the sources: those that runs are inferred from */
     char **paths;
     LAG_VECTOR(struct naming) namings;
     struct lag_map naming_of;
@@ -48,6 +49,9 @@ struct scoper {
 static void note_terms(struct scoper *scoper, uint32_t source, struct lag_range range, bool by_path)
 {
     const struct lag_vocabulary *vocabulary = scoper->vocabulary;
+
+    if (scoper->sources->items[source].is_stated)
+        return;
 
     for (uint32_t i = 0; i < range.count; i++) {
         const struct lag_term *term = &vocabulary->terms.items[range.first + i];
@@ -128,7 +132,8 @@ static bool is_eligible(const struct scoper *scoper, const struct candidate *can
         return false;
 
     for (uint32_t source = 0; source < scoper->sources->count; source++) {
-        if (!is_in_folder(scoper->paths[source], candidate->folder))
+        if (scoper->sources->items[source].is_stated ||
+            !is_in_folder(scoper->paths[source], candidate->folder))
             continue;
         if (scoper->run_of_source[source] != LAG_NONE)
             return false;
@@ -138,13 +143,13 @@ static bool is_eligible(const struct scoper *scoper, const struct candidate *can
     /* Without a word or a second witness, an id must be the only one in every file there is. */
     if (spelling->noun == LAG_NONE ||
         !lag_at_least(candidate->shared, candidate->single, LEAST_SHARING_PERCENT))
-        return candidate->single == scoper->sources->count &&
+        return candidate->single == scoper->unstated &&
                (spelling->noun != LAG_NONE || candidate->shared);
     /* A couple of files in a corner would draw in all the others as their neighbours. */
     size_t naming = candidate->single + candidate->several;
     return lag_at_least(naming, neighbours, LEAST_NAMING_PERCENT) &&
            (naming >= ENOUGH_NAMING_FILES ||
-            lag_at_least(naming, scoper->sources->count, LEAST_PERCENT_OF_ALL_FILES));
+            lag_at_least(naming, scoper->unstated, LEAST_PERCENT_OF_ALL_FILES));
 }
 
 static int compare_candidates(const void *a, const void *b, void *context)
@@ -457,8 +462,10 @@ void lag_scopes_init(struct lag_scopes *scopes, const struct lag_vocabulary *voc
     };
 
     *scopes = (struct lag_scopes){.named_by = lag_new_indexes(vocabulary->names.count)};
-    for (size_t i = 0; i < sources->count; i++)
+    for (size_t i = 0; i < sources->count; i++) {
         scoper.paths[i] = lag_source_path(&sources->items[i]);
+        scoper.unstated += !sources->items[i].is_stated;
+    }
 
     /* Folders of different systems may lie side by side. */
     find_namings(&scoper);
