@@ -5,7 +5,7 @@
     "(?i:pass(?:word|wd|phrase)(?:[_-]?confirm\\w*|[12])?" \
     "|(?<![a-z])pwd)"
 #define KEY                                                                                \
-    "(?:" PASSWORD "|(?i:(?<![a-z])(?:pass|sig|auth)|secret|token|credentials?|signature|" \
+    "(?:" PASSWORD "|(?<=[A-Z\\d])_KEY|(?i:(?<![a-z])(?:pass|sig|auth)|secret|token|credentials?|signature|" \
     "(?:api|access|account|private|secret|signing|encryption|master|licen[cs]e)"           \
     "[ _.-]?key(?:[_-]?id|_base)?|"                                                        \
     "account\\.key\\.[\\w.]+|(?:j|php)sess(?:ion)?id|authorization|cookie))"

@@ -108,6 +108,7 @@ static void secrets_are_masked_as_languages_and_tools_print_them(void **state)
         "[(b'authorization', b'Token s3cr')]",
         "next=a%3Faccess_token%3Ds3cr",
         "SECRET_KEY_BASE=s3cr",
+        "execve([\"STRIPE_KEY=s3cr\"])",
         "password_confirmation=s3cr",
         "GET /maps?key=s3cr0000",
         "app:s3cr@tcp(db:3306)/x",
