@@ -201,10 +201,13 @@ static bool add_to_schema(struct lag_jx *jx, void *builder, struct lag_jx_value 
     }
     for (size_t i = 0; i < item.count; i++) {
         struct lag_jx_value *type = lag_jx_member_at(builder, item.members[i].key);
+        struct lag_jx_value value = item.members[i].value;
 
-        if (type->type != LAG_JX_NULL)
+        /* That the first record lacks a field says nothing of its type. */
+        if (type->type != LAG_JX_NULL &&
+            (value.type == LAG_JX_NULL || !lag_text_is(lag_jx_text(*type), "null")))
             continue;
-        *type = lag_jx_string(jx, lag_text_of(lag_jx_type_name(item.members[i].value)));
+        *type = lag_jx_string(jx, lag_text_of(lag_jx_type_name(value)));
         lag_jx_retain(jx, item);
     }
     return true;

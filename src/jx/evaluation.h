@@ -30,6 +30,9 @@ struct lag_jx_function {
 /* Finds the function, and checks the number and order of its arguments. */
 void lag_jx_resolve_call(struct lag_jx *jx, struct lag_jx_node *call);
 
+/* A string constant, read again with the backslashes that a pattern needs. Else the same node. */
+const struct lag_jx_node *lag_jx_as_pattern(struct lag_jx *jx, const struct lag_jx_node *node);
+
 struct lag_jx_value lag_jx_evaluate(struct lag_jx *jx, const struct lag_jx_node *node,
                                     const struct lag_jx_scope *scope);
 

@@ -79,7 +79,7 @@ static bool is_written_as_pattern(const struct lag_jx_node *node)
 }
 
 /* The dissertation has like(regex, text). Only a constant that looks like a pattern shows that. */
-static void mend_order(struct lag_jx_node *call)
+static void prepare_search(struct lag_jx *jx, struct lag_jx_node *call)
 {
     const struct lag_jx_node *first = call->children[0];
 
@@ -88,6 +88,7 @@ static void mend_order(struct lag_jx_node *call)
         call->children[0] = call->children[1];
         call->children[1] = first;
     }
+    call->children[1] = lag_jx_as_pattern(jx, call->children[1]);
 }
 
 void lag_jx_resolve_call(struct lag_jx *jx, struct lag_jx_node *call)
@@ -100,8 +101,8 @@ void lag_jx_resolve_call(struct lag_jx *jx, struct lag_jx_node *call)
         refuse_name(jx, call->text);
     else if (call->child_count < call->function->least || call->child_count > call->function->most)
         lag_jx_fail(jx, "it is called as %s(%s)", call->function->name, call->function->parameters);
-    else
-        mend_order(call);
+    else if (call->function->give == lag_jx_like || call->function->give == lag_jx_capture)
+        prepare_search(jx, call);
 }
 
 static void refuse_argument(const struct lag_jx_call *call, size_t index, struct lag_jx_value given,

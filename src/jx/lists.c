@@ -5,12 +5,19 @@ struct mapping {
     const struct lag_jx_call *call;
     size_t expression; /* which argument */
     struct lag_jx_sink sink;
+    bool has_begun;
 };
+
+static struct lag_jx_value apply(struct mapping *mapping, struct lag_jx_value item)
+{
+    mapping->has_begun = true;
+    return lag_jx_within(mapping->call, mapping->expression, item);
+}
 
 static bool take_selected(struct lag_jx *jx, void *context, struct lag_jx_value item)
 {
-    const struct mapping *mapping = context;
-    struct lag_jx_value verdict = lag_jx_within(mapping->call, mapping->expression, item);
+    struct mapping *mapping = context;
+    struct lag_jx_value verdict = apply(mapping, item);
 
     if (verdict.type == LAG_JX_BOOLEAN)
         return !verdict.boolean || mapping->sink.take(jx, mapping->sink.context, item);
@@ -21,10 +28,29 @@ static bool take_selected(struct lag_jx *jx, void *context, struct lag_jx_value 
 
 static bool take_projected(struct lag_jx *jx, void *context, struct lag_jx_value item)
 {
-    const struct mapping *mapping = context;
-    struct lag_jx_value value = lag_jx_within(mapping->call, mapping->expression, item);
+    struct mapping *mapping = context;
+    struct lag_jx_value value = apply(mapping, item);
 
     return !lag_jx_failed(jx) && mapping->sink.take(jx, mapping->sink.context, value);
+}
+
+/* Returns false if the second argument is no list, or uses a name that is not there. */
+static bool map_second(const struct lag_jx_call *call, lag_jx_take *take, struct lag_jx_sink sink)
+{
+    struct lag_jx *jx = call->jx;
+    const struct lag_jx_node *second = call->node->children[1];
+    struct mapping mapping = {call, 0, sink};
+
+    if (lag_jx_is_streamed(second)) {
+        lag_jx_iterate(jx, second, call->scope, (struct lag_jx_sink){take, &mapping});
+    } else {
+        struct lag_jx_value list = lag_jx_argument(call, 1);
+
+        if (!lag_jx_is_list(list) && !lag_jx_failed(jx))
+            return false;
+        lag_jx_each(jx, list, (struct lag_jx_sink){take, &mapping});
+    }
+    return mapping.has_begun || !jx->failure.is_absence;
 }
 
 /*
@@ -36,23 +62,17 @@ static void map_in_older_order(const struct lag_jx_call *call, struct lag_jx_val
 {
     struct lag_jx *jx = call->jx;
     struct lag_jx_failure failure = jx->failure;
-    struct mapping mapping = {call, 0, sink};
-    const struct lag_jx_node *second = call->node->children[1];
 
     jx->failure = (struct lag_jx_failure){0};
-
-    struct lag_jx_value list = lag_jx_is_streamed(second) ? first : lag_jx_argument(call, 1);
-    if (lag_jx_is_streamed(second)) {
-        lag_jx_iterate(jx, second, call->scope, (struct lag_jx_sink){take, &mapping});
-    } else if (lag_jx_is_list(list)) {
-        lag_jx_each(jx, list, (struct lag_jx_sink){take, &mapping});
-    } else if (!lag_jx_failed(jx) || jx->failure.is_absence || !failure.message) {
-        lag_jx_forget_failure(jx);
-        jx->failure = failure;
-        failure.message = NULL;
-        lag_jx_each(jx, first, sink);
+    if (map_second(call, take, sink)) {
+        free(failure.message);
+        return;
     }
-    free(failure.message);
+
+    /* The fault then lies with the first. */
+    lag_jx_forget_failure(jx);
+    jx->failure = failure;
+    lag_jx_each(jx, first, sink);
 }
 
 static bool has_comprehension(const struct lag_jx_node *node)

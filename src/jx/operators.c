@@ -190,6 +190,10 @@ struct lag_jx_value lag_jx_operate(struct lag_jx *jx, const struct lag_jx_node *
     bool are_numbers = lag_jx_is_number(left) && lag_jx_is_number(right);
     bool are_strings = left.type == LAG_JX_STRING && right.type == LAG_JX_STRING;
 
+    if (kind == LAG_JX_NODE_AFFIRM)
+        return are_numbers || are_strings
+                   ? left
+                   : lag_jx_fail(jx, "%s cannot have a sign", lag_jx_describe(left));
     if (kind == LAG_JX_NODE_NEGATE)
         return are_numbers ? lag_jx_calculate(jx, LAG_JX_NODE_SUBTRACT, lag_jx_integer(0), left)
                            : lag_jx_fail(jx, "%s cannot be negated", lag_jx_describe(left));

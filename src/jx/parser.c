@@ -274,11 +274,12 @@ static tree parse_operand(struct parser *parser, enum precedence least)
 {
     bool denies = is_at(parser, "not") || is_at(parser, "!");
 
-    if (denies || is_at(parser, "-")) {
+    if (denies || is_at(parser, "-") || is_at(parser, "+")) {
+        enum lag_jx_node_kind kind = is_at(parser, "-") ? LAG_JX_NODE_NEGATE : LAG_JX_NODE_AFFIRM;
         struct lag_text sign = advance(parser);
         tree operand = parse_from(parser, denies ? LAG_MAX(least, OF_NOT) : OF_SIGN);
 
-        return make(parser, denies ? LAG_JX_NODE_NOT : LAG_JX_NODE_NEGATE, sign, &operand, 1);
+        return make(parser, denies ? LAG_JX_NODE_NOT : kind, sign, &operand, 1);
     }
 
     tree operand = parse_primary(parser);

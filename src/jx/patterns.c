@@ -19,6 +19,27 @@ void lag_jx_forget_patterns(struct lag_jx *jx)
     jx->patterns = (struct lag_strings){0};
 }
 
+/* As a plain string "\d+" is "d+", which would quietly find something else. */
+const struct lag_jx_node *lag_jx_as_pattern(struct lag_jx *jx, const struct lag_jx_node *node)
+{
+    LAG_AUTO_VECTOR lag_buffer doubled = {0};
+    LAG_AUTO_VECTOR lag_buffer plain = {0};
+
+    if (node->value.type != LAG_JX_STRING)
+        return node;
+    for (const char *at = node->text.data + 1; at + 1 < lag_text_end(node->text); at++) {
+        if (*at == '\\')
+            lag_append_string(&doubled, lag_is_one_of(*++at, "\\\"/u") ? "\\" : "\\\\");
+        lag_append_char(&doubled, *at);
+    }
+    lag_jx_unescape(lag_buffer_text(&doubled), &plain);
+
+    struct lag_jx_node *pattern = lag_arena_take(jx->arena, sizeof(*pattern));
+    *pattern = *node;
+    pattern->value = lag_jx_string(jx, lag_buffer_text(&plain));
+    return pattern;
+}
+
 /* It is first compiled as it was written, so that an error has the right column. */
 static struct lag_regex *compile(struct lag_jx *jx, struct lag_text text)
 {

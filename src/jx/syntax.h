@@ -33,6 +33,7 @@ enum lag_jx_node_kind {
     LAG_JX_NODE_SLICE, /* a bound that is left out is null */
     LAG_JX_NODE_CALL,
     LAG_JX_NODE_NEGATE,
+    LAG_JX_NODE_AFFIRM, /* a plus in front */
     LAG_JX_NODE_NOT,
     LAG_JX_NODE_AND,
     LAG_JX_NODE_OR,

@@ -133,6 +133,8 @@ static void the_additions_for_log_work(void **state)
          "[12,1500,null,2.57,3]"},
         {"[like(\"a\\nb\", \"a.b\"), like(null, \"a\"), len(\"né\"), len({\"a\":1})]",
          "[true,false,2,1]"},
+        {"schema([{\"a\":null,\"b\":null},{\"a\":1},{\"a\":\"x\"}])",
+         "{\"a\":\"integer\",\"b\":\"null\"}"},
         {"sum(x*x for x in range(4))", "14"},
         {"range(1000000000000)[2:4]", "[2,3]"},
     };
@@ -165,6 +167,7 @@ static void the_older_order_holds_where_it_is_clear(void **state)
     };
     static const char *const errors[][2] = {
         {"select(tasks, n > 1)", "column 8: there is no name"},
+        {"project(tasks, [a, b])", "column 9: there is no name 'tasks'"},
         {"select(5, true)", "where a list is needed"},
     };
 
@@ -207,6 +210,26 @@ static void time_memory_and_depth_are_bounded(void **state)
         shell_ok("python3 -c \"print('(' * 250 + '1' + ')' * 250)\" | lagstitch query"), "1\n");
 }
 
+static void a_plus_in_front_changes_nothing(void **state)
+{
+    assert_string_equal(ask("[+1, 2 - +0.5, +\"a\"]").out, "[1,1.5,\"a\"]\n");
+    assert_contains(ask("+[1]").err, "an array cannot have a sign");
+}
+
+static void a_pattern_keeps_its_backslashes(void **state)
+{
+    static const char *const values[][2] = {
+        {"capture(\"did 12 ms\", \"(\\d+) ms\")", "[\"12\"]"},
+        {"[like(\"axb\", \"a\\.b\"), like(\"a.b\", \"a\\\\.b\"), like(\"a b\", \"\\bb\")]",
+         "[false,true,true]"},
+        {"like(\"\\\"é/\\n\", \"^\\\"\\u00e9\\/\\n\")", "true"},
+        {"[like(\"^\\d\", t) for t in [\"1\", \"d\"]]", "[true,false]"},
+        {"\"\\d\"", "\"d\""},
+    };
+
+    expect_values(values, LAG_COUNT_OF(values));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +239,8 @@ int main(void)
         IN_SCRATCH(the_older_order_holds_where_it_is_clear),
         IN_SCRATCH(an_error_points_at_its_column),
         IN_SCRATCH(time_memory_and_depth_are_bounded),
+        IN_SCRATCH(a_plus_in_front_changes_nothing),
+        IN_SCRATCH(a_pattern_keeps_its_backslashes),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
