@@ -135,6 +135,8 @@ static void cancel(int number)
 /* False at the end of input. Ctrl-C gives an empty query. */
 static bool read_query(lag_buffer *ret)
 {
+    long depth = 0;
+
     ret->count = 0;
     is_cancelled = false;
     do {
@@ -146,7 +148,8 @@ static bool read_query(lag_buffer *ret)
             return is_cancelled;
         }
         lag_append_format(ret, "%s%s", ret->count ? "\n" : "", line);
-    } while (is_unfinished(lag_buffer_text(ret)));
+        depth = open_brackets_after(depth, lag_text_of(line));
+    } while (depth > 0);
     return true;
 }
 

@@ -73,81 +73,100 @@ static struct lag_text take_binding(struct lag_text *source)
     return name;
 }
 
-static struct lag_jx_value evaluate(struct querying *querying, struct lag_text source)
+static struct lag_jx_value names_of(struct querying *querying)
 {
-    return lag_jx_run(&querying->jx, source, lag_jx_built(&querying->jx, &querying->variables));
+    return lag_jx_built(&querying->jx, &querying->variables);
 }
 
-static bool print_result(struct querying *querying, struct lag_text source)
+static void print_result(struct querying *querying, struct lag_text source)
 {
     struct session *session = querying->session;
     struct lag_jx *jx = &querying->jx;
-    struct lag_arena before = jx->passing;
-    struct lag_jx_value value = evaluate(querying, source);
+    struct lag_jx_value value = lag_jx_run_lazily(jx, source, names_of(querying));
 
     end_progress();
     if (!lag_jx_failed(jx))
         (session->settings.json ? print_value_as_json : print_value)(
             &session->output, jx, value, most_items(&session->settings, ITEMS_FOR_PEOPLE));
     lag_output_flush(&session->output);
-    lag_arena_rewind(&jx->passing, before);
-    if (lag_jx_failed(jx))
-        tell_failure(jx, source, NULL);
-    return !lag_jx_failed(jx);
+}
+
+static void keep_result(struct querying *querying, struct lag_text name, struct lag_text source)
+{
+    struct lag_jx *jx = &querying->jx;
+    struct lag_jx_value value = lag_jx_run(jx, source, names_of(querying));
+
+    if (!lag_jx_failed(jx))
+        *lag_jx_member_at(&querying->variables, lag_jx_text(lag_jx_string(jx, name))) = value;
+}
+
+/* The source lies within the whole, from whose start a fault is counted. The name may be empty. */
+static bool answer_part(struct querying *querying, struct lag_text whole, struct lag_text name,
+                        struct lag_text source)
+{
+    struct lag_jx *jx = &querying->jx;
+    struct lag_arena before = jx->passing;
+
+    if (name.size)
+        keep_result(querying, name, source);
+    else
+        print_result(querying, source);
+    if (!name.size || lag_jx_failed(jx))
+        lag_arena_rewind(&jx->passing, before);
+    if (!lag_jx_failed(jx))
+        return true;
+
+    if (jx->failure.position != SIZE_MAX)
+        jx->failure.position += (size_t)(source.data - whole.data);
+    tell_failure(jx, whole, NULL);
+    return false;
+}
+
+static bool answer_within(struct querying *querying, struct lag_text whole, struct lag_text source)
+{
+    if (!source.size || source.data[0] == '#')
+        return true;
+
+    struct lag_text name = take_binding(&source);
+    return answer_part(querying, whole, name, source);
 }
 
 bool answer(struct querying *querying, struct lag_text source)
 {
-    struct lag_jx *jx = &querying->jx;
-    struct lag_text name = take_binding(&source);
-    struct lag_arena before = jx->passing;
-
-    if (!name.size)
-        return print_result(querying, source);
-
-    struct lag_jx_value value = evaluate(querying, source);
-    if (lag_jx_failed(jx)) {
-        lag_arena_rewind(&jx->passing, before);
-        tell_failure(jx, source, NULL);
-        return false;
-    }
-    *lag_jx_member_at(&querying->variables, lag_jx_text(lag_jx_string(jx, name))) = value;
-    return true;
+    return answer_within(querying, source, source);
 }
 
-bool is_unfinished(struct lag_text source)
+long open_brackets_after(long depth, struct lag_text line)
 {
     bool is_in_string = false;
-    bool is_in_comment = false;
-    long depth = 0;
 
-    for (size_t i = 0; i < source.size; i++) {
-        char c = source.data[i];
+    for (size_t i = 0; i < line.size && (is_in_string || line.data[i] != '#'); i++) {
+        char c = line.data[i];
 
-        if (is_in_comment || (c == '#' && !is_in_string))
-            is_in_comment = c != '\n';
-        else if (c == '"' || is_in_string)
+        if (c == '"' || is_in_string)
             is_in_string ^= c == '"';
         else
             depth += lag_is_one_of(c, "([{") - lag_is_one_of(c, ")]}");
         i += is_in_string && c == '\\';
     }
-    return depth > 0 && !is_in_string;
+    return is_in_string ? 0 : depth;
 }
 
 /* Each query ends with its line, or with the line that closes its brackets. */
 static bool answer_script(struct querying *querying, struct lag_text script)
 {
-    for (const char *start = script.data; script.size;) {
-        struct lag_text line = lag_text_trim(lag_text_split(&script, '\n'));
-        struct lag_text source =
-            lag_text_trim(lag_text_between(start, script.size ? script.data : lag_text_end(line)));
+    for (struct lag_text rest = script; rest.size && !querying->session->output.error;) {
+        const char *start = rest.data;
+        struct lag_text line;
+        long depth = 0;
 
-        if (script.size && is_unfinished(source))
-            continue;
-        if (source.size && source.data[0] != '#' && !answer(querying, source))
+        do {
+            line = lag_text_split(&rest, '\n');
+            depth = open_brackets_after(depth, line);
+        } while (depth > 0 && rest.size);
+        if (!answer_within(querying, script,
+                           lag_text_trim(lag_text_between(start, lag_text_end(line)))))
             return false;
-        start = script.data;
     }
     return true;
 }
@@ -168,7 +187,8 @@ static bool load_context(struct querying *querying, const char *path)
     if (!read_text(querying->session, path, &text))
         return false;
 
-    struct lag_jx_value context = evaluate(querying, lag_buffer_text(&text));
+    struct lag_jx_value context =
+        lag_jx_run(&querying->jx, lag_buffer_text(&text), names_of(querying));
     if (lag_jx_failed(&querying->jx))
         tell_failure(&querying->jx, lag_buffer_text(&text), path);
     else if (context.type != LAG_JX_OBJECT)
@@ -193,7 +213,8 @@ static bool answer_all(struct querying *querying)
     }
 
     if (expression && strcmp(expression, LAG_STANDARD_INPUT) != 0)
-        return print_result(querying, lag_text_of(expression));
+        return answer_part(querying, lag_text_of(expression), lag_text_of(""),
+                           lag_text_of(expression));
     if (expression || !isatty(STDIN_FILENO))
         return read_text(querying->session, LAG_STANDARD_INPUT, &script) &&
                answer_script(querying, lag_buffer_text(&script));

@@ -14,8 +14,8 @@ struct querying {
  */
 bool answer(struct querying *querying, struct lag_text source);
 
-/* Whether a bracket is still open, so that the next line belongs to the query. */
-bool is_unfinished(struct lag_text source);
+/* Given those before the line. While one is open, and no string is, the query goes on. */
+long open_brackets_after(long depth, struct lag_text line);
 
 /* Reads queries from the terminal until its end. */
 void run_prompt(struct querying *querying);

@@ -71,5 +71,10 @@ void print_value_as_json(struct lag_output *output, struct lag_jx *jx, struct la
                          size_t most)
 {
     put_value(output, jx, value, most);
-    lag_end_line(output);
+
+    /* Of an answer that failed, only what has gone out already is seen. */
+    if (lag_jx_failed(jx))
+        output->pending.count = 0;
+    else
+        lag_end_line(output);
 }

@@ -27,10 +27,14 @@ static void append_brief(lag_buffer *into, struct lag_jx_value value, size_t roo
         return;
     }
     lag_append_char(into, value.type == LAG_JX_OBJECT ? '{' : '[');
-    if (value.type == LAG_JX_STREAM || (depth == DEEPEST_OUTLINE && value.count))
+    if (value.type == LAG_JX_STREAM)
         lag_append_string(into, "...");
-    for (size_t i = 0; depth < DEEPEST_OUTLINE && i < value.count && into->count <= room; i++) {
+    for (size_t i = 0; i < value.count; i++) {
         lag_append_string(into, i ? ", " : "");
+        if (depth == DEEPEST_OUTLINE || into->count > room) {
+            lag_append_string(into, "...");
+            break;
+        }
         if (!is_array)
             lag_append_format(into, "%.*s: ", LAG_TEXT_ARGS(value.members[i].key));
         append_brief(into, is_array ? value.items[i] : value.members[i].value, room, depth + 1);
@@ -111,6 +115,27 @@ static void print_row(struct printer *printer, const struct lag_jx_builder *colu
     }
 }
 
+static bool is_in_every_row(struct lag_jx_value rows, struct lag_text key)
+{
+    for (size_t i = 0; i < rows.count; i++) {
+        if (!lag_jx_find(rows.items[i], key))
+            return false;
+    }
+    return true;
+}
+
+/* Rows of many kinds, as the metalogs of a folder, still make a table of what they share. */
+static void keep_shared_columns(struct lag_jx_value rows, struct lag_jx_builder *columns)
+{
+    size_t kept = 0;
+
+    lag_for_each (column, &columns->members) {
+        if (is_in_every_row(rows, column->key))
+            columns->members.items[kept++] = *column;
+    }
+    columns->members.count = kept;
+}
+
 static bool print_table(struct printer *printer, struct lag_jx_value rows, size_t indent)
 {
     LAG_JX_AUTO_BUILDER struct lag_jx_builder columns = {0};
@@ -120,6 +145,10 @@ static bool print_table(struct printer *printer, struct lag_jx_value rows, size_
             return false;
     }
     measure_columns(printer, rows, &columns);
+
+    size_t column_count = columns.members.count;
+    if (column_count > MOST_COLUMNS)
+        keep_shared_columns(rows, &columns);
     if (!columns.members.count || columns.members.count > MOST_COLUMNS)
         return false;
 
@@ -130,6 +159,9 @@ static bool print_table(struct printer *printer, struct lag_jx_value rows, size_
         lag_set_style(printer->output, LAG_STYLE_PLAIN);
         lag_end_line(printer->output);
     }
+    if (columns.members.count < column_count)
+        lag_put(printer->output, "%*s%s that only some rows have; --json prints all\n", (int)indent,
+                "", lag_say_amount(column_count - columns.members.count, "more column").text);
     return true;
 }
 
@@ -161,6 +193,8 @@ static void print_list(struct printer *printer, struct lag_jx_value list, size_t
     free(head.items.items);
     if (lag_jx_failed(printer->jx))
         return;
+    if (!head.count)
+        lag_put(printer->output, "%*s[]\n", (int)indent, "");
 
     bool is_table = print_table(printer, shown, indent);
     for (size_t i = 0; !is_table && i < shown.count && !printer->output->error; i++) {

@@ -186,7 +186,7 @@ static struct lag_jx_value cut(struct lag_jx *jx, struct lag_jx_value list, int6
                                  .items = list.items + first};
 }
 
-/* An expression that makes a list, as a stream that lasts for one subscript. */
+/* An expression that makes a list, as a stream that lasts no longer than its scope. */
 struct pending {
     struct lag_jx_stream stream;
     const struct lag_jx_node *node;
@@ -199,6 +199,17 @@ static void each_pending(struct lag_jx *jx, const struct lag_jx_stream *stream,
     const struct pending *pending = (const struct pending *)stream;
 
     lag_jx_iterate(jx, pending->node, pending->scope, sink);
+}
+
+struct lag_jx_value lag_jx_defer(struct lag_jx *jx, const struct lag_jx_node *node,
+                                 struct lag_jx_value variables)
+{
+    struct lag_jx_scope *scope = lag_arena_take(jx->arena, sizeof(*scope));
+    struct pending *pending = lag_arena_take(jx->arena, sizeof(*pending));
+
+    *scope = (struct lag_jx_scope){NULL, variables};
+    *pending = (struct pending){{each_pending}, node, scope};
+    return (struct lag_jx_value){LAG_JX_STREAM, .stream = &pending->stream};
 }
 
 static struct lag_jx_value item_of(struct lag_jx *jx, struct lag_jx_value list, int64_t index)

@@ -47,6 +47,10 @@ bool lag_jx_is_streamed(const struct lag_jx_node *node);
 struct lag_jx_value lag_jx_gather(struct lag_jx *jx, const struct lag_jx_node *node,
                                   const struct lag_jx_scope *scope);
 
+/* The same as a stream, which is worked out when it is gone through. */
+struct lag_jx_value lag_jx_defer(struct lag_jx *jx, const struct lag_jx_node *node,
+                                 struct lag_jx_value variables);
+
 /* A stream as an array; anything else as it is. */
 struct lag_jx_value lag_jx_settle(struct lag_jx *jx, struct lag_jx_value value);
 

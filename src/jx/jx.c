@@ -24,13 +24,26 @@ void lag_jx_deinit(struct lag_jx *jx)
     lag_arena_deinit(&jx->lasting);
 }
 
-struct lag_jx_value lag_jx_run(struct lag_jx *jx, struct lag_text source,
-                               struct lag_jx_value variables)
+static const struct lag_jx_node *start(struct lag_jx *jx, struct lag_text source)
 {
     lag_jx_forget_failure(jx);
     jx->deadline = lag_now() + jx->host.timeout;
+    return lag_jx_parse(jx, lag_jx_text(lag_jx_string(jx, source)));
+}
 
-    const struct lag_jx_node *tree = lag_jx_parse(jx, lag_jx_text(lag_jx_string(jx, source)));
+struct lag_jx_value lag_jx_run(struct lag_jx *jx, struct lag_text source,
+                               struct lag_jx_value variables)
+{
+    return lag_jx_evaluate(jx, start(jx, source), &(struct lag_jx_scope){NULL, variables});
+}
+
+struct lag_jx_value lag_jx_run_lazily(struct lag_jx *jx, struct lag_text source,
+                                      struct lag_jx_value variables)
+{
+    const struct lag_jx_node *tree = start(jx, source);
+
+    if (!lag_jx_failed(jx) && lag_jx_is_streamed(tree))
+        return lag_jx_defer(jx, tree, variables);
     return lag_jx_evaluate(jx, tree, &(struct lag_jx_scope){NULL, variables});
 }
 

@@ -75,6 +75,10 @@ void lag_jx_deinit(struct lag_jx *jx);
 struct lag_jx_value lag_jx_run(struct lag_jx *jx, struct lag_text source,
                                struct lag_jx_value variables);
 
+/* Likewise, but a list may come as a stream that does the work, and fails, only as it is read. */
+struct lag_jx_value lag_jx_run_lazily(struct lag_jx *jx, struct lag_text source,
+                                      struct lag_jx_value variables);
+
 /* Returns null, for the caller to return. */
 struct lag_jx_value lag_jx_fail(struct lag_jx *jx, const char *format, ...) LAG_PRINTF(2, 3);
 

@@ -187,7 +187,7 @@ static void time_memory_and_depth_are_bounded(void **state)
 {
     assert_contains(shell("lagstitch query --timeout 50ms 'len(range(1000000000000))'").err,
                     "raise --timeout");
-    assert_contains(shell("lagstitch query --max-memory 8MiB 'range(1000000000000)'").err,
+    assert_contains(shell("lagstitch query --max-memory 8MiB 'sort(range(1000000000000))'").err,
                     "raise --max-memory");
     assert_string_equal(
         shell_ok(

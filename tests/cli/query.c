@@ -161,6 +161,40 @@ static void the_prompt_completes_remembers_and_survives(void **state)
     assert_contains(read_file("state/lagstitch/history"), "nope");
 }
 
+static void an_answer_is_printed_as_it_is_found(void **state)
+{
+    assert_string_equal(
+        shell("lagstitch query --json --max-memory 1MiB 'range(1000000000000)' | head -c 6").out,
+        "[0,1,2");
+    assert_contains(value_of("--max-memory 1MiB", "[{`n`: n} for n in range(200100)]"),
+                    "200,000 more items");
+    assert_string_equal(value_of("", "select([{`n`: 1}], n > 1)"), "[]\n");
+
+    struct result failed = shell("lagstitch query --json '[1 / n for n in [1, 0]]'");
+    assert_int_equal(failed.status, 1);
+    assert_string_equal(failed.out, "");
+}
+
+static void what_is_left_out_is_marked(void **state)
+{
+    assert_contains(value_of("", "[range(1000)]"), ", ...]\n");
+    assert_string_equal(
+        value_of("", "[{`id`: n, `k` + k + n: 1 for k in range(15)} for n in range(2)]"),
+        "id\n0\n1\n30 more columns that only some rows have; --json prints all\n");
+}
+
+static void a_fault_in_a_script_has_its_line_and_column(void **state)
+{
+    write_file("script", lag_text_of("1\n[\"(\", # [\n 2]\nx = 2 + nope\n3\n"));
+
+    struct result result = shell("lagstitch query --json < script");
+    assert_string_equal(result.out, "1\n[\"(\",2]\n");
+    assert_contains(result.err, "query:4:9: there is no name 'nope'\n  x = 2 + nope\n");
+    assert_contains(shell("lagstitch query -d 'x = nope' 1").err, "column 5: ");
+    assert_string_equal(
+        shell_ok("{ echo 'len(['; seq -f %g, 200000; echo '])'; } | lagstitch query"), "200000\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +208,9 @@ int main(void)
         IN_SCRATCH(people_get_tables_and_outlines),
         IN_SCRATCH(names_come_from_contexts_definitions_and_scripts),
         IN_SCRATCH(the_prompt_completes_remembers_and_survives),
+        IN_SCRATCH(an_answer_is_printed_as_it_is_found),
+        IN_SCRATCH(what_is_left_out_is_marked),
+        IN_SCRATCH(a_fault_in_a_script_has_its_line_and_column),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
