@@ -192,6 +192,7 @@ struct survey {
     LAG_VECTOR(struct long_array) arrays;
     LAG_VECTOR(uint64_t) cuts; /* of the outermost array that is open */
     size_t depth;
+    size_t deepest;
     size_t array_depth; /* of that; 0 if there is none */
     size_t array_start; /* in the skeleton, after its bracket */
     size_t ordinal;
@@ -257,6 +258,7 @@ static void see_sign(struct survey *survey, const struct lag_window *window, siz
     } else if (sign == '[' || sign == '{') {
         survey->depth++;
     } else if (sign == ']' || sign == '}') {
+        survey->deepest = LAG_MAX(survey->deepest, survey->depth);
         if (survey->depth == survey->array_depth)
             close_array(survey, offset);
         survey->is_closed = !--survey->depth;
@@ -334,6 +336,8 @@ enum lag_jx_reading lag_jx_read_document(struct lag_jx *jx, const struct lag_jx_
 
     lag_for_each (array, &survey.arrays)
         *arrays++ = *array;
+    if (reading == LAG_JX_READ_WHOLE && survey.deepest > LAG_JX_DEEPEST)
+        reading = LAG_JX_READ_TOO_DEEP;
     if (reading == LAG_JX_READ_WHOLE && !convert_text(&converter, &survey.skeleton, ret))
         reading = LAG_JX_READ_DAMAGED;
     free(survey.skeleton.items);

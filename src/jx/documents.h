@@ -18,6 +18,7 @@ enum lag_jx_reading {
     LAG_JX_READ_WHOLE,
     LAG_JX_READ_OTHER_TEXT, /* as a log, or JSON Lines */
     LAG_JX_READ_DAMAGED,
+    LAG_JX_READ_TOO_DEEP,
 };
 
 enum lag_jx_reading lag_jx_read_document(struct lag_jx *jx, const struct lag_jx_source *source,

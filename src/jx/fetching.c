@@ -14,14 +14,19 @@ static struct lag_jx_value view(struct lag_jx *jx, enum lag_jx_view kind, struct
     if (lag_jx_failed(jx))
         return (struct lag_jx_value){0};
 
+    struct lag_arena before = jx->lasting;
     jx->arena = &jx->lasting;
 
     struct lag_jx_value value = jx->host.view(jx, kind, path.data);
     jx->arena = arena;
-    if (!lag_jx_failed(jx)) {
-        lag_intern(&jx->viewed, lag_text_of(key));
-        lag_push(&jx->views, value);
+
+    /* What was read in vain would count against every later query at a prompt. */
+    if (lag_jx_failed(jx)) {
+        lag_arena_rewind(&jx->lasting, before);
+        return (struct lag_jx_value){0};
     }
+    lag_intern(&jx->viewed, lag_text_of(key));
+    lag_push(&jx->views, value);
     return value;
 }
 

@@ -195,6 +195,54 @@ static void a_fault_in_a_script_has_its_line_and_column(void **state)
         shell_ok("{ echo 'len(['; seq -f %g, 200000; echo '])'; } | lagstitch query"), "200000\n");
 }
 
+static void fields_have_the_types_of_their_looks(void **state)
+{
+    write_file(
+        "a.log",
+        lag_text_of("time=2026-03-02T10:00:00Z msg=a a=true b=1e-05 c=12e3 d=-007 e=00.5 f=-0.25 "
+                    "g=1772445600.123456789\n"));
+
+    assert_string_equal(value_of("--json", "values(fetch(`a.log`)[`messages`][0][`fields`])"),
+                        "[true,1e-05,`12e3`,`-007`,`00.5`,-0.25,`1772445600.123456789`]\n");
+}
+
+static void a_log_of_one_line_or_none_is_a_log(void **state)
+{
+    write_file("a.jsonl", lag_text_of("{\"time\":\"2026-03-02T10:00:00Z\",\"msg\":\"paid\"}\n"));
+    shell_ok("gzip < a.jsonl > a.log.1.gz && cp a.jsonl a.log.json && : > empty.log");
+
+    assert_string_equal(
+        value_of("--json",
+                 "[fetch(p)[`messages`][0][`message`] for p in [`a.jsonl`, `a.log.1.gz`]]"),
+        "[`paid`,`paid`]\n");
+    assert_string_equal(value_of("", "fetch(`a.log.json`)[`msg`]"), "paid\n");
+    assert_string_equal(value_of("2>&1", "fetch(`empty.log`)[`messages`]"), "[]\n");
+}
+
+static void a_document_may_be_256_deep(void **state)
+{
+    shell_ok("for n in 256 257; do python3 -c \"print('[' * $n + ']' * $n)\" > $n.json; done");
+
+    assert_string_equal(value_of("", "len(fetch(`256.json`))"), "1\n");
+    assert_contains(shell("lagstitch query 'fetch(\"257.json\")'").err,
+                    "257.json: its JSON is nested more than 256 deep");
+}
+
+static void the_prompt_recovers_from_a_fetch_that_was_too_large(void **state)
+{
+    shell_ok(
+        "python3 -c 'import json; print(json.dumps({n: n for n in range(99999)}))' > big.json");
+    shell_ok("mkdir bin && printf '#!/bin/sh\\nexec %s \"$@\" --max-memory 1MiB\\n' \"$(command -v "
+             "lagstitch)\" > bin/lagstitch && chmod +x bin/lagstitch");
+
+    const char *screen = shell_ok(
+        "PATH=$PWD/bin:$PATH XDG_STATE_HOME=$PWD/state python3 $ROOT/tests/support/terminal.py "
+        "'fetch(\"big.json\")' '# a remark' 'sum(range(10))'");
+    assert_contains(screen, "raise --max-memory");
+    assert_contains(screen, "# a remark\r\njx> ");
+    assert_contains(screen, "\n45\r\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -211,6 +259,10 @@ int main(void)
         IN_SCRATCH(an_answer_is_printed_as_it_is_found),
         IN_SCRATCH(what_is_left_out_is_marked),
         IN_SCRATCH(a_fault_in_a_script_has_its_line_and_column),
+        IN_SCRATCH(fields_have_the_types_of_their_looks),
+        IN_SCRATCH(a_log_of_one_line_or_none_is_a_log),
+        IN_SCRATCH(a_document_may_be_256_deep),
+        IN_SCRATCH(the_prompt_recovers_from_a_fetch_that_was_too_large),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -107,16 +107,41 @@ static struct lag_shelved *shelve(struct browsing *browsing, const struct lag_co
     return shelved;
 }
 
+enum naming {
+    NAMED_OTHERWISE,
+    NAMED_AS_JSON,
+    NAMED_AS_LOG,
+};
+
+/* Only its name tells a log of one JSON line from a document. The last known suffix counts. */
+static enum naming naming_of(const char *path)
+{
+    struct lag_text rest = lag_text_after_last(lag_text_of(path), '/');
+    enum naming naming = NAMED_OTHERWISE;
+
+    lag_text_split(&rest, '.');
+    while (rest.size) {
+        struct lag_text suffix = lag_text_split(&rest, '.');
+
+        if (lag_text_listed(suffix, "json"))
+            naming = NAMED_AS_JSON;
+        else if (lag_text_listed(suffix, "log jsonl ndjson"))
+            naming = NAMED_AS_LOG;
+    }
+    return naming;
+}
+
 /* In a list only metalogs stand for themselves, so that every item has a type. */
 static struct lag_jx_value describe(struct browsing *browsing, const struct lag_content *content,
                                     struct lag_shelved *shelved)
 {
     const char *type = lag_profile_type_of(content);
     struct lag_jx_value document = {0};
-    bool is_named_json =
-        strstr(lag_text_after_last(lag_text_of(shelved->source.name), '/').data, ".json");
+    enum naming naming = naming_of(shelved->source.name);
+    bool must_be_json = naming == NAMED_AS_JSON && !browsing->is_many;
 
-    if (type || content->stream || (browsing->is_many && !is_named_json))
+    if (type || content->stream || naming == NAMED_AS_LOG ||
+        (browsing->is_many && naming != NAMED_AS_JSON))
         return lag_make_metalog(browsing->jx, shelved, type);
 
     enum lag_jx_reading reading =
@@ -126,7 +151,12 @@ static struct lag_jx_value describe(struct browsing *browsing, const struct lag_
 
     if (reading == LAG_JX_READ_WHOLE && (is_metalog || !browsing->is_many))
         return document;
-    if (reading == LAG_JX_READ_DAMAGED && is_named_json && !browsing->is_many)
+    if (reading == LAG_JX_READ_TOO_DEEP && must_be_json)
+        return lag_jx_fail(
+            browsing->jx,
+            "%s: its JSON is nested more than %d deep; take out the part that you need with jq",
+            shelved->source.name, LAG_JX_DEEPEST);
+    if (reading == LAG_JX_READ_DAMAGED && must_be_json)
         return lag_jx_fail(browsing->jx, "%s: its JSON is damaged or cut short; check it with jq",
                            shelved->source.name);
     return lag_make_metalog(browsing->jx, shelved, NULL);

@@ -1,4 +1,5 @@
 /* A log as an object: its type, its properties, its links, and its messages as a stream. */
+#include <float.h>
 #include <libgen.h>
 
 #include "pipeline/query/library.h"
@@ -17,7 +18,38 @@ static struct lag_jx_value string_or_null(struct lag_jx *jx, struct lag_text tex
     return text.size ? lag_jx_string(jx, text) : (struct lag_jx_value){0};
 }
 
-/* A field that reads as a number is one, unless that would lose a digit. */
+static size_t count_digits(struct lag_text text)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < text.size && lag_to_lower(text.data[i]) != 'e'; i++)
+        count += lag_is_digit(text.data[i]) && (count || text.data[i] != '0');
+    return count;
+}
+
+/* Not so a postal code with its zeros, an id that is too long, or a hexadecimal one with an e. */
+static bool is_written_as_number(struct lag_text text, struct lag_jx_value number)
+{
+    struct lag_text digits = lag_text_skip(text, text.data[0] == '-');
+
+    if (!lag_is_digit(digits.data[0]) || (digits.data[0] == '0' && lag_is_digit(digits.data[1])))
+        return false;
+    return number.type == LAG_JX_INTEGER ||
+           (strpbrk(digits.data, ".+-") && count_digits(digits) <= DBL_DECIMAL_DIG);
+}
+
+/* A record keeps its fields as text, so their types go by their looks. The text ends in a NUL. */
+static struct lag_jx_value make_field(struct lag_jx *jx, struct lag_text text)
+{
+    struct lag_jx_value number;
+
+    if (lag_text_is(text, "true") || lag_text_is(text, "false"))
+        return lag_jx_boolean(text.data[0] == 't');
+    if (lag_jx_parse_number(text, &number) && is_written_as_number(text, number))
+        return number;
+    return lag_jx_string(jx, text);
+}
+
 static struct lag_jx_value make_fields(struct telling *telling, struct lag_text logfmt)
 {
     LAG_JX_AUTO_BUILDER struct lag_jx_builder builder = {0};
@@ -26,14 +58,9 @@ static struct lag_jx_value make_fields(struct telling *telling, struct lag_text 
     lag_read_logfmt(logfmt, &telling->fields);
     for (size_t i = 0; i < telling->fields.extents.count; i++) {
         struct lag_field field = lag_field_at(&telling->fields, i);
-        struct lag_jx_value value;
-        bool is_number =
-            lag_jx_parse_number(field.value, &value) && field.value.data[0] != '+' &&
-            (value.type == LAG_JX_INTEGER ? field.value.data[0] != '0' || field.value.size == 1
-                                          : lag_text_has(field.value, '.'));
 
         *lag_jx_member_at(&builder, lag_jx_text(lag_jx_string(telling->jx, field.key))) =
-            is_number ? value : lag_jx_string(telling->jx, field.value);
+            make_field(telling->jx, field.value);
     }
     return lag_jx_built(telling->jx, &builder);
 }
@@ -79,6 +106,7 @@ static bool tell_records(void *context, struct lag_content *content)
     struct lag_intake *intake = telling->shelved->intake;
     LAG_CLEANUP(lag_text_log_deinit) struct lag_text_log log;
     struct lag_record record;
+    bool is_empty = !content->window->size;
 
     lag_intake_start_text(intake, content, &log);
     while (telling->goes_on && lag_text_log_next(&log, UINT64_MAX, &record)) {
@@ -90,7 +118,7 @@ static bool tell_records(void *context, struct lag_content *content)
         else
             telling->goes_on = lag_jx_step(telling->jx);
     }
-    if (!telling->shelved->was_read && telling->goes_on)
+    if (!telling->shelved->was_read && telling->goes_on && !is_empty)
         lag_account_for_text(telling->shelved->library->account, content->name, &log, true);
     return telling->goes_on;
 }
