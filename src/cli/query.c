@@ -84,7 +84,9 @@ static void print_result(struct querying *querying, struct lag_text source)
     struct lag_jx *jx = &querying->jx;
     struct lag_jx_value value = lag_jx_run_lazily(jx, source, names_of(querying));
 
-    end_progress();
+    /* A stream has its work yet to do, so its printer ends the progress line. */
+    if (value.type != LAG_JX_STREAM)
+        end_progress();
     if (!lag_jx_failed(jx))
         (session->settings.json ? print_value_as_json : print_value)(
             &session->output, jx, value, most_items(&session->settings, ITEMS_FOR_PEOPLE));

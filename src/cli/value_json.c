@@ -1,3 +1,4 @@
+#include "cli/messages.h"
 #include "cli/value_printer.h"
 #include "report/json.h"
 
@@ -20,6 +21,7 @@ static void flush_if_full(struct lag_output *output)
         return;
 
     char last = output->pending.items[--output->pending.count];
+    end_progress();
     lag_output_flush(output);
     lag_append_char(&output->pending, last);
 }
@@ -71,6 +73,7 @@ void print_value_as_json(struct lag_output *output, struct lag_jx *jx, struct la
                          size_t most)
 {
     put_value(output, jx, value, most);
+    end_progress();
 
     /* Of an answer that failed, only what has gone out already is seen. */
     if (lag_jx_failed(jx))

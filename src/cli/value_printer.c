@@ -1,6 +1,7 @@
 #include "cli/value_printer.h"
 
 #include "base/units.h"
+#include "cli/messages.h"
 
 enum {
     GAP = 2,
@@ -188,6 +189,7 @@ static void print_list(struct printer *printer, struct lag_jx_value list, size_t
     struct head head = {.most = most};
 
     lag_jx_each(printer->jx, list, (struct lag_jx_sink){take_head, &head});
+    end_progress();
 
     struct lag_jx_value shown = lag_jx_array(printer->jx, head.items.items, head.items.count);
     free(head.items.items);

@@ -196,8 +196,9 @@ struct survey {
     size_t array_depth; /* of that; 0 if there is none */
     size_t array_start; /* in the skeleton, after its bracket */
     size_t ordinal;
-    uint64_t copied;  /* up to this offset, all is copied or passed over */
-    uint64_t escaped; /* the offset of the byte after a backslash */
+    uint64_t item_start; /* the offset of the last bracket or comma of that array */
+    uint64_t copied;     /* up to this offset, all is copied or passed over */
+    uint64_t escaped;    /* the offset of the byte after a backslash */
     bool is_in_string;
     bool is_closed;
 };
@@ -211,17 +212,41 @@ static void copy_up_to(struct survey *survey, const struct lag_window *window, u
     survey->copied = offset;
 }
 
+static void check_item_size(const struct survey *survey, uint64_t end)
+{
+    if (end - survey->item_start - 1 > survey->source->size_limit)
+        lag_jx_fail(survey->jx, "%s: the item after byte %llu is too large; raise --max-value",
+                    survey->source->name, (unsigned long long)survey->item_start);
+}
+
+static void check_sizes(const struct survey *survey)
+{
+    size_t kept = survey->array_depth ? survey->array_start : survey->skeleton.count;
+
+    if (survey->array_depth)
+        check_item_size(survey, survey->copied);
+    if (kept > survey->source->size_limit)
+        lag_jx_fail(survey->jx, "%s: it is too large outside its long arrays; raise --max-value",
+                    survey->source->name);
+}
+
 static void add_cut(struct survey *survey, uint64_t offset)
 {
-    if (offset - lag_last(&survey->cuts) > survey->source->size_limit)
-        lag_jx_fail(survey->jx, "%s: an item near byte %llu is too large; raise --max-value",
-                    survey->source->name, (unsigned long long)lag_last(&survey->cuts));
     lag_push(&survey->cuts, offset);
     survey->skeleton.count = survey->array_start;
 }
 
+static void end_item(struct survey *survey, uint64_t offset)
+{
+    check_item_size(survey, offset);
+    survey->item_start = offset;
+    if (offset - lag_last(&survey->cuts) >= LAG_MIN((size_t)BATCH_SIZE, survey->source->size_limit))
+        add_cut(survey, offset);
+}
+
 static void close_array(struct survey *survey, uint64_t offset)
 {
+    check_item_size(survey, offset);
     if (survey->cuts.count > 1) {
         add_cut(survey, offset);
 
@@ -254,6 +279,7 @@ static void see_sign(struct survey *survey, const struct lag_window *window, siz
         copy_up_to(survey, window, offset + 1);
         survey->array_depth = ++survey->depth;
         survey->array_start = survey->skeleton.count;
+        survey->item_start = offset;
         lag_push(&survey->cuts, offset);
     } else if (sign == '[' || sign == '{') {
         survey->depth++;
@@ -262,9 +288,8 @@ static void see_sign(struct survey *survey, const struct lag_window *window, siz
         if (survey->depth == survey->array_depth)
             close_array(survey, offset);
         survey->is_closed = !--survey->depth;
-    } else if (sign == ',' && survey->depth == survey->array_depth &&
-               offset - lag_last(&survey->cuts) >= BATCH_SIZE) {
-        add_cut(survey, offset);
+    } else if (sign == ',' && survey->depth == survey->array_depth) {
+        end_item(survey, offset);
     }
 }
 
@@ -314,11 +339,9 @@ static enum lag_jx_reading survey_all(struct survey *survey, struct lag_window *
         size_t end = survey_window(survey, window);
 
         copy_up_to(survey, window, window->offset + end);
+        check_sizes(survey);
         if (survey->is_closed)
             return has_more_text(window, end) ? LAG_JX_READ_OTHER_TEXT : LAG_JX_READ_WHOLE;
-        if (survey->skeleton.count > survey->source->size_limit)
-            lag_jx_fail(survey->jx, "%s: it is too large outside its arrays; raise --max-value",
-                        survey->source->name);
     } while (lag_jx_step(survey->jx) && lag_window_advance(window, window->size));
     return LAG_JX_READ_DAMAGED;
 }

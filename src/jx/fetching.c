@@ -21,7 +21,7 @@ static struct lag_jx_value view(struct lag_jx *jx, enum lag_jx_view kind, struct
     jx->arena = arena;
 
     /* What was read in vain would count against every later query at a prompt. */
-    if (lag_jx_failed(jx)) {
+    if (!lag_jx_has_room(jx, 0)) {
         lag_arena_rewind(&jx->lasting, before);
         return (struct lag_jx_value){0};
     }
@@ -94,6 +94,9 @@ void lag_jx_walk(const struct lag_jx_call *call, struct lag_jx_sink sink)
             view(jx, LAG_JX_VIEW_DOCUMENT, lag_strings_text(&walk.urls, next));
         const struct lag_jx_value *links = lag_jx_find(log, lag_text_of("links"));
         struct lag_text own = url_of(log);
+
+        if (!next && lag_jx_is_list(log))
+            lag_jx_fail(jx, "walk starts from one log; fetch gives all of %s", start.data);
 
         /* The start may have been given under another spelling of its path. */
         bool is_respelt = !next && own.data && !lag_text_equal(own, start);

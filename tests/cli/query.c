@@ -91,6 +91,7 @@ static void a_walk_visits_each_log_once(void **state)
                                      "json\"},{\"type\":\"t\",\"url\":\"c.json\"}]}"));
     write_file("c.json", lag_text_of("{\"type\":\"t\",\"links\":[]}"));
 
+    assert_contains(shell("lagstitch query 'walk(\".\")'").err, "walk starts from one log");
     assert_string_equal(value_of("--json", "project(walk(`a.json`), type)"), "[`m`,`w`,`t`]\n");
     assert_string_equal(value_of("--json", "project(walk(`a.json`, type == `w`), type)"),
                         "[`m`,`w`]\n");
@@ -192,7 +193,7 @@ static void a_fault_in_a_script_has_its_line_and_column(void **state)
     assert_contains(result.err, "query:4:9: there is no name 'nope'\n  x = 2 + nope\n");
     assert_contains(shell("lagstitch query -d 'x = nope' 1").err, "column 5: ");
     assert_string_equal(
-        shell_ok("{ echo 'len(['; seq -f %g, 200000; echo '])'; } | lagstitch query"), "200000\n");
+        shell_ok("{ echo 'len(['; seq -f %%g, 200000; echo '])'; } | lagstitch query"), "200000\n");
 }
 
 static void fields_have_the_types_of_their_looks(void **state)
@@ -232,8 +233,9 @@ static void the_prompt_recovers_from_a_fetch_that_was_too_large(void **state)
 {
     shell_ok(
         "python3 -c 'import json; print(json.dumps({n: n for n in range(99999)}))' > big.json");
-    shell_ok("mkdir bin && printf '#!/bin/sh\\nexec %s \"$@\" --max-memory 1MiB\\n' \"$(command -v "
-             "lagstitch)\" > bin/lagstitch && chmod +x bin/lagstitch");
+    shell_ok(
+        "mkdir bin && printf '#!/bin/sh\\nexec %%s \"$@\" --max-memory 1MiB\\n' \"$(command -v "
+        "lagstitch)\" > bin/lagstitch && chmod +x bin/lagstitch");
 
     const char *screen = shell_ok(
         "PATH=$PWD/bin:$PATH XDG_STATE_HOME=$PWD/state python3 $ROOT/tests/support/terminal.py "
@@ -241,6 +243,19 @@ static void the_prompt_recovers_from_a_fetch_that_was_too_large(void **state)
     assert_contains(screen, "raise --max-memory");
     assert_contains(screen, "# a remark\r\njx> ");
     assert_contains(screen, "\n45\r\n");
+}
+
+static void the_limit_on_a_value_is_that_of_one_item(void **state)
+{
+    shell_ok("for n in 4094 4095; do python3 -c \"print('[' + '7,' * 99999 + '\\\"' + 'x' * $n + "
+             "'\\\",7]')\" > $n.json; done");
+    shell_ok("python3 -c 'import json; print(json.dumps([\"x\" * 3000000]))' > first.json");
+
+    assert_string_equal(value_of("--max-value 4KiB", "len(fetch(`4094.json`))"), "100001\n");
+    assert_contains(shell("lagstitch query --max-value 4KiB 'fetch(\"4095.json\")'").err,
+                    "4095.json: the item after byte 199998 is too large");
+    assert_contains(shell("lagstitch query --max-value 1MiB 'fetch(\"first.json\")'").err,
+                    "first.json: the item after byte 0 is too large");
 }
 
 int main(void)
@@ -263,6 +278,7 @@ int main(void)
         IN_SCRATCH(a_log_of_one_line_or_none_is_a_log),
         IN_SCRATCH(a_document_may_be_256_deep),
         IN_SCRATCH(the_prompt_recovers_from_a_fetch_that_was_too_large),
+        IN_SCRATCH(the_limit_on_a_value_is_that_of_one_item),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
