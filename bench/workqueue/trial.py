@@ -22,7 +22,9 @@ SIOCSIFFLAGS = 0x8914
 IFF_UP = 1
 # A small queue keeps the manager's cost for a task the same in every trial.
 TASKS_FOR_A_WORKER = 4
-PATIENCE_SECONDS = 60
+# When many more connect at once, one may be lost.
+WORKERS_AT_ONCE = 4
+PATIENCE_SECONDS = 30
 WARM_UP_SECONDS = 4
 WORKER_MEGABYTES = 100
 TASK_MEGABYTES = 10
@@ -61,7 +63,7 @@ def make_task(library: Any, settings: argparse.Namespace) -> Any:
     return task
 
 
-def await_workers(library: Any, queue: Any, count: int) -> None:
+def submit_misfit(library: Any, queue: Any) -> None:
     """A manager lets workers in only while it has a task, and nothing else to do.
 
     That task stays, since cancelling it makes 7.16.4 hand the next one out twice.
@@ -69,8 +71,10 @@ def await_workers(library: Any, queue: Any, count: int) -> None:
     misfit = library.Task("true")
     misfit.specify_feature("none has this")
     queue.submit(misfit)
-    deadline = time.monotonic() + PATIENCE_SECONDS
 
+
+def await_workers(queue: Any, count: int) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
     while queue.stats.workers_connected < count:
         if time.monotonic() > deadline:
             raise SystemExit(f"only {queue.stats.workers_connected} of {count} workers connected")
@@ -105,9 +109,13 @@ def main() -> None:
     Path("input").write_bytes(bytes(settings.input_bytes))
     queue = library.WorkQueue(PORT, stats_log="logs/performance",
                               transactions_log="logs/transactions", debug_log="logs/debug")
-    workers = [start_worker(index, settings.worker_cores) for index in range(settings.workers)]
+    submit_misfit(library, queue)
+    workers = []
     try:
-        await_workers(library, queue, settings.workers)
+        for count in range(1, settings.workers + 1):
+            workers.append(start_worker(count, settings.worker_cores))
+            if count % WORKERS_AT_ONCE == 0 or count == settings.workers:
+                await_workers(queue, count)
         Path("throughput").write_text(str(measure(library, queue, settings)))
     finally:
         for worker in workers:

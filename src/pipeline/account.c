@@ -155,7 +155,8 @@ static const struct {
                                " with an id or a service of over 1,024 bytes",
                                "; check the fields"},
     [LAG_REMARK_UNFIT_TASK_ROW] = {"skipped ", "task", " with a cell that is empty or unfit",
-                                   "; write durations as 1.5 or 250ms, and ends as time stamps"},
+                                   "; write a duration as 1.5 or 250ms, an end as a time stamp, "
+                                   "and a status as ok or failed"},
     [LAG_REMARK_UNFIT_READING] = {"skipped ", "damaged reading", " of a manager",
                                   "; look for a cut line, or two writers on one file"},
     [LAG_REMARK_DAMAGED_ROW] = {"rejected ", "line", " of damaged JSON",

@@ -83,13 +83,14 @@ static void a_table_reads_alike_however_it_was_saved(void **state)
 
 static void unfit_rows_are_counted_and_the_rest_kept(void **state)
 {
-    write_text("a.csv", "execution,transfer\n9,1\nslow,1\n-3,1\n5 MB,1\n9\n1e300,1\n");
+    write_text("a.csv",
+               "execution,transfer,status\n9,1\nslow,1\n-3,1\n5 MB,1\n9\n1e300,1\n1,1,hm\n");
 
     struct result result = shell(CAPACITY "a.csv");
     assert_int_equal(result.status, 0);
     assert_contains(result.out, "\"capacity\":10,");
     assert_contains(result.err,
-                    "skipped 5 tasks with a cell that is empty or unfit (first: a.csv:3)");
+                    "skipped 6 tasks with a cell that is empty or unfit (first: a.csv:3)");
 }
 
 static void nothing_to_go_by_is_explained(void **state)

@@ -7,11 +7,13 @@
 #include "formats/traces/reader.h"
 #include "input/table.h"
 
-#define SUCCESSES "0 ok success successful succeeded done complete completed finished"
+#define SUCCESSES "0 ok success successful succeeded done complete completed finished passed"
+#define FAILURES "fail failed failure error cancelled canceled aborted killed lost timeout"
 
 enum {
     ROWS_ABOVE_HEADINGS = 20,
     SAMPLE_SIZE = 4096,
+    LONGEST_HEADING = 40,
     MOST_CORES = 1000 * 1000,
 };
 
@@ -51,6 +53,9 @@ static struct lag_manager_column column_headed(struct lag_text heading)
     struct lag_manager_column column = {LAG_NONE, LAG_SECOND};
     LAG_AUTO_VECTOR lag_buffer name = {0};
     const char *end = lag_text_end(heading);
+
+    if (heading.size > LONGEST_HEADING)
+        return column;
 
     for (const char *at = heading.data; at < end; at++) {
         struct lag_text word = lag_text_between(at, lag_skip_while(at, end, is_wordy));
@@ -113,7 +118,7 @@ static bool ends_in_duration_unit(struct lag_text cell)
 /* A cell's own unit overrules the heading's. */
 static bool read_duration(struct lag_text cell, char separator, double scale, double *ret)
 {
-    bool is_bare = lag_is_digit(lag_text_end(cell)[-1]);
+    bool is_bare = cell.size && lag_is_digit(cell.data[cell.size - 1]);
     double number;
 
     if ((!is_bare && !ends_in_duration_unit(cell)) ||
@@ -122,6 +127,12 @@ static bool read_duration(struct lag_text cell, char separator, double scale, do
 
     *ret = number * (is_bare ? scale : (double)LAG_MILLISECOND);
     return number >= 0 && *ret < (double)LAG_LATEST_TIME / 4;
+}
+
+static bool tells_of_failure(struct lag_text status)
+{
+    return lag_text_listed(status, FAILURES) ||
+           lag_text_all(lag_text_skip(status, lag_text_starts_with(status, "-")), lag_is_digit);
 }
 
 static bool read_cell(struct lag_manager_log *log, struct lag_manager_column column,
@@ -149,7 +160,7 @@ static bool read_cell(struct lag_manager_log *log, struct lag_manager_column col
         return task->end != LAG_NO_TIME;
     case STATUS:
         task->is_only_load = !lag_text_listed(cell, SUCCESSES);
-        return true;
+        return !task->is_only_load || tells_of_failure(cell);
     default:
         return true;
     }
@@ -206,16 +217,27 @@ static void read_headings(struct lag_manager_log *log, const struct lag_table_ro
 static void read_row(struct lag_manager_log *log, const struct lag_table *table, uint64_t offset)
 {
     struct lag_place place = {log->source, log->lines + table->line, offset};
-    struct lag_task_time task = {LAG_NO_TIME,          LAG_NO_TIME,     .count = 1,
-                                 .execution = NAN,     .transfer = NAN, .output = NAN,
-                                 .think = NAN,         .leftover = NAN, .cores = 1,
-                                 .category = LAG_NONE, .place = place};
+    struct lag_task_time task = {
+        .start = LAG_NO_TIME,
+        .end = LAG_NO_TIME,
+        .count = 1,
+        .execution = NAN,
+        .transfer = NAN,
+        .output = NAN,
+        .think = NAN,
+        .leftover = NAN,
+        .cores = 1,
+        .category = LAG_NONE,
+        .place = place,
+    };
 
-    if (log->columns.count && read_task(log, table, &task) && !is_blank_or_comment(&table->row))
+    if (is_blank_or_comment(&table->row) && log->columns.count)
+        return;
+    if (log->columns.count && read_task(log, table, &task))
         lag_push(&log->managers.items[0].tasks, task);
     else if (has_headings(&table->row))
         read_headings(log, &table->row);
-    else if (log->columns.count && !is_blank_or_comment(&table->row))
+    else if (log->columns.count)
         lag_note_fault(&log->unfit, place.line);
 }
 
