@@ -12,6 +12,12 @@ struct group {
 
 typedef LAG_VECTOR(struct group) group_list;
 
+/* To the manager, of all the tasks that ended before some one. */
+struct cost {
+    double transfer;
+    double think;
+};
+
 /* Tasks without a category come after the others. */
 static uint32_t slot_of(const struct lag_manager *manager, const struct lag_task_time *task)
 {
@@ -60,20 +66,31 @@ static size_t first_from(const lag_time *first, size_t count, size_t stride, lag
     return low;
 }
 
-static void measure_manager(const struct lag_manager *manager, struct lag_capacity *result)
+/* One more than there are tasks. To be freed. */
+static struct cost *sum_costs(const struct lag_manager *manager)
+{
+    struct cost *before = lag_new_array(struct cost, manager->tasks.count + 1);
+
+    for (size_t i = 0; i < manager->tasks.count; i++) {
+        const struct lag_task_time *task = &manager->tasks.items[i];
+
+        before[i + 1] = (struct cost){before[i].transfer + task->transfer,
+                                      before[i].think + fmax(task->think, 0)};
+    }
+    return before;
+}
+
+static void measure_manager(const struct lag_manager *manager, const struct cost *before,
+                            struct lag_capacity *result)
 {
     const struct lag_task_time *tasks = manager->tasks.items;
-    size_t at = first_from(&tasks->end, manager->tasks.count, sizeof(*tasks), result->start + 1);
+    size_t count = manager->tasks.count;
+    struct cost from = before[first_from(&tasks->end, count, sizeof(*tasks), result->start + 1)];
+    struct cost to = before[first_from(&tasks->end, count, sizeof(*tasks), result->end + 1)];
     double length = (double)(result->end - result->start);
-    double transfer = 0;
-    double think = 0;
 
-    for (; at < manager->tasks.count && tasks[at].end <= result->end; at++) {
-        transfer += tasks[at].transfer;
-        think += isnan(tasks[at].think) ? 0 : tasks[at].think;
-    }
-    result->transfer_share = fmin(transfer / length, 1);
-    result->think_share = isnan(result->think) ? NAN : fmin(think / length, 1);
+    result->transfer_share = fmin((to.transfer - from.transfer) / length, 1);
+    result->think_share = isnan(result->think) ? NAN : fmin((to.think - from.think) / length, 1);
 }
 
 /* Means over the time in which there were workers. Returns the cores of one, or NAN. */
@@ -113,6 +130,7 @@ static double measure_workers(const struct lag_manager *manager, struct lag_capa
 }
 
 static struct lag_capacity close_group(struct group *group, const struct lag_manager *manager,
+                                       const struct cost *costs,
                                        const struct lag_capacity_options *options)
 {
     struct lag_capacity result = lag_close_tally(&group->tally, manager);
@@ -121,7 +139,7 @@ static struct lag_capacity close_group(struct group *group, const struct lag_man
     if (group->extent.end > group->extent.start) {
         result.start = group->extent.start;
         result.end = group->extent.end;
-        measure_manager(manager, &result);
+        measure_manager(manager, costs, &result);
         worker_cores = measure_workers(manager, &result);
     }
 
@@ -139,9 +157,11 @@ static struct lag_capacity close_group(struct group *group, const struct lag_man
 static void close_groups(group_list *groups, const struct lag_manager *manager,
                          const struct lag_capacity_options *options, lag_capacities *ret)
 {
+    LAG_AUTO_FREE struct cost *costs = sum_costs(manager);
+
     lag_for_each (group, groups) {
         if (group->tally.sums.count)
-            lag_push(ret, close_group(group, manager, options));
+            lag_push(ret, close_group(group, manager, costs, options));
     }
 }
 
