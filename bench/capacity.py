@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,13 +30,19 @@ class Workload(NamedTuple):
     think: float = 0
     task_cores: int = 1
     worker_cores: int = 1
+    spread: float = 0
+    # The multiple of the prediction by which throughput must have levelled off.
+    level_by: float = 1
 
 
 WORKLOADS = [
     Workload("Transfers", execution=1.4, input_bytes=200_000),
-    Workload("Transfers and thinking", execution=2.3, input_bytes=100_000, think=0.1),
     Workload("2-core tasks, 4-core workers", execution=2.2, input_bytes=200_000, task_cores=2,
              worker_cores=4),
+    Workload("Thinking, tasks vary by ±50%", execution=2.3, input_bytes=100_000, think=0.1,
+             spread=0.5),
+    # Work Queue hands out nothing while results wait, so equal tasks move in a convoy.
+    Workload("Thinking, equal tasks", execution=2.3, input_bytes=100_000, think=0.1, level_by=2),
 ]
 
 
@@ -92,8 +99,8 @@ def factory_limit(lab: Lab, config: Path) -> int | None:
     return int(limits[0]) if limits else None
 
 
-def try_workload(lab: Lab, workload: Workload) -> list[str]:
-    """Prints a row, and returns what is wrong with it."""
+def try_workload(lab: Lab, workload: Workload) -> tuple[str, list[str]]:
+    """Returns a row, and what is wrong with it."""
     rates = {FIRST_WORKERS: throughput(lab, workload, FIRST_WORKERS)}
     first = lab.folder_of(workload, FIRST_WORKERS)
     config = first / "factory.json"
@@ -107,16 +114,16 @@ def try_workload(lab: Lab, workload: Workload) -> list[str]:
     best = max(rates.values())
     measured = best / (rates[FIRST_WORKERS] / FIRST_WORKERS)
     cells = " | ".join(f"{rates[workers]:.1f} ({workers})" for workers in counts)
-    print(f"| {workload.title} | {predicted:.1f} | {measured:.1f} | {cells} |", flush=True)
+    row = f"| {workload.title} | {predicted:.1f} | {measured:.1f} | {cells} |"
 
     checks = {
         "it still grows past the prediction":
-            rates[counts[MULTIPLES.index(1)]] >= best * LEAST_SHARE_AT_PREDICTION,
+            rates[counts[MULTIPLES.index(workload.level_by)]] >= best * LEAST_SHARE_AT_PREDICTION,
         "it levels off before the prediction": rates[counts[0]] <= best * MOST_SHARE_AT_HALF,
         "the factory did not take the limit":
             factory_limit(lab, config) == json.loads(config.read_text())["max-workers"],
     }
-    return [f"{workload.title}: {fault}" for fault, holds in checks.items() if not holds]
+    return row, [f"{workload.title}: {fault}" for fault, holds in checks.items() if not holds]
 
 
 def main() -> None:
@@ -138,9 +145,12 @@ def main() -> None:
     print("Tasks a second, with the number of workers, at multiples of the prediction.\n")
     print("| Workload | Predicted | Measured | " + " | ".join(f"× {m}" for m in MULTIPLES) + " |")
     print("|---" * (3 + len(MULTIPLES)) + "|")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor() as pool:
         lab = Lab(program, cctools.resolve(), (arguments.keep or Path(folder)).resolve())
-        faults = [fault for workload in WORKLOADS for fault in try_workload(lab, workload)]
+        results = list(pool.map(lambda workload: try_workload(lab, workload), WORKLOADS))
+
+    print("\n".join(row for row, _ in results))
+    faults = [fault for _, own in results for fault in own]
     if faults:
         raise SystemExit("\n".join(faults))
 

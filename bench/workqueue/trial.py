@@ -7,6 +7,7 @@ import argparse
 import fcntl
 import importlib
 import json
+import random
 import socket
 import struct
 import subprocess
@@ -54,7 +55,8 @@ def start_worker(index: int, cores: int) -> subprocess.Popen[bytes]:
 
 
 def make_task(library: Any, settings: argparse.Namespace) -> Any:
-    task = library.Task(f"sleep {settings.execution}")
+    factor = random.uniform(1 - settings.spread, 1 + settings.spread)
+    task = library.Task(f"sleep {settings.execution * factor:.3f}")
     task.specify_category("sleep")
     task.specify_cores(settings.task_cores)
     task.specify_memory(TASK_MEGABYTES)
@@ -103,6 +105,7 @@ def measure(library: Any, queue: Any, settings: argparse.Namespace) -> float:
 
 def main() -> None:
     settings = argparse.Namespace(**json.loads(sys.argv[1]))
+    random.seed(settings.workers)
     raise_loopback()
     library = importlib.import_module("ndcctools.work_queue")
 
