@@ -18,7 +18,7 @@ LONGEST_TRIAL_SECONDS = 120
 # The prediction is made from a run with so few.
 FIRST_WORKERS = 2
 MULTIPLES = (0.5, 0.75, 1, 1.5, 2, 3)
-LEAST_SHARE_AT_PREDICTION = 0.85
+LEAST_SHARE_WHEN_LEVEL = 0.85
 MOST_SHARE_AT_HALF = 0.65
 FACTORY_SECONDS = 3
 
@@ -39,9 +39,9 @@ WORKLOADS = [
     Workload("Transfers", execution=1.4, input_bytes=200_000),
     Workload("2-core tasks, 4-core workers", execution=2.2, input_bytes=200_000, task_cores=2,
              worker_cores=4),
+    # Work Queue hands out nothing while results wait, so thinking also idles the workers.
     Workload("Thinking, tasks vary by ±50%", execution=2.3, input_bytes=100_000, think=0.1,
-             spread=0.5),
-    # Work Queue hands out nothing while results wait, so equal tasks move in a convoy.
+             spread=0.5, level_by=1.5),
     Workload("Thinking, equal tasks", execution=2.3, input_bytes=100_000, think=0.1, level_by=2),
 ]
 
@@ -118,7 +118,7 @@ def try_workload(lab: Lab, workload: Workload) -> tuple[str, list[str]]:
 
     checks = {
         "it still grows past the prediction":
-            rates[counts[MULTIPLES.index(workload.level_by)]] >= best * LEAST_SHARE_AT_PREDICTION,
+            rates[counts[MULTIPLES.index(workload.level_by)]] >= best * LEAST_SHARE_WHEN_LEVEL,
         "it levels off before the prediction": rates[counts[0]] <= best * MOST_SHARE_AT_HALF,
         "the factory did not take the limit":
             factory_limit(lab, config) == json.loads(config.read_text())["max-workers"],

@@ -1,5 +1,5 @@
 /* Whether a run did all its jobs, which its exit status need not show, and what it never made. */
-#include "analysis/dataflow/schedule.h"
+#include "analysis/supply.h"
 #include "base/map.h"
 #include "findings/traits/traits.h"
 
@@ -96,28 +96,28 @@ void lag_detect_missing_outputs(struct lag_inquiry *inquiry)
         lag_cite_trait(finding, run, lag_trait_of(run, tally.first_left, LAG_TRAIT_OUTPUT));
 }
 
-static void append_resources(lag_buffer *text, const struct lag_work *work)
+/* All resources, and the most slots that they had at once. */
+static void append_resources(lag_buffer *text, const struct lag_run *run)
 {
-    const struct lag_run *run = work->run;
+    LAG_AUTO_VECTOR lag_supply_curve curve = {0};
     const char *noun = NULL;
     size_t count = 0;
-    bool has_slots = false;
+    uint64_t most = 0;
 
     for (uint32_t span = 0; span < run->spans.count; span++) {
-        if (run->spans.kind[span] != LAG_SPAN_RESOURCE)
-            continue;
-        noun = lag_span_type_name(run, span);
-        has_slots |= run->stated.items[span].slots > 0;
-        count++;
+        if (run->spans.kind[span] == LAG_SPAN_RESOURCE) {
+            noun = lag_span_type_name(run, span);
+            count++;
+        }
     }
-    if (count)
-        lag_append_format(text, ", %s", lag_say_amount(count, noun).text);
-    if (!has_slots)
-        return;
+    lag_trace_supply(run, &curve);
+    lag_for_each (supply, &curve)
+        most = LAG_MAX(most, supply->slots);
 
-    LAG_CLEANUP(lag_schedule_deinit) struct lag_schedule schedule;
-    lag_schedule_init(&schedule, work);
-    lag_append_format(text, ", %s", lag_say_amount(schedule.most_slots, "slot").text);
+    if (noun)
+        lag_append_format(text, ", %s", lag_say_amount(count, noun).text);
+    if (most)
+        lag_append_format(text, ", %s", lag_say_amount(most, "slot").text);
 }
 
 static char *word_verdict(const struct lag_work *work, const struct tally *tally)
@@ -140,7 +140,7 @@ static char *word_verdict(const struct lag_work *work, const struct tally *tally
         lag_append_format(&text, " (%s)", never_made);
 
     lag_append_format(&text, ". %s", lag_say_duration(work->run->end - work->run->start).text);
-    append_resources(&text, work);
+    append_resources(&text, work->run);
     lag_append_char(&text, '.');
     return lag_buffer_take(&text);
 }
