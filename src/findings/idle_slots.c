@@ -118,6 +118,10 @@ static void report(struct lag_inquiry *inquiry, const struct shortage *shortage,
                 "They need something scarcer than a slot.",
                 lag_say_duration(length).text, LAG_MAX(shortage->running / (double)length, 1.0),
                 shortage->slots);
+    if (worst < inquiry->run->stated.count &&
+        inquiry->run->stated.items[worst].cores > lag_cores_of_a_slot(inquiry->run))
+        lag_explain(finding, "They claim %g cores each; if they use fewer, declare fewer.",
+                    inquiry->run->stated.items[worst].cores);
     lag_explain(finding, "%s waited %s.", spans->name[worst],
                 lag_say_duration(spans->start[worst] - spans->ready[worst]).text);
     lag_cite(finding, spans->opening[worst]);
@@ -129,7 +133,8 @@ static void report(struct lag_inquiry *inquiry, const struct shortage *shortage,
     if (inquiry->run->has_id || finding->lost < inquiry->least_alarming_loss * MARGIN_OF_DOUBT)
         finding->severity = LAG_SEVERITY_NOTE;
     finding->subject = lag_duplicate(spans->name[worst]);
-    finding->inferred = lag_duplicate("Waiting for the results of other work looks the same.");
+    if (!inquiry->run->is_fed_serially)
+        finding->inferred = lag_duplicate("Waiting for the results of other work looks the same.");
 }
 
 static bool has_waiters(const struct lag_inquiry *inquiry, const lag_indexes *spans)
@@ -170,10 +175,27 @@ static void examine(struct lag_inquiry *inquiry, const struct lag_cohort *cohort
     free(shortage.time.items);
 }
 
+/* A scheduler with one queue lets work wait there only once it could run, whatever its kind. */
+static void examine_one_queue(struct lag_inquiry *inquiry)
+{
+    struct lag_cohort all = {.container = LAG_NONE};
+
+    for (uint32_t span = 0; span < inquiry->run->spans.count; span++) {
+        if (inquiry->work->cohort_of[span] != LAG_NONE)
+            lag_push(&all.members, span);
+    }
+    examine(inquiry, &all);
+    free(all.members.items);
+}
+
 /* Work of different kinds in one container often waits for each other, so each kind is taken alone.
  */
 void lag_detect_idle_slots(struct lag_inquiry *inquiry)
 {
+    if (inquiry->run->is_fed_serially) {
+        examine_one_queue(inquiry);
+        return;
+    }
     examine(inquiry, &inquiry->work->pool);
     lag_for_each (cohort, &inquiry->work->cohorts) {
         if (cohort->container != LAG_NONE)

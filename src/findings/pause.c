@@ -129,16 +129,21 @@ static void report(struct lag_inquiry *inquiry, const struct pauses *pauses,
         finding->subject = lag_duplicate(run->spans.name[log->owner]);
 }
 
-/* A worker that is always slow is silent between all its lines. */
-static bool is_always_slow(const struct lag_inquiry *inquiry, const struct lag_silence *silence,
+/* A worker that is always slow at a kind of work is silent between all its lines about that. */
+static bool is_always_slow(const struct lag_inquiry *inquiry, const struct pauses *pauses,
                            const lag_indexes *dependents)
 {
     const struct lag_run *run = inquiry->run;
+    const struct lag_silence *silence = pauses->longest;
+    uint32_t held = pauses->held.count ? lag_longest_of(run, &pauses->held)->span : LAG_NONE;
     size_t others = 0;
     size_t slow = 0;
 
     lag_for_each (span, dependents) {
-        if (run->spans.outcome[*span] != LAG_OUTCOME_OK ||
+        bool is_other_work =
+            held != LAG_NONE && run->spans.operation[*span] != run->spans.operation[held];
+
+        if (is_other_work || run->spans.outcome[*span] != LAG_OUTCOME_OK ||
             lag_overlap(lag_interval_of(run, *span),
                         (struct lag_interval){silence->start, silence->end}) >
                 length_of(silence) / 2)
@@ -155,7 +160,7 @@ static void judge(struct lag_inquiry *inquiry, struct pauses *pauses, const lag_
     LAG_CLEANUP(lag_claim_deinit) struct lag_claim claim = {0};
     LAG_AUTO_VECTOR lag_intervals silent = {0};
 
-    if (is_always_slow(inquiry, pauses->longest, dependents))
+    if (is_always_slow(inquiry, pauses, dependents))
         return;
 
     if (inquiry->work->noun) {

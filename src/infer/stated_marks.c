@@ -2,13 +2,15 @@
 
 #include "base/groups.h"
 #include "base/map.h"
+#include "infer/stated_logs.h"
 #include "summary/replay.h"
 
 /* The spans that want each line. */
 struct wishes {
     struct lag_map group_of_place;
     struct lag_groups spans;
-    bool *is_wanted; /* by source */
+    bool *is_wanted;       /* by source */
+    lag_keyed_list owners; /* spans that want a whole source, with that */
 };
 
 static void take_wishes(struct lag_run *run, size_t source_count, struct wishes *ret)
@@ -23,6 +25,8 @@ static void take_wishes(struct lag_run *run, size_t source_count, struct wishes 
                         (uint32_t)ret->group_of_place.count);
 
         ret->is_wanted[mark->place.source] = true;
+        if (!mark->place.line)
+            lag_push(&ret->owners, (struct lag_keyed){mark->span, mark->place.source});
         if (lag_map_tally(&repeats, lag_pair(group, mark->span)) == 1)
             lag_push(&list, (struct lag_keyed){group, mark->span});
     }
@@ -78,9 +82,11 @@ void lag_complete_stated_marks(const struct lag_summary *summary,
                 mark_part(summary, part, &wishes, run);
         }
         lag_sort_marks(run);
+        lag_measure_stated_logs(run, &wishes.owners);
 
         lag_map_deinit(&wishes.group_of_place);
         lag_groups_deinit(&wishes.spans);
         free(wishes.is_wanted);
+        free(wishes.owners.items);
     }
 }

@@ -94,6 +94,18 @@ static void fewer_logs_give_what_they_can(void **state)
                         "FAILED: 141 of 152 rules done, 10 failed, 1 never ran (movie.out). 33 s.");
 }
 
+static void the_general_detectors_keep_their_causes(void **state)
+{
+    shell_ok("tar xf $ROOT/bench/corpus/recordings/makeflow.tar.xz");
+
+    assert_contains(alarms_of("makeflow-pause/logs"), "pause|problem|alder paused for 26 s");
+    assert_contains(alarms_of("--tz Asia/Tokyo makeflow-pause/logs"), "alder paused for 26 s");
+    assert_contains(alarms_of("makeflow-retries/logs"),
+                    "retries|problem|3 rules exit with status 1");
+    assert_contains(shell_ok("lagstitch makeflow-queueing/logs"), "They claim 2 cores each");
+    assert_string_equal(alarms_of("makeflow-healthy/logs"), "");
+}
+
 static void a_guess_is_called_one(void **state)
 {
     shell_ok(UNPACK_EXAMPLE "rm wq-run/makeflow.console");
@@ -299,6 +311,7 @@ int main(void)
         IN_SCRATCH(show_gathers_a_task_from_all_logs),
         IN_SCRATCH(the_logs_stay_text),
         IN_SCRATCH(fewer_logs_give_what_they_can),
+        IN_SCRATCH(the_general_detectors_keep_their_causes),
         IN_SCRATCH(a_guess_is_called_one),
         IN_SCRATCH(saving_the_files_another_way_changes_nothing),
         IN_SCRATCH(a_log_that_is_cut_short_says_so),

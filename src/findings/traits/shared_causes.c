@@ -264,6 +264,8 @@ static void report(struct lag_inquiry *inquiry, const struct lag_shared_cause *c
     LAG_AUTO_FREE char *title = title_of(&toll);
     struct lag_finding *finding =
         lag_add_finding(inquiry, kind_of(cause->trait), &claim, "%s", title);
+    if (!toll.spoilt && strcmp(finding->kind, "failure") == 0)
+        finding->kind = "retries";
     if (toll.spoilt)
         finding->severity = LAG_SEVERITY_FAILURE;
     else if (toll.blames_resources || cause->trait->kind == LAG_TRAIT_LIMIT)

@@ -119,23 +119,34 @@ static void add_workflow(struct builder *builder)
     run->spans.outcome[0] = whole->was_aborted ? LAG_OUTCOME_CANCELLED : LAG_OUTCOME_UNKNOWN;
 }
 
-/* A worker is called after its log, unless another's has that name too. */
-static void name_workers(struct builder *builder, const char **names)
+/* "alder" for "logs/alder/worker.log". */
+static struct lag_text folder_of(const char *path)
+{
+    struct lag_text folder = lag_text_of(path);
+
+    folder.size -= LAG_MIN(folder.size, lag_text_after_last(folder, '/').size + 1);
+    return lag_text_after_last(folder, '/');
+}
+
+/* A worker that has no name yet gets that part of its log's path, unless another's is the same. */
+static void name_workers(struct builder *builder, struct lag_text (*part_of)(const char *),
+                         const char **names)
 {
     const struct lag_workflow *workflow = builder->stating.workflow;
+    LAG_AUTO_FREE const char **parts = lag_new_array(const char *, builder->whole->workers.count);
     LAG_AUTO_MAP struct lag_map uses = {0};
 
     lag_for_each (member, &workflow->members) {
         const struct lag_workflow_log *log = member->session->log;
 
-        if (log->type == LAG_WORKFLOW_WORKER && !names[member->worker] && stem_of(log->path).size) {
-            names[member->worker] = lag_state_text(&builder->stating, stem_of(log->path));
-            lag_map_tally(&uses, (uintptr_t)names[member->worker]);
+        if (log->type == LAG_WORKFLOW_WORKER && !parts[member->worker] && part_of(log->path).size) {
+            parts[member->worker] = lag_state_text(&builder->stating, part_of(log->path));
+            lag_map_tally(&uses, (uintptr_t)parts[member->worker]);
         }
     }
     for (size_t i = 0; i < builder->whole->workers.count; i++) {
-        if (lag_map_tally_of(&uses, (uintptr_t)names[i]) > 1)
-            names[i] = NULL;
+        if (!names[i] && lag_map_tally_of(&uses, (uintptr_t)parts[i]) == 1)
+            names[i] = parts[i];
     }
 }
 
@@ -180,7 +191,8 @@ static void add_workers(struct builder *builder)
             has_work[worker] = true;
     }
 
-    name_workers(builder, names);
+    name_workers(builder, stem_of, names);
+    name_workers(builder, folder_of, names);
     for (uint32_t i = 0; i < whole->workers.count; i++) {
         if (has_work[i] || whole->workers.items[i].cores > 0)
             add_worker(builder, i, names[i]);
@@ -306,6 +318,20 @@ static void add_attempts(struct builder *builder)
 
         add_link(builder, span, *last, LAG_LINK_RETRY_OF);
         *last = span;
+    }
+}
+
+/* The line that says that a rule is done may have been lost. */
+static void complete_rules(struct builder *builder)
+{
+    struct lag_spans *spans = &builder->run->spans;
+
+    for (uint32_t span = 0; span < spans->count; span++) {
+        uint32_t rule = spans->parent[span];
+
+        if (spans->kind[span] == LAG_SPAN_WORK && spans->outcome[span] == LAG_OUTCOME_OK &&
+            spans->kind[rule] == LAG_SPAN_UNIT && spans->outcome[rule] == LAG_OUTCOME_UNKNOWN)
+            spans->outcome[rule] = LAG_OUTCOME_OK;
     }
 }
 
@@ -443,6 +469,7 @@ void lag_state_workflow(const struct lag_workflow *workflow, struct lag_masker *
     add_workers(&builder);
     add_rules(&builder);
     add_attempts(&builder);
+    complete_rules(&builder);
     add_dependencies(&builder);
     describe_types(&builder);
     lag_state_traits(&builder.stating);
