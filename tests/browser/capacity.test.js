@@ -11,7 +11,7 @@ after(cleanUp);
 async function metersOf(page) {
     await settle(page);
     return page.locator('.meter').evaluateAll((meters) =>
-        meters.map((meter) => [...meter.querySelectorAll('text')].map((text) => text.firstChild.textContent).join(': ')));
+        meters.map((meter) => [...meter.querySelectorAll('text')].map((text) => text.firstChild.textContent.replace(/\s/g, ' ')).join(': ')));
 }
 
 test('each category has the capacity that the command gives, and a verdict', () => withPage(recorded, async (page) => {
