@@ -91,6 +91,7 @@ static void a_walk_visits_each_log_once(void **state)
                                      "json\"},{\"type\":\"t\",\"url\":\"c.json\"}]}"));
     write_file("c.json", lag_text_of("{\"type\":\"t\",\"links\":[]}"));
 
+    assert_contains(shell("lagstitch query 'walk(\".\")'").err, "walk starts from one log");
     assert_string_equal(value_of("--json", "project(walk(`a.json`), type)"), "[`m`,`w`,`t`]\n");
     assert_string_equal(value_of("--json", "project(walk(`a.json`, type == `w`), type)"),
                         "[`m`,`w`]\n");
@@ -161,6 +162,102 @@ static void the_prompt_completes_remembers_and_survives(void **state)
     assert_contains(read_file("state/lagstitch/history"), "nope");
 }
 
+static void an_answer_is_printed_as_it_is_found(void **state)
+{
+    assert_string_equal(
+        shell("lagstitch query --json --max-memory 1MiB 'range(1000000000000)' | head -c 6").out,
+        "[0,1,2");
+    assert_contains(value_of("--max-memory 1MiB", "[{`n`: n} for n in range(200100)]"),
+                    "200,000 more items");
+    assert_string_equal(value_of("", "select([{`n`: 1}], n > 1)"), "[]\n");
+
+    struct result failed = shell("lagstitch query --json '[1 / n for n in [1, 0]]'");
+    assert_int_equal(failed.status, 1);
+    assert_string_equal(failed.out, "");
+}
+
+static void what_is_left_out_is_marked(void **state)
+{
+    assert_contains(value_of("", "[range(1000)]"), ", ...]\n");
+    assert_string_equal(
+        value_of("", "[{`id`: n, `k` + k + n: 1 for k in range(15)} for n in range(2)]"),
+        "id\n0\n1\n30 more columns that only some rows have; --json prints all\n");
+}
+
+static void a_fault_in_a_script_has_its_line_and_column(void **state)
+{
+    write_file("script", lag_text_of("1\n[\"(\", # [\n 2]\nx = 2 + nope\n3\n"));
+
+    struct result result = shell("lagstitch query --json < script");
+    assert_string_equal(result.out, "1\n[\"(\",2]\n");
+    assert_contains(result.err, "query:4:9: there is no name 'nope'\n  x = 2 + nope\n");
+    assert_contains(shell("lagstitch query -d 'x = nope' 1").err, "column 5: ");
+    assert_string_equal(
+        shell_ok("{ echo 'len(['; seq -f %%g, 200000; echo '])'; } | lagstitch query"), "200000\n");
+}
+
+static void fields_have_the_types_of_their_looks(void **state)
+{
+    write_file(
+        "a.log",
+        lag_text_of("time=2026-03-02T10:00:00Z msg=a a=true b=1e-05 c=12e3 d=-007 e=00.5 f=-0.25 "
+                    "g=1772445600.123456789\n"));
+
+    assert_string_equal(value_of("--json", "values(fetch(`a.log`)[`messages`][0][`fields`])"),
+                        "[true,1e-05,`12e3`,`-007`,`00.5`,-0.25,`1772445600.123456789`]\n");
+}
+
+static void a_log_of_one_line_or_none_is_a_log(void **state)
+{
+    write_file("a.jsonl", lag_text_of("{\"time\":\"2026-03-02T10:00:00Z\",\"msg\":\"paid\"}\n"));
+    shell_ok("gzip < a.jsonl > a.log.1.gz && cp a.jsonl a.log.json && : > empty.log");
+
+    assert_string_equal(
+        value_of("--json",
+                 "[fetch(p)[`messages`][0][`message`] for p in [`a.jsonl`, `a.log.1.gz`]]"),
+        "[`paid`,`paid`]\n");
+    assert_string_equal(value_of("", "fetch(`a.log.json`)[`msg`]"), "paid\n");
+    assert_string_equal(value_of("2>&1", "fetch(`empty.log`)[`messages`]"), "[]\n");
+}
+
+static void a_document_may_be_256_deep(void **state)
+{
+    shell_ok("for n in 256 257; do python3 -c \"print('[' * $n + ']' * $n)\" > $n.json; done");
+
+    assert_string_equal(value_of("", "len(fetch(`256.json`))"), "1\n");
+    assert_contains(shell("lagstitch query 'fetch(\"257.json\")'").err,
+                    "257.json: its JSON is nested more than 256 deep");
+}
+
+static void the_prompt_recovers_from_a_fetch_that_was_too_large(void **state)
+{
+    shell_ok(
+        "python3 -c 'import json; print(json.dumps({n: n for n in range(99999)}))' > big.json");
+    shell_ok(
+        "mkdir bin && printf '#!/bin/sh\\nexec %%s \"$@\" --max-memory 1MiB\\n' \"$(command -v "
+        "lagstitch)\" > bin/lagstitch && chmod +x bin/lagstitch");
+
+    const char *screen = shell_ok(
+        "PATH=$PWD/bin:$PATH XDG_STATE_HOME=$PWD/state python3 $ROOT/tests/support/terminal.py "
+        "'fetch(\"big.json\")' '# a remark' 'sum(range(10))'");
+    assert_contains(screen, "raise --max-memory");
+    assert_contains(screen, "# a remark\r\njx> ");
+    assert_contains(screen, "\n45\r\n");
+}
+
+static void the_limit_on_a_value_is_that_of_one_item(void **state)
+{
+    shell_ok("for n in 4094 4095; do python3 -c \"print('[' + '7,' * 99999 + '\\\"' + 'x' * $n + "
+             "'\\\",7]')\" > $n.json; done");
+    shell_ok("python3 -c 'import json; print(json.dumps([\"x\" * 3000000]))' > first.json");
+
+    assert_string_equal(value_of("--max-value 4KiB", "len(fetch(`4094.json`))"), "100001\n");
+    assert_contains(shell("lagstitch query --max-value 4KiB 'fetch(\"4095.json\")'").err,
+                    "4095.json: the item after byte 199998 is too large");
+    assert_contains(shell("lagstitch query --max-value 1MiB 'fetch(\"first.json\")'").err,
+                    "first.json: the item after byte 0 is too large");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -174,6 +271,14 @@ int main(void)
         IN_SCRATCH(people_get_tables_and_outlines),
         IN_SCRATCH(names_come_from_contexts_definitions_and_scripts),
         IN_SCRATCH(the_prompt_completes_remembers_and_survives),
+        IN_SCRATCH(an_answer_is_printed_as_it_is_found),
+        IN_SCRATCH(what_is_left_out_is_marked),
+        IN_SCRATCH(a_fault_in_a_script_has_its_line_and_column),
+        IN_SCRATCH(fields_have_the_types_of_their_looks),
+        IN_SCRATCH(a_log_of_one_line_or_none_is_a_log),
+        IN_SCRATCH(a_document_may_be_256_deep),
+        IN_SCRATCH(the_prompt_recovers_from_a_fetch_that_was_too_large),
+        IN_SCRATCH(the_limit_on_a_value_is_that_of_one_item),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
