@@ -129,30 +129,43 @@ static void report(struct lag_inquiry *inquiry, const struct pauses *pauses,
         finding->subject = lag_duplicate(run->spans.name[log->owner]);
 }
 
-/* A worker that is always slow at a kind of work is silent between all its lines about that. */
-static bool is_always_slow(const struct lag_inquiry *inquiry, const struct pauses *pauses,
-                           const lag_indexes *dependents)
+/* Whether the work outside the longest silence is slow too: one operation's, or with LAG_NONE all.
+ */
+static bool is_slow_outside(const struct lag_inquiry *inquiry, const struct lag_silence *silence,
+                            const lag_indexes *dependents, uint32_t operation)
 {
     const struct lag_run *run = inquiry->run;
-    const struct lag_silence *silence = pauses->longest;
-    uint32_t held = pauses->held.count ? lag_longest_of(run, &pauses->held)->span : LAG_NONE;
+    struct lag_interval silent = {silence->start, silence->end};
     size_t others = 0;
     size_t slow = 0;
 
     lag_for_each (span, dependents) {
-        bool is_other_work =
-            held != LAG_NONE && run->spans.operation[*span] != run->spans.operation[held];
+        bool is_other_work = operation != LAG_NONE && run->spans.operation[*span] != operation;
 
         if (is_other_work || run->spans.outcome[*span] != LAG_OUTCOME_OK ||
-            lag_overlap(lag_interval_of(run, *span),
-                        (struct lag_interval){silence->start, silence->end}) >
-                length_of(silence) / 2)
+            lag_overlap(lag_interval_of(run, *span), silent) > length_of(silence) / 2)
             continue;
         others++;
         slow += lag_span_duration(run, *span) >=
                 lag_medians(lag_cohort_of(inquiry->work, *span), LEAST_MEDIANS);
     }
     return slow >= LEAST_HELD && lag_at_least(slow, others, ALWAYS_SLOW_PERCENT);
+}
+
+/* A worker that is always slow, at all work or at the kind it held, is silent between its lines. */
+static bool is_always_slow(const struct lag_inquiry *inquiry, const struct pauses *pauses,
+                           const lag_indexes *dependents)
+{
+    const struct lag_run *run = inquiry->run;
+    uint32_t held;
+
+    if (is_slow_outside(inquiry, pauses->longest, dependents, LAG_NONE))
+        return true;
+    if (!pauses->held.count)
+        return false;
+
+    held = lag_longest_of(run, &pauses->held)->span;
+    return is_slow_outside(inquiry, pauses->longest, dependents, run->spans.operation[held]);
 }
 
 static void judge(struct lag_inquiry *inquiry, struct pauses *pauses, const lag_indexes *dependents)
