@@ -4,10 +4,11 @@
 #define PASSWORD                                           \
     "(?i:pass(?:word|wd|phrase)(?:[_-]?confirm\\w*|[12])?" \
     "|(?<![a-z])pwd)"
-#define KEY                                                                                \
-    "(?:" PASSWORD "|(?<=[A-Z\\d])_KEY|(?i:(?<![a-z])(?:pass|sig|auth)|secret|token|credentials?|signature|" \
-    "(?:api|access|account|private|secret|signing|encryption|master|licen[cs]e)"           \
-    "[ _.-]?key(?:[_-]?id|_base)?|"                                                        \
+#define KEY                                                                                   \
+    "(?:" PASSWORD                                                                            \
+    "|(?<=[A-Z\\d])_KEY|(?i:(?<![a-z])(?:pass|sig|auth)|secret|token|credentials?|signature|" \
+    "(?:api|access|account|private|secret|signing|encryption|master|licen[cs]e)"              \
+    "[ _.-]?key(?:[_-]?id|_base)?|"                                                           \
     "account\\.key\\.[\\w.]+|(?:j|php)sess(?:ion)?id|authorization|cookie))"
 
 #define QUOTE "\\\\?[\"']"
