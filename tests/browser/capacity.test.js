@@ -31,7 +31,7 @@ test('the dashboard opens on the busy manager', () => withPage(`${recorded}#view
     await shows(page, '.pie li', 'Receiving outputs95%');
 
     const meters = await metersOf(page);
-    for (const expected of ['Workers: 3', 'Workers wanted: 2', 'Tasks waiting: 31', 'Cores offered: 6', 'Memory offered: 2.93\u00a0GiB']) {
+    for (const expected of ['Workers: 3', 'Workers wanted: 2', 'Tasks waiting: 31', 'Cores offered: 6', 'Memory offered: 2.93 GiB']) {
         assert.ok(meters.includes(expected), `${expected} among ${meters}`);
     }
 }));
