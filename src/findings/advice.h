@@ -16,7 +16,7 @@ void lag_word_stated_evidence(const struct lag_work *work, struct lag_diagnosis 
 
 void lag_diagnose_activities(const struct lag_activities *activities, struct lag_diagnosis *ret);
 
-/* "TID 170 (task 18 in stage 4) took 13.0 s on executor 0 (node1)", with where it is told. */
+/* "try 170 (part 18 in step 4) took 13.0 s on worker 0 (node1)", with where it is told. */
 struct lag_evidence lag_stated_evidence(const struct lag_work *work, uint32_t span);
 
 /* Advice that has held for several windows. A zeroed adviser is ready. */

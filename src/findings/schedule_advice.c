@@ -68,7 +68,7 @@ static void append_description(lag_buffer *text, struct lag_text description)
                       size < description.size ? "..." : "");
 }
 
-/* "stage 4 (count at Stats.java:19) of job 2 of query 1 (top users)". To be freed. */
+/* "step 4 (count at Stats.java:19) of job 2 of query 1 (top users)". To be freed. */
 static char *describe_container(const struct lag_run *run, uint32_t span)
 {
     lag_buffer text = {0};

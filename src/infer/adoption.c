@@ -24,7 +24,7 @@ struct match {
     lag_time ahead;    /* the logs' clock, of the event log's */
 };
 
-/* "stage 4.0" and "stage 4" are one. */
+/* "step 4.0" and "step 4" are one. */
 static struct lag_text plain_name(const char *name)
 {
     struct lag_text text = lag_text_of(name);
