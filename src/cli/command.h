@@ -102,7 +102,8 @@ struct command {
     const char *choices;     /* for operands that are not paths */
     size_t leading_operands; /* before the paths */
     bool reads_input;
-    bool finds_own_paths; /* in its one operand, which is optional */
+    bool finds_own_paths;     /* in its one operand, which is optional */
+    bool takes_more_operands; /* after the leading ones, though it reads no input */
     bool infers_objects;
     bool makes_sessions;
     bool (*streams)(

@@ -126,7 +126,7 @@ static enum exit_status run_command(const struct command *command, char **argume
                            command->name);
     if (operands->count < needed && !command->finds_own_paths)
         return wrong_usage(command, "%s needs %s", command->name, command->operands);
-    if (operands->count > needed && !command->reads_input)
+    if (operands->count > needed && !command->reads_input && !command->takes_more_operands)
         return wrong_usage(command, "%s does not take '%s'", command->name,
                            operands->items[needed]);
     return command->reads_input ? run_with_input(command, session) : command->run(session);

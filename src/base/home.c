@@ -1,0 +1,42 @@
+#include "base/home.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+
+static char *path_in(const char *variable, const char *usual, const char *name)
+{
+    const char *base = getenv(variable);
+    const char *home = getenv("HOME");
+
+    if (base && base[0] == '/')
+        return lag_format("%s/lagstitch/%s", base, name);
+    return home && *home ? lag_format("%s/%s/lagstitch/%s", home, usual, name) : NULL;
+}
+
+char *lag_state_path(const char *name)
+{
+    return path_in("XDG_STATE_HOME", ".local/state", name);
+}
+
+char *lag_config_path(const char *name)
+{
+    return path_in("XDG_CONFIG_HOME", ".config", name);
+}
+
+int lag_make_private_folders(const char *path)
+{
+    if (mkdir(path, S_IRWXU) == 0 || errno == EEXIST)
+        return 0;
+
+    const char *slash = strrchr(path, '/');
+    if (errno != ENOENT || !slash || slash == path)
+        return errno;
+
+    LAG_AUTO_FREE char *above = lag_format("%.*s", (int)(slash - path), path);
+    int error = lag_make_private_folders(above);
+
+    return error ?: mkdir(path, S_IRWXU) == 0 || errno == EEXIST ? 0 : errno;
+}

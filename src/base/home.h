@@ -1,0 +1,10 @@
+/* Where a user's files lie, by the XDG base directory specification. */
+#pragma once
+
+/* "~/.local/state/lagstitch/NAME" and "~/.config/lagstitch/NAME", to be freed. NULL without a home.
+ */
+char *lag_state_path(const char *name);
+char *lag_config_path(const char *name);
+
+/* Makes the folder and those above it, for their owner alone. Returns 0 or an errno. */
+int lag_make_private_folders(const char *path);
