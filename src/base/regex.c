@@ -10,6 +10,7 @@ enum {
 };
 
 struct lag_regex {
+    char *pattern;
     pcre2_code *code;
     pcre2_match_context *limits;
     uint32_t group_count;
@@ -56,7 +57,7 @@ struct lag_error *lag_regex_create(const char *pattern, struct lag_regex **ret)
     }
 
     *ret = lag_new(struct lag_regex);
-    **ret = (struct lag_regex){code, pcre2_match_context_create(NULL)};
+    **ret = (struct lag_regex){lag_duplicate(pattern), code, pcre2_match_context_create(NULL)};
     if (!(*ret)->limits)
         lag_out_of_memory();
 
@@ -74,7 +75,13 @@ void lag_regex_destroy(struct lag_regex *regex)
     pcre2_code_free(regex->code);
     pcre2_match_context_free(regex->limits);
     free(regex->names);
+    free(regex->pattern);
     free(regex);
+}
+
+const char *lag_regex_pattern(const struct lag_regex *regex)
+{
+    return regex->pattern;
 }
 
 unsigned lag_regex_group_count(const struct lag_regex *regex)

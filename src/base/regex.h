@@ -14,6 +14,8 @@ typedef LAG_VECTOR(struct lag_regex *) lag_regexes;
 struct lag_error *lag_regex_create(const char *pattern, struct lag_regex **ret);
 void lag_regex_destroy(struct lag_regex *regex);
 
+const char *lag_regex_pattern(const struct lag_regex *regex);
+
 /* Groups count from 1, in the order of their opening brackets. */
 unsigned lag_regex_group_count(const struct lag_regex *regex);
 

@@ -141,6 +141,13 @@ bool lag_text_listed(struct lag_text word, const char *list);
 
 struct lag_text lag_text_trim(struct lag_text text);
 
+static inline struct lag_text lag_without_byte_order_mark(struct lag_text text)
+{
+    const char *mark = "\xef\xbb\xbf";
+
+    return lag_text_skip(text, lag_text_starts_with(text, mark) ? strlen(mark) : 0);
+}
+
 /* Returns the text before the first `separator`, and leaves what follows it in `rest`. */
 struct lag_text lag_text_split(struct lag_text *rest, char separator);
 

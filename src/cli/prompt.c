@@ -1,14 +1,13 @@
 /* The prompt of the query command: editing, history and completion, by libedit. */
 #include <editline/readline.h>
 #include <glob.h>
-#include <sys/stat.h>
 
+#include "base/home.h"
 #include "cli/messages.h"
 #include "cli/query.h"
 
 enum {
     MOST_LINES_REMEMBERED = 1000,
-    PRIVATE_FOLDER = 0700,
 };
 
 /* libedit's hooks take no context. */
@@ -98,20 +97,11 @@ static char **complete(const char *typed, int start, int end)
 /* In the folder for state, which is made if need be. NULL without a home. To be freed. */
 static char *history_path(void)
 {
-    const char *state = getenv("XDG_STATE_HOME");
-    const char *home = getenv("HOME");
+    LAG_AUTO_FREE char *folder = lag_state_path("");
 
-    if (!(state && *state) && !home)
-        return NULL;
-
-    char *path = state && *state ? lag_format("%s/lagstitch/history", state)
-                                 : lag_format("%s/.local/state/lagstitch/history", home);
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        (void)mkdir(path, PRIVATE_FOLDER);
-        *slash = '/';
-    }
-    return path;
+    if (folder)
+        lag_make_private_folders(folder);
+    return lag_state_path("history");
 }
 
 static void print_help(struct lag_output *output)

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/strings.h"
+#include "input/names.h"
 
 struct search {
     struct lag_files *files;
@@ -123,6 +124,8 @@ static struct lag_error *add_path(struct search *search, const char *path, bool 
     }
     if (strcmp(path, LAG_STANDARD_INPUT) == 0)
         return add_pipe(search, path);
+    if (named && lag_is_url(path))
+        return lag_error_create("%s: only files can be read here; copy it with remote get, or pipe remote tail --follow", path);
     if (stat(path, &status) != 0)
         return lag_error_from_errno(errno, "open it", path);
 
@@ -187,12 +190,27 @@ static void file_deinit(struct lag_file *file)
     lag_close(&file->spool);
 }
 
+void lag_files_sort(struct lag_files *files)
+{
+    lag_sort(&files->list, compare_files, NULL);
+}
+
+static int compare_path_to_file(const void *path, const void *file)
+{
+    return strcmp(path, ((const struct lag_file *)file)->path);
+}
+
+const struct lag_file *lag_file_with_path(const struct lag_files *files, const char *path)
+{
+    return files->list.count ? bsearch(path, files->list.items, files->list.count, sizeof(struct lag_file), compare_path_to_file) : NULL;
+}
+
 static void drop_repeats(struct lag_files *files)
 {
     LAG_CLEANUP(lag_strings_deinit) struct lag_strings visited = {0};
     size_t kept = 0;
 
-    lag_sort(&files->list, compare_files, NULL);
+    lag_files_sort(files);
     lag_for_each (file, &files->list) {
         if (is_first_visit(&visited, file->device, file->inode))
             files->list.items[kept++] = *file;
@@ -236,5 +254,5 @@ void lag_files_deinit(struct lag_files *files)
 int lag_open_file(const struct lag_file *file)
 {
     return file->spool >= 0 ? dup(file->spool)
-                            : open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+                            : open(file->location ?: file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }

@@ -6,6 +6,12 @@
 
 #define LAG_STANDARD_INPUT "-"
 
+/* The first member of whatever reads a file that cannot be opened. Any thread may call it. */
+struct lag_file_access {
+    struct lag_error *(*read)(const struct lag_file_access *access, uint64_t offset, char *into,
+                              size_t room, size_t *ret);
+};
+
 struct lag_file {
     char *path; /* the argument joined with the path below it */
     uint64_t size;
@@ -15,6 +21,10 @@ struct lag_file {
     int spool;    /* a copy of a pipe, so that it can be read twice; else -1 */
     bool is_pipe; /* and `spool` is the pipe itself */
     bool named;   /* an argument itself, not found in a folder */
+
+    /* With either of these, the path is only a name. */
+    const char *location;
+    const struct lag_file_access *access;
 };
 
 typedef LAG_VECTOR(const char *) lag_patterns;
@@ -34,6 +44,12 @@ struct lag_files {
 void lag_files_find(struct lag_files *files, const char *const *paths, size_t count,
                     const lag_patterns *excludes, lag_errors *errors);
 void lag_files_deinit(struct lag_files *files);
+
+/* For after more were added to the list. */
+void lag_files_sort(struct lag_files *files);
+
+/* NULL if none has that path. */
+const struct lag_file *lag_file_with_path(const struct lag_files *files, const char *path);
 
 /* A descriptor to be closed; or -1, with errno set. */
 int lag_open_file(const struct lag_file *file);

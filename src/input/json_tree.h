@@ -35,3 +35,15 @@ static inline struct lag_text lag_json_get_text(const struct lag_json_node *obje
 
     return lag_json_is_scalar(member) ? member->text : lag_text_of("");
 }
+
+/* 0 unless the member is a whole number. */
+static inline uint64_t lag_json_get_count(const struct lag_json_node *object, const char *key)
+{
+    const unsigned base = 10;
+    struct lag_text digits = lag_json_get_text(object, key);
+    uint64_t count = 0;
+
+    for (size_t i = 0; lag_text_all(digits, lag_is_digit) && i < digits.size; i++)
+        count = count * base + (uint64_t)(digits.data[i] - '0');
+    return count;
+}

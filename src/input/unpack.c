@@ -23,6 +23,7 @@ struct walk {
 struct counted_stream {
     struct lag_stream stream;
     struct lag_file_stream file;
+    const struct lag_file_access *access; /* or NULL */
     const struct lag_unpacker *unpacker;
 };
 
@@ -292,11 +293,23 @@ static void open_stream(struct walk *walk, struct lag_stream *stream, struct lag
     keep_error(walk, lag_window_take_error(&window));
 }
 
+static struct lag_error *read_by_access(struct counted_stream *counted, char *into, size_t room, size_t *ret)
+{
+    struct lag_file_stream *file = &counted->file;
+
+    if (file->offset >= file->end)
+        return NULL;
+
+    struct lag_error *error = counted->access->read(counted->access, file->offset, into, LAG_MIN(room, file->end - file->offset), ret);
+    file->offset += *ret;
+    return error;
+}
+
 static struct lag_error *read_counted(struct lag_stream *stream, char *into, size_t room,
                                       size_t *ret)
 {
     struct counted_stream *counted = (struct counted_stream *)stream;
-    struct lag_error *error = counted->file.stream.read(&counted->file.stream, into, room, ret);
+    struct lag_error *error = counted->access ? read_by_access(counted, into, room, ret) : counted->file.stream.read(&counted->file.stream, into, room, ret);
 
     if (counted->unpacker->advance)
         counted->unpacker->advance(counted->unpacker->context, *ret);
@@ -311,9 +324,9 @@ static void seek_counted(struct lag_stream *stream, uint64_t offset)
 void lag_unpack(const struct lag_file *file, const struct lag_unpacker *unpacker)
 {
     struct walk walk = {.unpacker = unpacker};
-    LAG_AUTO_CLOSE int descriptor = lag_open_file(file);
+    LAG_AUTO_CLOSE int descriptor = file->access ? -1 : lag_open_file(file);
 
-    if (descriptor < 0) {
+    if (descriptor < 0 && !file->access) {
         keep_error(&walk, lag_error_from_errno(errno, "open it", file->path));
         return;
     }
@@ -322,6 +335,7 @@ void lag_unpack(const struct lag_file *file, const struct lag_unpacker *unpacker
     struct counted_stream counted = {
         .stream = {read_counted, seek_counted},
         .file = lag_file_stream_of(descriptor, 0, file->size, file->path),
+        .access = file->access,
         .unpacker = unpacker,
     };
     struct lag_content content = {

@@ -1,5 +1,6 @@
 /* Functions that sum a list up. Those of numbers pass over null, which logs use for "not told". */
 #include "base/statistics.h"
+#include "jx/asking.h"
 #include "jx/functions.h"
 
 enum {
@@ -30,9 +31,10 @@ static int64_t count_characters(struct lag_text text)
 struct lag_jx_value lag_jx_len(const struct lag_jx_call *call)
 {
     int64_t count = 0;
+    struct lag_jx_sink counter = {count_item, &count, &(struct lag_jx_stage){LAG_JX_STAGE_COUNT, .count = &count}};
 
     if (lag_jx_is_streamed(call->node->children[0])) {
-        go_through(call, count_item, &count);
+        lag_jx_iterate(call->jx, call->node->children[0], call->scope, counter);
         return lag_jx_integer(count);
     }
 
@@ -41,7 +43,7 @@ struct lag_jx_value lag_jx_len(const struct lag_jx_call *call)
         return lag_jx_integer(count_characters(lag_jx_text(whole)));
     if (whole.type == LAG_JX_ARRAY || whole.type == LAG_JX_OBJECT)
         return lag_jx_integer(whole.count);
-    lag_jx_each(call->jx, whole, (struct lag_jx_sink){count_item, &count});
+    lag_jx_each(call->jx, whole, counter);
     return lag_jx_integer(count);
 }
 

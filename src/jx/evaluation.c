@@ -1,5 +1,8 @@
 #include "jx/evaluation.h"
 
+#include "jx/asking.h"
+#include "jx/functions.h"
+
 enum {
     MOST_NAMES_OFFERED = 12,
 };
@@ -64,7 +67,7 @@ static bool take_in_loop(struct lag_jx *jx, void *context, struct lag_jx_value i
     struct lag_jx_scope scope = {loop->scope, {LAG_JX_OBJECT, 1, .members = &variable}};
 
     if (loop->node->child_count == 2 || lag_jx_test(jx, loop->node->children[2], &scope))
-        loop->goes_on = produce(jx, loop->node->children[1], &scope, loop->sink);
+        loop->goes_on = produce(jx, loop->node->children[1], &scope, loop->sink) || jx->failure.costs_only_item;
     return loop->goes_on;
 }
 
@@ -75,9 +78,13 @@ static bool produce(struct lag_jx *jx, const struct lag_jx_node *item,
     struct lag_jx_mark mark = lag_jx_mark(jx);
     struct loop loop = {item, scope, sink, true};
 
+    if (item->kind == LAG_JX_NODE_CALL && item->function->give == lag_jx_fetch)
+        return lag_jx_pass_fetched(jx, item, scope, sink);
     if (item->kind != LAG_JX_NODE_FOR)
         return lag_jx_pass(jx, mark, lag_jx_evaluate(jx, item, scope), sink);
-    lag_jx_iterate(jx, item->children[0], scope, (struct lag_jx_sink){take_in_loop, &loop});
+
+    struct lag_jx_stage stage = {LAG_JX_STAGE_LOOP, item, scope, sink, .goes_on = &loop.goes_on};
+    lag_jx_iterate(jx, item->children[0], scope, (struct lag_jx_sink){take_in_loop, &loop, &stage});
     return loop.goes_on && !lag_jx_failed(jx);
 }
 
@@ -176,7 +183,9 @@ static struct lag_jx_value cut(struct lag_jx *jx, struct lag_jx_value list, int6
     struct cutting cutting = {first, end};
 
     if (list.type == LAG_JX_STREAM && first >= 0 && end >= 0) {
-        lag_jx_each(jx, list, (struct lag_jx_sink){take_in_range, &cutting});
+        struct lag_jx_stage stage = {LAG_JX_STAGE_HEAD, .count = &cutting.end};
+
+        lag_jx_each(jx, list, (struct lag_jx_sink){take_in_range, &cutting, &stage});
         return lag_jx_release(jx, &cutting.items);
     }
     list = lag_jx_settle(jx, list);
@@ -319,8 +328,14 @@ struct lag_jx_value lag_jx_evaluate(struct lag_jx *jx, const struct lag_jx_node 
         return node->value;
 
     struct lag_jx_mark mark = lag_jx_mark(jx);
+    size_t postponements = jx->asking.postponements;
     struct lag_jx_value value = compute(jx, node, scope);
 
+    /* Items were skipped, so nothing may be built on it. */
+    if (jx->asking.postponements != postponements) {
+        lag_jx_forget_failure(jx);
+        lag_jx_postpone(jx);
+    }
     if (lag_jx_failed(jx)) {
         lag_jx_locate(jx, node->position);
         value = (struct lag_jx_value){0};

@@ -1,6 +1,6 @@
 /* A run of JX: its failure, its limits and its memory. */
 #include "base/units.h"
-#include "jx/evaluation.h"
+#include "jx/asking.h"
 
 enum {
     STEPS_BETWEEN_CHECKS = 256,
@@ -17,6 +17,7 @@ void lag_jx_init(struct lag_jx *jx, struct lag_jx_host host)
 void lag_jx_deinit(struct lag_jx *jx)
 {
     lag_jx_forget_patterns(jx);
+    lag_jx_asking_deinit(&jx->asking);
     free(jx->views.items);
     free(jx->failure.message);
     lag_strings_deinit(&jx->viewed);
@@ -24,23 +25,26 @@ void lag_jx_deinit(struct lag_jx *jx)
     lag_arena_deinit(&jx->lasting);
 }
 
-static const struct lag_jx_node *start(struct lag_jx *jx, struct lag_text source)
+static const struct lag_jx_node *start(struct lag_jx *jx, struct lag_text source, struct lag_jx_value variables, bool is_printed)
 {
     lag_jx_forget_failure(jx);
+    lag_jx_forget_failed_answers(&jx->asking);
     jx->deadline = lag_now() + jx->host.timeout;
-    return lag_jx_parse(jx, lag_jx_text(lag_jx_string(jx, source)));
+    jx->asking.variables = variables;
+    jx->asking.is_printed = is_printed;
+    return jx->asking.tree = lag_jx_parse(jx, lag_jx_text(lag_jx_string(jx, source)));
 }
 
 struct lag_jx_value lag_jx_run(struct lag_jx *jx, struct lag_text source,
                                struct lag_jx_value variables)
 {
-    return lag_jx_evaluate(jx, start(jx, source), &(struct lag_jx_scope){NULL, variables});
+    return lag_jx_evaluate(jx, start(jx, source, variables, false), &(struct lag_jx_scope){NULL, variables});
 }
 
 struct lag_jx_value lag_jx_run_lazily(struct lag_jx *jx, struct lag_text source,
                                       struct lag_jx_value variables)
 {
-    const struct lag_jx_node *tree = start(jx, source);
+    const struct lag_jx_node *tree = start(jx, source, variables, true);
 
     if (!lag_jx_failed(jx) && lag_jx_is_streamed(tree))
         return lag_jx_defer(jx, tree, variables);
@@ -95,6 +99,10 @@ bool lag_jx_pass(struct lag_jx *jx, struct lag_jx_mark mark, struct lag_jx_value
 
     if (jx->retained == mark.retained)
         lag_arena_rewind(jx->arena, mark.arena);
+    if (jx->failure.costs_only_item) {
+        lag_jx_forget_failure(jx);
+        return lag_jx_step(jx);
+    }
     return goes_on && !lag_jx_failed(jx);
 }
 

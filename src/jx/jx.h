@@ -29,24 +29,55 @@ enum lag_jx_view {
     LAG_JX_VIEW_FINDINGS,
 };
 
+struct lag_jx_failure {
+    char *message;   /* NULL while all is well */
+    size_t position; /* in the source; SIZE_MAX until it is known */
+    bool is_absence; /* of a name, key or index */
+    bool costs_only_item; /* a list that is being gone through leaves the item out, and goes on */
+};
+
+/* The name that a log has in a question. */
+#define LAG_JX_SUBJECT "metalog"
+
+/* An expression for the server that holds a log to work out. */
+struct lag_jx_question {
+    const char *url;
+    const char *expression;
+    bool is_answered;
+    struct lag_jx_value value;
+    struct lag_jx_failure failure;
+};
+
 /* The way to all data outside the query. Each view of a path is asked for once. */
 struct lag_jx_host {
     struct lag_jx_value (*view)(struct lag_jx *jx, enum lag_jx_view view, const char *path);
+
+    /* Gives each a value or a failure, all at once. NULL where there are no servers to ask. */
+    void (*answer)(struct lag_jx *jx, struct lag_jx_question **questions, size_t count);
     void *context;
     lag_time timeout;
     size_t most_memory;
     const volatile sig_atomic_t *is_cancelled; /* or NULL */
 };
 
-struct lag_jx_failure {
-    char *message;   /* NULL while all is well */
-    size_t position; /* in the source; SIZE_MAX until it is known */
-    bool is_absence; /* of a name, key or index */
-};
-
 struct lag_jx_pattern {
     struct lag_regex *regex;
     struct lag_match *match;
+};
+
+/* What servers were asked, and what they are yet to be. jx/asking.h has the method. */
+struct lag_jx_asking {
+    struct lag_strings texts; /* URLs and expressions */
+    struct lag_map index_of;  /* by a pair of those */
+    LAG_VECTOR(struct lag_jx_question) questions;
+    lag_indexes postponed;
+    size_t postponements;
+
+    /* The query in hand, until it has been scouted. */
+    const struct lag_jx_node *tree;
+    struct lag_jx_value variables;
+    bool is_printed; /* so that the lists inside its value will be read too */
+    bool is_scouting;
 };
 
 struct lag_jx {
@@ -63,6 +94,7 @@ struct lag_jx {
 
     struct lag_strings viewed; /* a byte for the view, and the path */
     lag_jx_values views;
+    struct lag_jx_asking asking;
     struct lag_strings patterns;
     LAG_VECTOR(struct lag_jx_pattern) compiled;
 };
@@ -116,6 +148,9 @@ bool lag_jx_pass(struct lag_jx *jx, struct lag_jx_mark mark, struct lag_jx_value
 
 /* Goes through an array or a stream, and fails for anything else. */
 void lag_jx_each(struct lag_jx *jx, struct lag_jx_value list, struct lag_jx_sink sink);
+
+/* A list in a metalog, which stays with its server until it is gone through. */
+struct lag_jx_value lag_jx_held_list(struct lag_jx *jx, const char *url, struct lag_text key);
 
 /* The names of all functions, in turn; NULL past the last. */
 const char *lag_jx_function_name(size_t index);

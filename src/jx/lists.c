@@ -1,4 +1,5 @@
 /* Functions that make lists. */
+#include "jx/asking.h"
 #include "jx/functions.h"
 
 struct mapping {
@@ -6,6 +7,7 @@ struct mapping {
     size_t expression; /* which argument */
     struct lag_jx_sink sink;
     bool has_begun;
+    struct lag_jx_stage stage;
 };
 
 static struct lag_jx_value apply(struct mapping *mapping, struct lag_jx_value item)
@@ -34,6 +36,18 @@ static bool take_projected(struct lag_jx *jx, void *context, struct lag_jx_value
     return !lag_jx_failed(jx) && mapping->sink.take(jx, mapping->sink.context, value);
 }
 
+static struct lag_jx_sink sink_for(struct mapping *mapping, lag_jx_take *take)
+{
+    mapping->stage = (struct lag_jx_stage){
+        .kind = take == take_selected ? LAG_JX_STAGE_SELECT : LAG_JX_STAGE_PROJECT,
+        .node = mapping->call->node->children[mapping->expression],
+        .scope = mapping->call->scope,
+        .next = mapping->sink,
+        .has_begun = &mapping->has_begun,
+    };
+    return (struct lag_jx_sink){take, mapping, &mapping->stage};
+}
+
 /* Returns false if the second argument is no list, or uses a name that is not there. */
 static bool map_second(const struct lag_jx_call *call, lag_jx_take *take, struct lag_jx_sink sink)
 {
@@ -42,13 +56,13 @@ static bool map_second(const struct lag_jx_call *call, lag_jx_take *take, struct
     struct mapping mapping = {call, 0, sink};
 
     if (lag_jx_is_streamed(second)) {
-        lag_jx_iterate(jx, second, call->scope, (struct lag_jx_sink){take, &mapping});
+        lag_jx_iterate(jx, second, call->scope, sink_for(&mapping, take));
     } else {
         struct lag_jx_value list = lag_jx_argument(call, 1);
 
         if (!lag_jx_is_list(list) && !lag_jx_failed(jx))
             return false;
-        lag_jx_each(jx, list, (struct lag_jx_sink){take, &mapping});
+        lag_jx_each(jx, list, sink_for(&mapping, take));
     }
     return mapping.has_begun || !jx->failure.is_absence;
 }
@@ -87,13 +101,13 @@ static void map(const struct lag_jx_call *call, lag_jx_take *take, struct lag_jx
     struct mapping mapping = {call, 1, sink};
 
     if (first->kind == LAG_JX_NODE_CALL ? lag_jx_is_streamed(first) : has_comprehension(first)) {
-        lag_jx_iterate(jx, first, call->scope, (struct lag_jx_sink){take, &mapping});
+        lag_jx_iterate(jx, first, call->scope, sink_for(&mapping, take));
         return;
     }
 
     struct lag_jx_value list = lag_jx_argument(call, 0);
     if (lag_jx_is_list(list))
-        lag_jx_each(jx, list, (struct lag_jx_sink){take, &mapping});
+        lag_jx_each(jx, list, sink_for(&mapping, take));
     else if (!lag_jx_failed(jx) || jx->failure.is_absence)
         map_in_older_order(call, list, take, sink);
 }

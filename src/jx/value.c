@@ -163,6 +163,17 @@ void lag_jx_append_scalar(lag_buffer *into, struct lag_jx_value value)
         lag_append_string(into, "null");
 }
 
+void lag_jx_append_typed_scalar(lag_buffer *into, struct lag_jx_value value)
+{
+    size_t start = into->count;
+
+    lag_jx_append_scalar(into, value);
+
+    struct lag_text written = lag_text_skip(lag_buffer_text(into), start);
+    if (value.type == LAG_JX_DOUBLE && !lag_text_has(written, '.') && !lag_text_has(written, 'e'))
+        lag_append_string(into, ".0");
+}
+
 const char *lag_jx_describe(struct lag_jx_value value)
 {
     static const char *const names[] = {"null",     "a boolean", "an integer", "a float",

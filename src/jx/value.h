@@ -46,11 +46,16 @@ typedef bool lag_jx_take(struct lag_jx *jx, void *context, struct lag_jx_value i
 struct lag_jx_sink {
     lag_jx_take *take;
     void *context;
+    const struct lag_jx_stage *stage; /* what it does to items, if a server could do that; or NULL */
 };
 
 /* It is the first member of whatever its maker needs to read it again and again. */
 struct lag_jx_stream {
     void (*each)(struct lag_jx *jx, const struct lag_jx_stream *stream, struct lag_jx_sink sink);
+
+    /* If it is a member of a metalog that a server holds; else NULL. */
+    const char *url;
+    const char *key;
 };
 
 typedef LAG_VECTOR(struct lag_jx_value) lag_jx_values;
@@ -125,6 +130,9 @@ bool lag_jx_parse_number(struct lag_text text, struct lag_jx_value *ret);
 /* For null, a boolean, a number or a string. A double gets the fewest digits that read back as it.
  */
 void lag_jx_append_scalar(lag_buffer *into, struct lag_jx_value value);
+
+/* Likewise, but a whole double keeps a fraction, so that it is read back as a double. */
+void lag_jx_append_typed_scalar(lag_buffer *into, struct lag_jx_value value);
 
 /* As schema() names it. */
 const char *lag_jx_type_name(struct lag_jx_value value);

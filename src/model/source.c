@@ -10,6 +10,7 @@ void lag_source_deinit(struct lag_source *source)
     free(source->member);
     free(source->stream);
     free(source->layout);
+    free(source->url);
 }
 
 char *lag_source_path(const struct lag_source *source)

@@ -25,6 +25,7 @@ struct lag_source {
     uint32_t log;      /* the first source of its rotated set; itself when it stands alone */
     bool is_recording; /* of spans, events or activities, and no log */
     bool is_stated; /* a log that a reader of its format has made spans of, so none are inferred */
+    char *url;      /* of a log that a server holds; else NULL */
 };
 
 typedef LAG_VECTOR(struct lag_source) lag_sources;

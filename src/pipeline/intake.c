@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "formats/managers/managers.h"
 #include "formats/streams.h"
+#include "input/names.h"
 #include "report/page/page.h"
 
 enum {
@@ -23,27 +24,69 @@ struct tail_search {
     lag_buffer *into;
 };
 
+static void add_held_logs(struct lag_intake *intake, const lag_patterns *urls)
+{
+    const struct lag_reading_options *options = intake->options;
+
+    lag_list_urls(options->client, urls, options->trusts_urls, &intake->listing, &intake->account.errors);
+    lag_for_each (log, &intake->listing.logs) {
+        if (lag_path_excluded(log->path, &options->excludes))
+            intake->files.excluded++;
+        else
+            lag_push(&intake->files.list,
+                     (struct lag_file){lag_duplicate(log->path), log->size, log->modified, .spool = -1,
+                                       .named = log->is_named, .access = &log->access});
+    }
+    lag_files_sort(&intake->files);
+
+    char *expired = lag_describe_expired(&intake->listing);
+    if (expired)
+        lag_push(&intake->account.doubts, expired);
+}
+
 void lag_intake_init(struct lag_intake *intake, const struct lag_reading_options *options,
                      const char *const *paths, size_t count)
 {
+    LAG_AUTO_VECTOR lag_patterns here = {0};
+    LAG_AUTO_VECTOR lag_patterns urls = {0};
+
     *intake = (struct lag_intake){.options = options,
                                   .files.progress = options->progress,
                                   .files.keeps_pipes = options->streams};
     intake->clock_rule_matched = lag_new_array(bool, options->clock_rules.count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         lag_push(&intake->paths, paths[i]);
-    lag_files_find(&intake->files, paths, count, &options->excludes, &intake->account.errors);
+        if (options->opens_no_paths || (options->client && !options->streams && lag_is_url(paths[i])))
+            lag_push(&urls, paths[i]);
+        else
+            lag_push(&here, paths[i]);
+    }
+
+    lag_files_find(&intake->files, here.items, here.count, &options->excludes, &intake->account.errors);
+    if (urls.count)
+        add_held_logs(intake, &urls);
     lag_for_each (file, &intake->files.list)
         intake->total_bytes += file->size;
 }
 
 void lag_intake_deinit(struct lag_intake *intake)
 {
+    lag_for_each (checkpoint, &intake->checkpoints) {
+        free(checkpoint->path);
+        free(checkpoint->bytes.items);
+    }
+    free(intake->checkpoints.items);
     free(intake->clock_rule_matched);
     free(intake->paths.items);
     free(intake->manager_files.items);
     lag_files_deinit(&intake->files);
+    lag_listing_deinit(&intake->listing);
     lag_account_deinit(&intake->account);
+}
+
+const struct lag_listed_log *lag_held_log(const struct lag_intake *intake, const struct lag_file *file)
+{
+    return intake->listing.logs.count && file ? (const struct lag_listed_log *)file->access : NULL;
 }
 
 static bool pass_stream(void *context, struct lag_content *content)

@@ -3,13 +3,23 @@
 
 #include "input/feeds.h"
 #include "model/source.h"
+#include "net/listing.h"
 #include "pipeline/account.h"
 #include "pipeline/reading.h"
+
+/* What a server's reader has made of the log of a workflow. */
+struct lag_sent_checkpoint {
+    uint32_t file;
+    char *path;
+    lag_buffer bytes;
+};
 
 struct lag_intake {
     const struct lag_reading_options *options;
     lag_patterns paths;
     struct lag_files files;
+    struct lag_listing listing; /* behind the files that servers hold */
+    LAG_VECTOR(struct lag_sent_checkpoint) checkpoints; /* in order of file */
     struct lag_account account;
     bool *clock_rule_matched; /* by rule; set by all threads */
     bool has_activities;
@@ -23,6 +33,9 @@ struct lag_intake {
 void lag_intake_init(struct lag_intake *intake, const struct lag_reading_options *options,
                      const char *const *paths, size_t count);
 void lag_intake_deinit(struct lag_intake *intake);
+
+/* NULL unless a server holds the file. */
+const struct lag_listed_log *lag_held_log(const struct lag_intake *intake, const struct lag_file *file);
 
 /* Opens a file down to its contents and their streams, with the user's limits. */
 void lag_intake_open(struct lag_intake *intake, const struct lag_file *file,

@@ -5,6 +5,7 @@
 #include "formats/rows/session_fields.h"
 #include "formats/text_log.h"
 #include "infer/objects/id_rules.h"
+#include "net/client.h"
 
 #define LAG_DEFAULT_PART_SIZE ((uint64_t)16 << 20)
 
@@ -62,6 +63,9 @@ struct lag_reading_options {
     unsigned archive_depth;
     uint64_t part_size; /* larger plain files are shared out among threads */
 
+    struct lag_client *client; /* borrowed; NULL where URLs are refused */
+    bool trusts_urls;          /* the user typed them, so their servers count as configured */
+    bool opens_no_paths;       /* for work on behalf of a remote caller */
     struct lag_progress progress;
 };
 

@@ -1,5 +1,7 @@
 #include "pipeline/reread.h"
 
+#include "pipeline/remote/quoting.h"
+
 struct batch {
     struct lag_intake *intake;
     const lag_sources *sources;
@@ -79,23 +81,14 @@ static bool visit_content(void *context, struct lag_content *content)
     return batch->pending;
 }
 
-static int compare_file_to_path(const void *path, const void *file)
-{
-    return strcmp(path, ((const struct lag_file *)file)->path);
-}
-
 /* Errors are dropped: the scan has told of them, or the source is remarked on as gone. */
 static void read_file(struct batch *batch, const char *path)
 {
-    const struct lag_files *known = &batch->intake->files;
-    const struct lag_file *file = known->list.count
-                                      ? bsearch(path, known->list.items, known->list.count,
-                                                sizeof(*file), compare_file_to_path)
-                                      : NULL;
+    const struct lag_file *file = lag_file_with_path(&batch->intake->files, path);
     struct lag_account errors = {0};
     struct lag_file elsewhere;
 
-    if (!file && lag_file_look_up(path, &elsewhere))
+    if (!file && !batch->intake->options->opens_no_paths && lag_file_look_up(path, &elsewhere))
         file = &elsewhere;
     if (file)
         lag_intake_open(batch->intake, file, &errors, visit_content, batch);
@@ -136,10 +129,14 @@ void lag_reread(struct lag_intake *intake, const lag_sources *sources,
         while (end < order.count && strcmp(source_of(&batch, order.items[end])->file, path) == 0)
             end++;
 
+        if (lag_held_log(intake, lag_file_with_path(&intake->files, path)))
+            continue;
         batch.wanted = &order.items[start];
         batch.count = end - start;
         batch.pending = batch.count;
         read_file(&batch, path);
         remark_on_missing(&batch);
     }
+    if (intake->listing.logs.count)
+        lag_reread_held_places(intake, sources, places, count, found, context);
 }

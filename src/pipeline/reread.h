@@ -1,6 +1,6 @@
 /*
  * The resolver: from places back to the records there. Each file is opened once for a batch, also
- * when it is compressed or an archive. A file that has changed or gone is remarked on.
+ * when it is compressed, an archive or on a server. A file that has changed or gone is remarked on.
  */
 #pragma once
 

@@ -6,6 +6,7 @@
 #include "findings/clocks.h"
 #include "formats/managers/managers.h"
 #include "input/scratch.h"
+#include "pipeline/remote/digest.h"
 #include "pipeline/workflows.h"
 #include "summary/store.h"
 
@@ -18,8 +19,7 @@ struct job {
     lag_parts parts;
     lag_trace_batches batches;
     bool takes_traces;
-    bool has_manager_logs;
-    bool has_workflow_logs;
+    struct lag_file_findings findings;
     struct lag_account account;
 };
 
@@ -38,8 +38,8 @@ static void summarize_text(struct job *job, const struct lag_content *content)
     LAG_CLEANUP(lag_fields_deinit) struct lag_fields scratch = {0};
     struct lag_record record;
 
-    job->has_manager_logs |= is_manager_log;
-    job->has_workflow_logs |= !job->begin && !options->format && lag_workflow_type_of(content);
+    job->findings.has_manager_logs |= is_manager_log;
+    job->findings.has_workflow_logs |= !job->begin && !options->format && lag_workflow_type_of(content);
     lag_push(&job->parts, (struct lag_part){0});
 
     struct lag_part *part = &lag_last(&job->parts);
@@ -141,6 +141,7 @@ static bool scan_content(void *context, struct lag_content *content)
         lag_intake_format(job->intake, content, job->begin ? &unheard : &job->account);
     struct lag_error *error = NULL;
 
+    job->findings.has_recordings |= format && format->read_traces;
     if (format && format->id == LAG_FORMAT_TEXT)
         summarize_text(job, content);
     else if (!format || job->begin)
@@ -199,8 +200,6 @@ static void gather(struct plan *plan, struct lag_intake *intake, lag_parts *part
         for (size_t i = 0; i < LAG_REMARK_KIND_COUNT; i++)
             job->account.remarks[i].line += job->account.remarks[i].line ? lines_before : 0;
         lag_account_absorb(&intake->account, &job->account);
-        if (job->has_manager_logs)
-            lag_push(&intake->manager_files, (uint32_t)(job->file - intake->files.list.items));
 
         lag_for_each (part, &job->parts) {
             lines_before += part->lines;
@@ -223,43 +222,93 @@ static void gather_traces(struct plan *plan, struct lag_intake *intake, lag_sour
     lag_join_traces(intake, &batches, sources, ret);
 }
 
-static void gather_workflows(const struct plan *plan, struct lag_intake *intake,
+static void gather_workflows(struct lag_intake *intake, const struct lag_file_findings *findings,
                              lag_sources *sources, lag_runs *ret)
 {
     LAG_AUTO_VECTOR lag_indexes files = {0};
 
-    lag_for_each (job, &plan->jobs) {
-        if (job->has_workflow_logs)
-            lag_push(&files, (uint32_t)(job->file - intake->files.list.items));
+    for (uint32_t i = 0; i < intake->files.list.count; i++) {
+        if (findings[i].has_workflow_logs)
+            lag_push(&files, i);
     }
     if (files.count)
         lag_state_workflows(intake, &files, sources, ret);
 }
 
+/* Servers have scanned their own files, but for those with recordings. */
+static void run_plan(struct plan *plan, struct lag_intake *intake, bool takes_traces, struct lag_file_findings *findings)
+{
+    lag_for_each (file, &intake->files.list) {
+        if (!lag_held_log(intake, file) || findings[file - intake->files.list.items].has_recordings)
+            plan_file(plan, intake, file);
+    }
+    for (uint32_t i = 0; i < plan->jobs.count; i++) {
+        plan->jobs.items[i].takes_traces = takes_traces;
+        lag_push(&plan->order, i);
+    }
+    lag_sort(&plan->order, compare_by_size, plan->jobs.items);
+    lag_parallel_for(plan->jobs.count, intake->options->threads, run_job, plan);
+
+    lag_for_each (job, &plan->jobs) {
+        if (!job->begin)
+            findings[job->file - intake->files.list.items] = job->findings;
+    }
+}
+
+static void plan_deinit(struct plan *plan)
+{
+    free(plan->jobs.items);
+    free(plan->order.items);
+}
+
+static void note_urls(const struct lag_intake *intake, lag_sources *sources)
+{
+    lag_for_each (source, sources) {
+        const struct lag_listed_log *log = lag_held_log(intake, lag_file_with_path(&intake->files, source->file));
+
+        source->url = log ? lag_duplicate(log->url) : NULL;
+    }
+}
+
 void lag_scan(struct lag_intake *intake, struct lag_summary *ret,
               const struct lag_recordings *recordings)
 {
-    struct plan plan = {0};
+    LAG_CLEANUP(plan_deinit) struct plan plan = {0};
+    LAG_AUTO_FREE struct lag_file_findings *findings = lag_new_array(struct lag_file_findings, intake->files.list.count);
     lag_parts parts = {0};
 
-    lag_for_each (file, &intake->files.list)
-        plan_file(&plan, intake, file);
-    for (uint32_t i = 0; i < plan.jobs.count; i++) {
-        plan.jobs.items[i].takes_traces = recordings;
-        lag_push(&plan.order, i);
-    }
-    lag_sort(&plan.order, compare_by_size, plan.jobs.items);
-
-    lag_parallel_for(plan.jobs.count, intake->options->threads, run_job, &plan);
+    lag_fetch_digests(intake, findings, &parts);
+    run_plan(&plan, intake, recordings, findings);
     gather(&plan, intake, &parts);
     lag_summary_settle(ret, &parts);
     lag_doubt_zones(&ret->sources, &intake->account.doubts);
+
+    for (uint32_t i = 0; i < intake->files.list.count; i++) {
+        if (findings[i].has_manager_logs)
+            lag_push(&intake->manager_files, i);
+    }
     if (recordings) {
-        gather_workflows(&plan, intake, &ret->sources, recordings->stated);
+        gather_workflows(intake, findings, &ret->sources, recordings->stated);
         gather_traces(&plan, intake, &ret->sources, recordings);
     }
-    free(plan.jobs.items);
-    free(plan.order.items);
+    note_urls(intake, &ret->sources);
+}
+
+void lag_scan_logs(struct lag_intake *intake, struct lag_file_findings *findings, struct lag_summary *ret)
+{
+    LAG_CLEANUP(plan_deinit) struct plan plan = {0};
+    lag_parts parts = {0};
+
+    run_plan(&plan, intake, false, findings);
+    lag_for_each (job, &plan.jobs) {
+        if (!findings[job->file - intake->files.list.items].has_recordings)
+            continue;
+        lag_parts_deinit(&job->parts);
+        lag_account_deinit(&job->account);
+        job->account = (struct lag_account){0};
+    }
+    gather(&plan, intake, &parts);
+    lag_summary_settle(ret, &parts);
 }
 
 struct lag_error *lag_save_summary(const struct lag_summary *summary, const char *path)

@@ -1,6 +1,7 @@
 #include "pipeline/workflows.h"
 
 #include "base/parallel.h"
+#include "formats/workflow/checkpoint.h"
 
 /* One file. */
 struct job {
@@ -8,14 +9,17 @@ struct job {
     const struct lag_file *file;
     const struct lag_strings *paths; /* of the sources, or NULL */
     const uint32_t *source_of_path;
+    const struct lag_sent_checkpoint *checkpoints;
+    size_t checkpoint_count;
     lag_workflow_logs logs;
     struct lag_account account;
 };
 
-static uint32_t source_of(const struct job *job, const struct lag_content *content)
+static uint32_t source_of(const struct job *job, const char *path)
 {
-    LAG_AUTO_FREE char *path =
-        lag_source_path(&(struct lag_source){(char *)content->file->path, (char *)content->member});
+    if (!job->paths)
+        return 0;
+
     uint32_t index = lag_strings_find(job->paths, lag_text_of(path));
 
     return index == LAG_NONE ? LAG_NONE : job->source_of_path[index];
@@ -24,7 +28,9 @@ static uint32_t source_of(const struct job *job, const struct lag_content *conte
 static bool read_content(void *context, struct lag_content *content)
 {
     struct job *job = context;
-    uint32_t source = job->paths ? source_of(job, content) : 0;
+    LAG_AUTO_FREE char *path =
+        lag_source_path(&(struct lag_source){(char *)content->file->path, (char *)content->member});
+    uint32_t source = source_of(job, path);
 
     if (source == LAG_NONE || !lag_workflow_type_of(content))
         return true;
@@ -34,11 +40,45 @@ static bool read_content(void *context, struct lag_content *content)
     return true;
 }
 
+/* One that cannot be opened is of another version, and the file is then read as any other. */
+static bool open_checkpoints(struct job *job)
+{
+    for (size_t i = 0; i < job->checkpoint_count; i++) {
+        const struct lag_sent_checkpoint *checkpoint = &job->checkpoints[i];
+        uint32_t source = source_of(job, checkpoint->path);
+
+        if (source == LAG_NONE)
+            continue;
+
+        struct lag_workflow_log *log = lag_open_checkpoint(lag_buffer_text(&checkpoint->bytes), checkpoint->path, source);
+        if (!log) {
+            lag_workflow_logs_deinit(&job->logs);
+            return false;
+        }
+        lag_push(&job->logs, log);
+    }
+    return job->checkpoint_count;
+}
+
 static void run_job(void *context, size_t index)
 {
     struct job *job = &((struct job *)context)[index];
 
-    lag_intake_open(job->intake, job->file, &job->account, read_content, job);
+    if (!open_checkpoints(job))
+        lag_intake_open(job->intake, job->file, &job->account, read_content, job);
+}
+
+/* Both are in order of file. */
+static void share_out_checkpoints(const struct lag_intake *intake, const lag_indexes *files, struct job *jobs)
+{
+    size_t at = 0;
+
+    lag_for_each (checkpoint, &intake->checkpoints) {
+        while (at < files->count && files->items[at] < checkpoint->file)
+            at++;
+        if (at < files->count && files->items[at] == checkpoint->file && !jobs[at].checkpoint_count++)
+            jobs[at].checkpoints = checkpoint;
+    }
 }
 
 static int compare_paths(const void *a, const void *b, void *context)
@@ -64,6 +104,7 @@ void lag_read_workflow_logs(struct lag_intake *intake, const lag_indexes *files,
     for (size_t i = 0; i < files->count; i++)
         jobs[i] = (struct job){intake, &intake->files.list.items[files->items[i]],
                                sources ? &paths : NULL, source_of_path};
+    share_out_checkpoints(intake, files, jobs);
 
     lag_parallel_for(files->count, intake->options->threads, run_job, jobs);
     for (size_t i = 0; i < files->count; i++) {

@@ -244,6 +244,8 @@ void lag_json_source(struct lag_output *output, const struct lag_source *source)
         lag_json_string(output, "member", source->member);
     if (source->stream)
         lag_json_string(output, "stream", source->stream);
+    if (source->url)
+        lag_json_string(output, "url", source->url);
 }
 
 void lag_json_place(struct lag_output *output, const lag_sources *sources, struct lag_place place)

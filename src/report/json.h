@@ -48,7 +48,7 @@ void lag_json_flag(struct lag_output *output, const char *key, bool flag);
 /* An array of the names in a list parted by commas, which may be NULL. */
 void lag_json_list(struct lag_output *output, const char *key, const char *list);
 
-/* The field `file`, and `member` and `stream` where there are any. */
+/* The field `file`, and `member`, `stream` and `url` where there are any. */
 void lag_json_source(struct lag_output *output, const struct lag_source *source);
 
 /* The fields `trace` and `span_id`, unless the id is 0. */

@@ -1,0 +1,301 @@
+#include "net/peers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/home.h"
+#include "input/json_tree.h"
+#include "input/names.h"
+#include "net/token.h"
+
+#define RUNNING_FOLDER "running"
+
+static struct lag_peer *peer_at(const struct lag_client *client, struct lag_text origin)
+{
+    lag_for_each (peer, &client->peers) {
+        if (lag_text_equal_nocase(origin, lag_text_of((*peer)->url)))
+            return *peer;
+    }
+    return NULL;
+}
+
+/* The first mention of a server says where its token is. */
+static struct lag_peer *add_peer(struct lag_client *client, struct lag_text origin, const char *token_path)
+{
+    struct lag_peer *peer = peer_at(client, origin);
+
+    if (peer)
+        return peer;
+    peer = lag_new(struct lag_peer);
+    peer->url = lag_format("%.*s", LAG_TEXT_ARGS(origin));
+    peer->token_path = lag_token_path(client->options.token_path ?: token_path);
+    lag_push(&client->peers, peer);
+    return peer;
+}
+
+static struct lag_peer *add_written_peer(struct lag_client *client, struct lag_text text, const char *token_path,
+                                         const char *place, lag_errors *errors)
+{
+    struct lag_url url;
+
+    if (lag_parse_url(text, &url) && url.path.size <= 1)
+        return add_peer(client, url.origin, token_path);
+    lag_push(errors, lag_error_create("%s: '%.*s' is no server; write it as https://HOST:PORT", place, LAG_TEXT_ARGS(text)));
+    return NULL;
+}
+
+static bool is_in_word(char c)
+{
+    return !lag_is_blank(c);
+}
+
+/* "URL [TOKEN_FILE]" */
+static void take_line(struct lag_client *client, struct lag_text line, const char *place, lag_errors *errors)
+{
+    const char *end = lag_text_end(line);
+    struct lag_text url = lag_text_between(line.data, lag_skip_while(line.data, end, is_in_word));
+    struct lag_text rest = lag_text_trim(lag_text_between(lag_text_end(url), end));
+    bool is_at_home = lag_text_starts_with(rest, "~/");
+    LAG_AUTO_FREE char *token_path = lag_format("%s%.*s", is_at_home ? getenv("HOME") ?: "~" : "",
+                                                LAG_TEXT_ARGS(lag_text_skip(rest, is_at_home)));
+
+    if (url.size && url.data[0] != '#')
+        add_written_peer(client, url, rest.size && rest.data[0] != '#' ? token_path : NULL, place, errors);
+}
+
+static void take_file(struct lag_client *client, const char *path, lag_errors *errors)
+{
+    FILE *file = fopen(path, "re");
+    LAG_AUTO_FREE char *line = NULL;
+    size_t room = 0;
+    ssize_t size;
+
+    if (!file && errno != ENOENT)
+        lag_push(errors, lag_error_from_errno(errno, "open it", path));
+    for (unsigned number = 1; file && (size = getline(&line, &room, file)) >= 0; number++) {
+        LAG_AUTO_FREE char *place = lag_format("%s:%u", path, number);
+
+        take_line(client, lag_text_trim(lag_without_byte_order_mark((struct lag_text){line, (size_t)size})), place, errors);
+    }
+    if (file)
+        (void)fclose(file);
+}
+
+/* Homes are often shared, and loopback is not. To be freed; NULL without a home. */
+static char *running_folder(void)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+
+    (void)gethostname(host, sizeof(host) - 1);
+
+    LAG_AUTO_FREE char *name = lag_format(RUNNING_FOLDER "/%s", host);
+    return lag_state_path(name);
+}
+
+/* Once a server is gone, anyone may listen at its port, and must not be handed the token. */
+static void take_running_servers(struct lag_client *client, lag_errors *errors)
+{
+    LAG_AUTO_FREE char *folder = running_folder();
+    LAG_AUTO_FREE char *pattern = lag_format("%s/*.server", folder ?: "");
+    glob_t found = {0};
+
+    if (folder)
+        (void)glob(pattern, 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        LAG_AUTO_CLOSE int file = open(found.gl_pathv[i], O_RDONLY | O_CLOEXEC);
+
+        if (file >= 0 && flock(file, LOCK_SH | LOCK_NB) == 0)
+            unlink(found.gl_pathv[i]);
+        else
+            take_file(client, found.gl_pathv[i], errors);
+    }
+    globfree(&found);
+}
+
+struct lag_registration lag_register_server(const char *url, const char *token_path)
+{
+    LAG_AUTO_FREE char *folder = running_folder();
+
+    if (!folder || lag_make_private_folders(folder) != 0)
+        return (struct lag_registration){NULL, -1};
+
+    LAG_AUTO_FREE char *draft = lag_format("%s/%s", folder, lag_new_uuid().text);
+    LAG_AUTO_FREE char *whole_path = realpath(token_path, NULL);
+    struct lag_registration registration = {lag_format("%s.server", draft),
+                                            open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)};
+
+    if (flock(registration.file, LOCK_EX) != 0 || dprintf(registration.file, "%s %s\n", url, whole_path ?: "") < 0 ||
+        rename(draft, registration.path) != 0)
+        unlink(draft);
+    return registration;
+}
+
+void lag_unregister_server(struct lag_registration *registration)
+{
+    if (!registration->path)
+        return;
+    unlink(registration->path);
+    lag_close(&registration->file);
+    free(registration->path);
+    registration->path = NULL;
+}
+
+static void take_configuration(struct lag_client *client, lag_errors *errors)
+{
+    LAG_AUTO_FREE char *path = lag_config_path("servers");
+    LAG_AUTO_FREE char *listed = lag_duplicate(getenv("LAGSTITCH_SERVERS") ?: "");
+    char *rest = listed;
+
+    if (path)
+        take_file(client, path, errors);
+    take_running_servers(client, errors);
+    for (const char *url; (url = strsep(&rest, " ,\n"));) {
+        if (*url)
+            add_written_peer(client, lag_text_of(url), NULL, "LAGSTITCH_SERVERS", errors);
+    }
+}
+
+static void configure(struct lag_client *client, lag_errors *errors)
+{
+    if (client->is_configured)
+        return;
+    client->is_configured = true;
+    if (!client->options.has_only_those)
+        take_configuration(client, errors);
+    lag_for_each (url, &client->options.servers) {
+        struct lag_peer *peer = add_written_peer(client, lag_text_of(*url), NULL, "--server", errors);
+
+        if (peer)
+            peer->is_named = true;
+    }
+}
+
+struct lag_peer *lag_name_peer(struct lag_client *client, struct lag_text origin, lag_errors *errors)
+{
+    configure(client, errors);
+    return add_peer(client, origin, NULL);
+}
+
+/* Loopback at a catalog elsewhere is not loopback here, where a stranger might be listening. */
+static void take_member(struct lag_client *client, struct lag_peer *catalog, const struct lag_json_node *member)
+{
+    struct lag_url own;
+    struct lag_url url;
+
+    lag_parse_url(lag_text_of(catalog->url), &own);
+    if (!lag_parse_url(lag_json_get_text(member, "url"), &url))
+        return;
+    if (lag_text_is(lag_json_get_text(member, "is_expired"), "true"))
+        lag_push(&catalog->expired, lag_format("%.*s", LAG_TEXT_ARGS(lag_json_get_text(member, "name"))));
+    else if (!lag_is_loopback_host(url.host) || lag_text_equal(url.host, own.host) || lag_is_loopback_host(own.host))
+        lag_push(&catalog->members, add_peer(client, url.origin, catalog->token_path));
+}
+
+static void take_greeting(struct lag_client *client, struct lag_peer *peer, const struct lag_json_node *answer)
+{
+    lag_for_each (name, &peer->expired)
+        free(*name);
+    peer->expired.count = 0;
+    peer->members.count = 0;
+    free(peer->name);
+    free(peer->own_url);
+
+    peer->name = lag_format("%.*s", LAG_TEXT_ARGS(lag_json_get_text(answer, "name")));
+    peer->own_url = lag_format("%.*s", LAG_TEXT_ARGS(lag_json_get_text(answer, "url")));
+    peer->is_catalog = lag_text_is(lag_json_get_text(answer, "is_catalog"), "true");
+    lag_json_each (member, lag_json_get(answer, "members"))
+        take_member(client, peer, member);
+}
+
+/* Whoever fails here fails again when it is needed, and is told of then. */
+static void greet(struct lag_client *client, const lag_peers *peers)
+{
+    LAG_AUTO_EXCHANGES lag_exchanges exchanges = {0};
+    struct lag_json_parser *parser = lag_json_parser_create();
+
+    lag_for_each (peer, peers) {
+        if (!(*peer)->was_greeted)
+            lag_add_exchange(&exchanges, *peer, "GET", "/server");
+        (*peer)->was_greeted = true;
+    }
+    lag_send(client, &exchanges);
+    lag_for_each (exchange, &exchanges) {
+        if (!exchange->failure)
+            take_greeting(client, exchange->peer, lag_json_parse(parser, lag_buffer_padded(&exchange->answer)));
+    }
+    lag_json_parser_destroy(parser);
+}
+
+static bool are_the_same(const struct lag_peer *a, const struct lag_peer *b)
+{
+    return strcmp(a->own_url ?: a->url, b->own_url ?: b->url) == 0 && strcmp(a->name ?: b->name ?: "", b->name ?: a->name ?: "") == 0;
+}
+
+static void add_once(lag_peers *peers, struct lag_peer *peer)
+{
+    lag_for_each (known, peers) {
+        if (are_the_same(*known, peer))
+            return;
+    }
+    lag_push(peers, peer);
+}
+
+void lag_add_members(struct lag_client *client, lag_peers *peers, lag_errors *errors)
+{
+    lag_peers all = {0};
+
+    greet(client, peers);
+    lag_for_each (peer, peers)
+        add_once(&all, *peer);
+    lag_for_each (peer, peers) {
+        lag_for_each (member, &(*peer)->members)
+            add_once(&all, *member);
+    }
+    free(peers->items);
+    *peers = all;
+}
+
+void lag_all_peers(struct lag_client *client, lag_peers *ret, lag_errors *errors)
+{
+    configure(client, errors);
+    lag_for_each (peer, &client->peers) {
+        if ((*peer)->is_named || !client->options.servers.count)
+            lag_push(ret, *peer);
+    }
+    lag_add_members(client, ret, errors);
+}
+
+struct lag_peer *lag_find_peer(struct lag_client *client, const char *url, lag_errors *errors)
+{
+    struct lag_url parts;
+
+    configure(client, errors);
+    if (!lag_parse_url(lag_text_of(url), &parts))
+        return NULL;
+    if (!peer_at(client, parts.origin))
+        greet(client, &client->peers);
+    if (peer_at(client, parts.origin))
+        return peer_at(client, parts.origin);
+
+    lag_for_each (peer, &client->peers) {
+        if (lag_text_is(parts.origin, (*peer)->own_url ?: ""))
+            return *peer;
+    }
+    return NULL;
+}
+
+struct lag_error *lag_unknown_server(const char *url)
+{
+    struct lag_url parts;
+
+    if (!lag_parse_url(lag_text_of(url), &parts))
+        return lag_error_create("%s: this is no URL of a log server; one looks like https://HOST:PORT/logs/ID", url);
+    return lag_error_create("%.*s was not asked, as it is no configured server, nor alive in a catalog of "
+                            "yours; if you trust it with your token, add it with --server",
+                            LAG_TEXT_ARGS(parts.origin));
+}
