@@ -25,6 +25,15 @@ struct lag_deposit {
 
 struct lag_error *lag_write_deposit(const char *folder, const struct lag_deposit *deposit);
 
+/*
+ * Likewise, and locks it to show that the monitor lives, until `*ret` is closed. Only a deposit
+ * that was written this way can ever be found abandoned.
+ */
+struct lag_error *lag_hold_deposit(const char *folder, const struct lag_deposit *deposit, int *ret);
+
+/* To be freed. */
+char *lag_deposit_path(const char *folder, const struct lag_uuid *id);
+
 /* The result is to be deinitialised, also after an error. Links and special files are refused. */
 struct lag_error *lag_read_deposit(const char *folder, const struct lag_uuid *id,
                                    struct lag_deposit *ret);

@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/uuid.h"
 
@@ -30,3 +31,25 @@ struct lag_error *lag_prepare_custody_folder(const char *folder);
 
 /* To be freed. */
 char *lag_custody_log_path(const char *folder, const struct lag_uuid *id);
+
+/* Opens without waiting. Links and special files are refused. `*ret` is -1 after an error. */
+struct lag_error *lag_open_plain_file(const char *path, int *ret);
+
+/* Appends the whole file, and refuses one of more than `most` bytes. */
+struct lag_error *lag_read_small_file(int descriptor, const char *path, size_t most,
+                                      lag_buffer *into);
+
+/* The first line of a file such as LAG_ADDRESS_FILE, to be freed. NULL if it cannot be read. */
+char *lag_read_custody_note(const char *folder, const char *name);
+
+/* A file under a name that starts with a dot, which takes its real name once it is whole. */
+struct lag_draft {
+    char *path;
+    int descriptor;
+};
+
+/* The draft is to be deinitialised, also after an error. */
+struct lag_error *lag_open_draft(const char *folder, struct lag_draft *ret);
+struct lag_error *lag_publish_draft(struct lag_draft *draft, struct lag_text content,
+                                    const char *path);
+void lag_draft_deinit(struct lag_draft *draft);
