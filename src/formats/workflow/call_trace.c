@@ -11,6 +11,7 @@ enum {
     MOST_PENDING = 4096,
     LONGEST_LAST_WORDS = 300,
     GREATEST_ERROR = 200,
+    BITS_OF_A_KIND = 4,
 };
 
 #define OPENS "open open64 openat openat64 openat2 creat execve"
@@ -40,7 +41,7 @@ struct tracer {
     struct lag_attempt *attempt;
     struct lag_map process_of; /* by pid */
     struct lag_map file_of;    /* by kept path */
-    struct lag_map is_known;   /* by kept name of a variable, or path of a program */
+    struct lag_map is_known;   /* by kind of trait and kept word */
     LAG_VECTOR(struct pending) pending;
     lag_buffer text;
     lag_buffer words; /* the last line written to standard error */
@@ -148,6 +149,13 @@ static int error_of(struct tracer *tracer, const struct lag_call_line *call)
     return 0;
 }
 
+/* A variable, a program or a limit makes a trait only when it is first met. */
+static bool is_first_meeting(struct tracer *tracer, enum lag_trait_kind kind, const char *kept)
+{
+    return lag_map_tally(&tracer->is_known, (uint64_t)(uintptr_t)kept << BITS_OF_A_KIND | kind) ==
+           1;
+}
+
 /* Workers run each task in a folder "t.ID" or "task.ID". */
 static void look_for_task(struct tracer *tracer, struct lag_text path)
 {
@@ -164,7 +172,7 @@ static void add_variable(struct tracer *tracer, struct lag_text name, const char
 {
     const char *kept = lag_keep_word(tracer->reader, name);
 
-    if (!kept || lag_map_tally(&tracer->is_known, (uintptr_t)kept) > 1)
+    if (!kept || !is_first_meeting(tracer, LAG_TRAIT_VARIABLE, kept))
         return;
     lag_push(&tracer->session->traits,
              (struct lag_trait){0, LAG_TRAIT_VARIABLE, kept, value, place});
@@ -210,7 +218,7 @@ static void take_program(struct tracer *tracer, const struct lag_call_line *call
         if (lag_take_through(&rest, "], ["))
             take_environment(tracer, rest, place);
     }
-    if (path[0] == '/' && lag_map_tally(&tracer->is_known, (uintptr_t)path) == 1)
+    if (path[0] == '/' && is_first_meeting(tracer, LAG_TRAIT_PROGRAM, path))
         lag_push(&tracer->session->traits,
                  (struct lag_trait){0, LAG_TRAIT_PROGRAM, name, path, place});
 }
@@ -278,9 +286,11 @@ static void take_call(struct tracer *tracer, const struct lag_call_line *call,
     uint32_t child;
 
     for (size_t i = 0; error && i < LAG_COUNT_OF(exhaustions); i++) {
-        const char *what = exhaustions[i].what;
+        if (error != exhaustions[i].error)
+            continue;
 
-        if (error == exhaustions[i].error && lag_map_tally(&tracer->is_known, (uintptr_t)what) == 1)
+        const char *what = lag_keep_word(tracer->reader, lag_text_of(exhaustions[i].what));
+        if (is_first_meeting(tracer, LAG_TRAIT_LIMIT, what))
             lag_add_trait(tracer->reader, tracer->attempt, LAG_TRAIT_LIMIT, what);
     }
 
@@ -343,18 +353,25 @@ static void take_end(struct tracer *tracer, const struct lag_call_line *call)
         tracer->session->closing = tracer->reader->place;
 }
 
-static void take_line(struct tracer *tracer, struct lag_call_line *call)
+static void take_line(struct lag_workflow_reader *reader, struct lag_text line)
 {
-    process_for(tracer, call->pid);
-    take_time(tracer, call);
-    if (call->form == LAG_CALL_WHOLE)
-        take_call(tracer, call, tracer->reader->place);
-    else if (call->form == LAG_CALL_UNFINISHED)
-        put_off(tracer, call);
-    else if (call->form == LAG_CALL_RESUMED)
-        resume(tracer, call);
-    else if (call->form == LAG_CALL_END)
-        take_end(tracer, call);
+    struct tracer *tracer = reader->state;
+    struct lag_call_line call;
+
+    /* The program's own output may lie between the calls. */
+    if (!lag_parse_call_line(line, &call))
+        return;
+
+    process_for(tracer, call.pid);
+    take_time(tracer, &call);
+    if (call.form == LAG_CALL_WHOLE)
+        take_call(tracer, &call, reader->place);
+    else if (call.form == LAG_CALL_UNFINISHED)
+        put_off(tracer, &call);
+    else if (call.form == LAG_CALL_RESUMED)
+        resume(tracer, &call);
+    else if (call.form == LAG_CALL_END)
+        take_end(tracer, &call);
 }
 
 /* Printing an error makes programs look for translations, and for their own sources. */
@@ -383,8 +400,9 @@ static void add_file_errors(struct tracer *tracer)
     }
 }
 
-static void conclude(struct tracer *tracer)
+static void conclude(struct lag_workflow_reader *reader)
 {
+    struct tracer *tracer = reader->state;
     struct lag_workflow_session *session = tracer->session;
     struct lag_attempt *attempt = tracer->attempt;
     const struct lag_traced_process *first = process_for(tracer, LAG_UNTOLD);
@@ -413,25 +431,68 @@ static void conclude(struct tracer *tracer)
     lag_push(&session->lines, (struct lag_attempt_line){0, {tracer->reader->log->source}});
 }
 
-void lag_read_call_trace(struct lag_workflow_reader *reader)
+static void begin(struct lag_workflow_reader *reader)
 {
-    struct tracer tracer = {reader, reader->session, lag_begin_attempt(reader, LAG_NONE)};
-    struct lag_call_line call;
-    struct lag_text line;
-
-    /* The program's own output may lie between the calls. */
-    while (lag_next_workflow_line(reader, &line)) {
-        if (lag_parse_call_line(line, &call))
-            take_line(&tracer, &call);
-    }
-    conclude(&tracer);
-
-    lag_for_each (pending, &tracer.pending)
-        free(pending->arguments);
-    free(tracer.pending.items);
-    free(tracer.text.items);
-    free(tracer.words.items);
-    lag_map_deinit(&tracer.process_of);
-    lag_map_deinit(&tracer.file_of);
-    lag_map_deinit(&tracer.is_known);
+    *(struct tracer *)reader->state =
+        (struct tracer){reader, reader->session, lag_begin_attempt(reader, LAG_NONE),
+                        .last_read = {.kind = LAG_TRAIT_LAST_READ}};
 }
+
+/* The maps say nothing that the session does not, so no checkpoint holds them. */
+static void adopt_session(struct tracer *tracer, struct lag_workflow_session *session)
+{
+    tracer->session = session;
+    tracer->attempt = session->attempts.items;
+    for (uint32_t i = 0; i < session->processes.count; i++)
+        lag_map_at(&tracer->process_of, (uint64_t)session->processes.items[i].pid, i);
+    for (uint32_t i = 0; i < session->files.count; i++)
+        lag_map_at(&tracer->file_of, (uintptr_t)session->files.items[i].path, i);
+    lag_for_each (trait, &session->traits)
+        is_first_meeting(tracer, trait->kind,
+                         trait->kind == LAG_TRAIT_PROGRAM ? trait->value : trait->name);
+}
+
+static void code_pending(struct lag_workflow_coder *coder, struct pending *pending)
+{
+    pending->pid = lag_code_integer(&coder->codec, pending->pid);
+    lag_code_word(coder, &pending->name);
+    lag_code_string(&coder->codec, &pending->arguments);
+    lag_code_place(coder, &pending->place);
+    lag_code_require(&coder->codec, pending->name && pending->arguments);
+}
+
+static void code(struct lag_workflow_reader *reader, struct lag_workflow_coder *coder)
+{
+    struct tracer *tracer = reader->state;
+    struct lag_codec *codec = &coder->codec;
+
+    if (!codec->into)
+        adopt_session(tracer, reader->session);
+    lag_code_items(coder, &tracer->pending, code_pending);
+    lag_code_buffer(coder, &tracer->words);
+    lag_code_place(coder, &tracer->words_place);
+    lag_code_word(coder, &tracer->last_read.name);
+    lag_code_place(coder, &tracer->last_read.place);
+    lag_code_instant(coder, &tracer->last_time);
+    lag_code_field(codec, tracer->last_error, GREATEST_ERROR);
+    lag_code_require(codec,
+                     tracer->last_time != LAG_NO_TIME && tracer->pending.count <= MOST_PENDING);
+}
+
+static void deinit(struct lag_workflow_reader *reader)
+{
+    struct tracer *tracer = reader->state;
+
+    lag_for_each (pending, &tracer->pending)
+        free(pending->arguments);
+    free(tracer->pending.items);
+    free(tracer->text.items);
+    free(tracer->words.items);
+    lag_map_deinit(&tracer->process_of);
+    lag_map_deinit(&tracer->file_of);
+    lag_map_deinit(&tracer->is_known);
+}
+
+const struct lag_workflow_dialect lag_call_trace_dialect = {
+    sizeof(struct tracer), begin, take_line, code, conclude, deinit,
+};

@@ -17,7 +17,6 @@ struct console {
     lag_buffer words; /* the last line that is not Makeflow's own */
     struct lag_place place;
     const char *command; /* that is being submitted */
-    uint32_t finished;   /* the attempt that came back last, or LAG_NONE */
 };
 
 bool lag_is_console(struct lag_text head)
@@ -37,18 +36,18 @@ static bool is_makeflows_own(struct lag_text line)
 }
 
 /* A task's output is printed just before the news of its end. */
-static void take_return(struct console *console, uint32_t job)
+static struct lag_attempt *take_return(struct console *console, uint32_t job)
 {
     struct lag_workflow_reader *reader = console->reader;
     struct lag_attempt *attempt = lag_attempt_at(reader, job);
     const char *words = lag_keep_word(reader, lag_buffer_text(&console->words));
+    uint32_t index = (uint32_t)(attempt - reader->session->attempts.items);
 
-    console->finished = (uint32_t)(attempt - reader->session->attempts.items);
     if (words) {
         lag_add_trait(reader, attempt, LAG_TRAIT_LAST_WORDS, words)->place = console->place;
-        lag_push(&reader->session->lines,
-                 (struct lag_attempt_line){console->finished, console->place});
+        lag_push(&reader->session->lines, (struct lag_attempt_line){index, console->place});
     }
+    return attempt;
 }
 
 /* The news of a missing output names the command, and may come without that of the job's end. */
@@ -76,9 +75,7 @@ static bool take_verdict(struct console *console, struct lag_text line, const ch
     if (job == LAG_NONE)
         return true;
 
-    take_return(console, job);
-
-    struct lag_attempt *attempt = &reader->session->attempts.items[console->finished];
+    struct lag_attempt *attempt = take_return(console, job);
     if (lag_text_ends_with(lag_text_of(verdict), "file "))
         lag_add_trait(reader, attempt, LAG_TRAIT_MISSING_OUTPUT, lag_keep_word(reader, rest));
     else if (lag_take_integer(&rest, &number))
@@ -108,24 +105,45 @@ static bool take_news(struct console *console, struct lag_text line)
     return true;
 }
 
-void lag_read_console(struct lag_workflow_reader *reader)
+static void begin(struct lag_workflow_reader *reader)
 {
-    struct console console = {reader, .finished = LAG_NONE};
-    struct lag_text line;
-
-    while (lag_next_workflow_line(reader, &line)) {
-        line = lag_text_trim(line);
-        if (lag_text_starts_with(line, "starting workflow")) {
-            if (reader->session->attempts.count)
-                lag_begin_session(reader);
-            console.words.count = 0;
-        } else if (take_news(&console, line)) {
-            console.words.count = 0;
-        } else if (!is_makeflows_own(line)) {
-            console.words.count = 0;
-            console.place = reader->place;
-            lag_append(&console.words, lag_text_head(line, LONGEST_LAST_WORDS));
-        }
-    }
-    free(console.words.items);
+    *(struct console *)reader->state = (struct console){reader};
 }
+
+static void take_line(struct lag_workflow_reader *reader, struct lag_text line)
+{
+    struct console *console = reader->state;
+
+    line = lag_text_trim(line);
+    if (lag_text_starts_with(line, "starting workflow")) {
+        if (reader->session->attempts.count)
+            lag_begin_session(reader);
+        console->words.count = 0;
+    } else if (take_news(console, line)) {
+        console->words.count = 0;
+    } else if (!is_makeflows_own(line)) {
+        console->words.count = 0;
+        console->place = reader->place;
+        lag_append(&console->words, lag_text_head(line, LONGEST_LAST_WORDS));
+    }
+}
+
+static void code(struct lag_workflow_reader *reader, struct lag_workflow_coder *coder)
+{
+    struct console *console = reader->state;
+
+    lag_code_buffer(coder, &console->words);
+    lag_code_place(coder, &console->place);
+    lag_code_word(coder, &console->command);
+}
+
+static void deinit(struct lag_workflow_reader *reader)
+{
+    struct console *console = reader->state;
+
+    free(console->words.items);
+}
+
+const struct lag_workflow_dialect lag_console_dialect = {
+    sizeof(struct console), begin, take_line, code, .deinit = deinit,
+};

@@ -236,8 +236,8 @@ static bool is_banner(struct lag_text message)
 }
 
 /* Children of the program write to its log under their own pids, so only a banner starts anew. */
-static void take_line(struct lag_debug_reader *reader, const struct header *header,
-                      struct lag_text message)
+static void take_message(struct lag_debug_reader *reader, const struct header *header,
+                         struct lag_text message)
 {
     struct lag_workflow_reader *base = reader->base;
     bool is_restart = base->session->pid != header->pid || base->session->attempts.count;
@@ -257,16 +257,42 @@ static void take_line(struct lag_debug_reader *reader, const struct header *head
         lag_take_manager_line(reader, message);
 }
 
-void lag_read_debug_log(struct lag_workflow_reader *reader)
+static void begin(struct lag_workflow_reader *base)
 {
-    struct lag_debug_reader debug = {reader, .described = LAG_NONE, .rule_submitted = LAG_NONE,
-                                     .listing_worker = LAG_NONE};
-    struct lag_text line;
+    *(struct lag_debug_reader *)base->state = (struct lag_debug_reader){
+        base, .described = LAG_NONE, .rule_submitted = LAG_NONE, .listing_worker = LAG_NONE};
+}
+
+static void take_line(struct lag_workflow_reader *base, struct lag_text line)
+{
     struct header header;
 
-    while (lag_next_workflow_line(reader, &line)) {
-        if (take_header(&line, &header))
-            take_line(&debug, &header, lag_text_trim(line));
-    }
-    lag_map_deinit(&debug.output_of);
+    if (take_header(&line, &header))
+        take_message(base->state, &header, lag_text_trim(line));
 }
+
+/* The indexes may outlive their session, so they are checked where they are used. */
+static void code(struct lag_workflow_reader *base, struct lag_workflow_coder *coder)
+{
+    struct lag_debug_reader *reader = base->state;
+
+    lag_code_optional_index(coder, &reader->described);
+    lag_code_field(&coder->codec, reader->awaits_command, true);
+    lag_code_optional_index(coder, &reader->rule_submitted);
+    lag_code_optional_index(coder, &reader->listing_worker);
+    lag_code_word(coder, &reader->failed_peer);
+    lag_code_word(coder, &reader->missing_input.name);
+    lag_code_place(coder, &reader->missing_input.place);
+    lag_code_word_map(coder, &reader->output_of, base->session->traits.count);
+}
+
+static void deinit(struct lag_workflow_reader *base)
+{
+    struct lag_debug_reader *reader = base->state;
+
+    lag_map_deinit(&reader->output_of);
+}
+
+const struct lag_workflow_dialect lag_debug_log_dialect = {
+    sizeof(struct lag_debug_reader), begin, take_line, code, .deinit = deinit,
+};

@@ -135,14 +135,12 @@ static bool take_change(struct lag_workflow_reader *reader, struct lag_text rest
     return true;
 }
 
-void lag_read_journal(struct lag_workflow_reader *reader)
+static void take_line(struct lag_workflow_reader *reader, struct lag_text line)
 {
-    struct lag_text line;
-
-    while (lag_next_workflow_line(reader, &line)) {
-        if (lag_take_prefix(&line, "#"))
-            take_remark(reader, line);
-        else if (!take_change(reader, line))
-            lag_note_damaged_line(reader);
-    }
+    if (lag_take_prefix(&line, "#"))
+        take_remark(reader, line);
+    else if (!take_change(reader, line))
+        lag_note_damaged_line(reader);
 }
+
+const struct lag_workflow_dialect lag_journal_dialect = {.take_line = take_line};

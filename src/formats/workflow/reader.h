@@ -2,22 +2,60 @@
  * added. */
 #pragma once
 
-#include "formats/text_log.h"
+#include "formats/workflow/coding.h"
 #include "formats/workflow/words.h"
 #include "formats/workflow/workflow.h"
 
 struct lag_workflow_reader {
     struct lag_workflow_log *log;
     struct lag_workflow_session *session; /* the latest */
-    struct lag_text_log lines;
     struct lag_clock clock;
     struct lag_place place;
     lag_time time;             /* of the latest line that had one */
     struct lag_map attempt_of; /* by task: its latest */
     struct lag_map worker_of;  /* by kept address or id */
+    void *state;               /* the dialect's own */
+
+    uint64_t bytes_passed;
+    uint32_t lines_passed;
+    bool is_mid_line; /* it took a line without a newline, so it cannot read on */
 };
 
-/* Each type has a test of the head of a file, and a reader. */
+/*
+ * How a type of log is read. All that it remembers from line to line lies in the log or in its
+ * state, so that it can stop after any line. Only `take_line` is required.
+ */
+struct lag_workflow_dialect {
+    size_t state_size;
+    void (*begin)(struct lag_workflow_reader *reader);
+    /* The line is not blank. */
+    void (*take_line)(struct lag_workflow_reader *reader, struct lag_text line);
+    /* Writes or reads the state, after the sessions. A change needs a new LAG_CHECKPOINT_VERSION.
+     */
+    void (*code)(struct lag_workflow_reader *reader, struct lag_workflow_coder *coder);
+    /* Adds what holds only if no more lines follow. */
+    void (*conclude)(struct lag_workflow_reader *reader);
+    void (*deinit)(struct lag_workflow_reader *reader);
+};
+
+/* With an empty log that has no path. */
+void lag_workflow_reader_init(struct lag_workflow_reader *reader, enum lag_workflow_type type,
+                              uint32_t source);
+
+/* Frees the log too, unless it was handed over. */
+void lag_workflow_reader_deinit(struct lag_workflow_reader *reader);
+
+/* The window starts at `bytes_passed`. A line without a newline is left unless `is_complete`. */
+void lag_read_workflow_lines(struct lag_workflow_reader *reader, struct lag_window *window,
+                             size_t line_limit, bool is_complete);
+
+/* Writes all that the reader knows, or reads it into one that has passed no line. */
+void lag_code_workflow_reader(struct lag_workflow_reader *reader, struct lag_workflow_coder *coder);
+
+/* Hands over the log, which takes over the path. */
+struct lag_workflow_log *lag_conclude_workflow_log(struct lag_workflow_reader *reader, char *path);
+
+/* Each type has a test of the head of a file, and a dialect. */
 bool lag_is_transaction_log(struct lag_text head);
 bool lag_is_journal(struct lag_text head);
 bool lag_is_console(struct lag_text head);
@@ -25,15 +63,13 @@ bool lag_is_rule_file(const char *path, struct lag_text head);
 enum lag_workflow_type lag_debug_log_type(struct lag_text head);
 enum lag_workflow_type lag_call_trace_type(struct lag_text head);
 
-void lag_read_transactions(struct lag_workflow_reader *reader);
-void lag_read_journal(struct lag_workflow_reader *reader);
-void lag_read_console(struct lag_workflow_reader *reader);
-void lag_read_rule_file(struct lag_workflow_reader *reader);
-void lag_read_debug_log(struct lag_workflow_reader *reader);
-void lag_read_call_trace(struct lag_workflow_reader *reader);
+extern const struct lag_workflow_dialect lag_transactions_dialect;
+extern const struct lag_workflow_dialect lag_journal_dialect;
+extern const struct lag_workflow_dialect lag_console_dialect;
+extern const struct lag_workflow_dialect lag_rule_file_dialect;
+extern const struct lag_workflow_dialect lag_debug_log_dialect;
+extern const struct lag_workflow_dialect lag_call_trace_dialect;
 
-/* The next line that is not blank. */
-bool lag_next_workflow_line(struct lag_workflow_reader *reader, struct lag_text *ret);
 void lag_note_damaged_line(struct lag_workflow_reader *reader);
 
 /* The time of the line in hand, as the log gives it in UTC. */

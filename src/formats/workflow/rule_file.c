@@ -1,6 +1,16 @@
 /* A workflow in Makeflow's classic language. Its variables are not expanded. */
 #include "formats/workflow/reader.h"
 
+struct rule_file {
+    const char *category;
+
+    /* The statement in hand, whose lines backslashes join. */
+    lag_buffer joined;
+    struct lag_place first_line;
+    bool is_indented;
+    bool goes_on;
+};
+
 bool lag_is_rule_file(const char *path, struct lag_text head)
 {
     struct lag_text name = lag_text_after_last(lag_rotation_stem(lag_text_of(path)), '/');
@@ -31,7 +41,7 @@ static const char *keep_unquoted(struct lag_workflow_reader *reader, struct lag_
 }
 
 static void begin_rule(struct lag_workflow_reader *reader, struct lag_text line,
-                       const char *category)
+                       const struct rule_file *file)
 {
     struct lag_rule *rule = lag_rule_at(reader->session, (uint32_t)reader->session->rules.count);
 
@@ -39,51 +49,73 @@ static void begin_rule(struct lag_workflow_reader *reader, struct lag_text line,
         return;
     rule->outputs = lag_keep_word(reader, lag_text_trim(lag_text_split(&line, ':')));
     rule->inputs = lag_keep_word(reader, lag_text_trim(line));
-    rule->category = category;
-    rule->definition = reader->place;
+    rule->category = file->category;
+    rule->definition = file->first_line;
 }
 
-/* Joins the lines that a backslash continues. The place stays that of the first. */
-static struct lag_text whole_line(struct lag_workflow_reader *reader, struct lag_text line,
-                                  lag_buffer *joined)
-{
-    struct lag_place first = reader->place;
-
-    joined->count = 0;
-    while (lag_text_ends_with(line, "\\")) {
-        lag_append(joined, lag_text_head(line, line.size - 1));
-        if (!lag_next_workflow_line(reader, &line))
-            line = lag_text_of("");
-    }
-    lag_append(joined, line);
-    reader->place = first;
-    return lag_text_trim(lag_buffer_text(joined));
-}
-
-void lag_read_rule_file(struct lag_workflow_reader *reader)
+static void take_statement(struct lag_workflow_reader *reader, struct rule_file *file)
 {
     struct lag_workflow_session *session = reader->session;
-    LAG_AUTO_VECTOR lag_buffer joined = {0};
-    const char *category = NULL;
-    struct lag_text line;
+    struct lag_text line = lag_text_trim(lag_buffer_text(&file->joined));
     struct lag_text name;
 
-    while (lag_next_workflow_line(reader, &line)) {
-        bool is_indented = lag_is_blank(line.data[0]);
+    file->joined.count = 0;
+    if (lag_text_starts_with(line, "#"))
+        return;
 
-        line = whole_line(reader, line, &joined);
-        if (lag_text_starts_with(line, "#"))
-            continue;
-
-        if (is_indented && session->rules.count && !lag_last(&session->rules).command) {
-            lag_last(&session->rules).is_local = lag_take_prefix(&line, "LOCAL ");
-            lag_last(&session->rules).command = lag_keep_word(reader, line);
-        } else if (lag_take_prefix(&line, ".MAKEFLOW CATEGORY ")) {
-            category = keep_unquoted(reader, lag_text_trim(line));
-        } else if (take_assignment(&line, &name)) {
-            category = lag_text_is(name, "CATEGORY") ? keep_unquoted(reader, line) : category;
-        } else if (lag_text_has(line, ':')) {
-            begin_rule(reader, line, category);
-        }
+    if (file->is_indented && session->rules.count && !lag_last(&session->rules).command) {
+        lag_last(&session->rules).is_local = lag_take_prefix(&line, "LOCAL ");
+        lag_last(&session->rules).command = lag_keep_word(reader, line);
+    } else if (lag_take_prefix(&line, ".MAKEFLOW CATEGORY ")) {
+        file->category = keep_unquoted(reader, lag_text_trim(line));
+    } else if (take_assignment(&line, &name)) {
+        if (lag_text_is(name, "CATEGORY"))
+            file->category = keep_unquoted(reader, line);
+    } else if (lag_text_has(line, ':')) {
+        begin_rule(reader, line, file);
     }
 }
+
+static void take_line(struct lag_workflow_reader *reader, struct lag_text line)
+{
+    struct rule_file *file = reader->state;
+
+    if (!file->goes_on) {
+        file->first_line = reader->place;
+        file->is_indented = lag_is_blank(line.data[0]);
+    }
+    file->goes_on = lag_text_ends_with(line, "\\");
+    lag_append(&file->joined, lag_text_head(line, line.size - file->goes_on));
+    if (!file->goes_on)
+        take_statement(reader, file);
+}
+
+static void code(struct lag_workflow_reader *reader, struct lag_workflow_coder *coder)
+{
+    struct rule_file *file = reader->state;
+
+    lag_code_word(coder, &file->category);
+    lag_code_buffer(coder, &file->joined);
+    lag_code_place(coder, &file->first_line);
+    lag_code_field(&coder->codec, file->is_indented, true);
+    lag_code_field(&coder->codec, file->goes_on, true);
+}
+
+static void conclude(struct lag_workflow_reader *reader)
+{
+    struct rule_file *file = reader->state;
+
+    if (file->goes_on)
+        take_statement(reader, file);
+}
+
+static void deinit(struct lag_workflow_reader *reader)
+{
+    struct rule_file *file = reader->state;
+
+    free(file->joined.items);
+}
+
+const struct lag_workflow_dialect lag_rule_file_dialect = {
+    sizeof(struct rule_file), NULL, take_line, code, conclude, deinit,
+};

@@ -139,7 +139,7 @@ static void name_workers(struct builder *builder, struct lag_text (*part_of)(con
     lag_for_each (member, &workflow->members) {
         const struct lag_workflow_log *log = member->session->log;
 
-        if (log->type == LAG_WORKFLOW_WORKER && !parts[member->worker] && part_of(log->path).size) {
+        if (lag_is_log_of_worker(member) && !parts[member->worker] && part_of(log->path).size) {
             parts[member->worker] = lag_state_text(&builder->stating, part_of(log->path));
             lag_map_tally(&uses, (uintptr_t)parts[member->worker]);
         }

@@ -17,6 +17,12 @@ struct lag_stating {
     uint32_t *worker_of_attempt;
 };
 
+/* A piece of a worker's log may tell of tasks and never of the worker. */
+static inline bool lag_is_log_of_worker(const struct lag_workflow_member *member)
+{
+    return member->session->log->type == LAG_WORKFLOW_WORKER && member->worker != LAG_NONE;
+}
+
 /* One pointer for equal texts, which lives as long as the run. */
 const char *lag_state_text(struct lag_stating *stating, struct lag_text text);
 

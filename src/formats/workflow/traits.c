@@ -167,7 +167,7 @@ void lag_state_marks(struct lag_stating *stating)
     lag_for_each (member, &stating->workflow->members) {
         const struct lag_workflow_log *log = member->session->log;
 
-        if (log->type == LAG_WORKFLOW_WORKER)
+        if (lag_is_log_of_worker(member))
             add_mark(run, stating->span_of_worker[member->worker], (struct lag_place){log->source});
     }
     for (uint32_t span = 0; span < run->spans.count; span++) {

@@ -166,7 +166,7 @@ static void take_worker(struct lag_workflow_reader *reader, struct lag_text rest
         take_departure(reader, worker, lag_take_word(&rest));
 }
 
-static bool take_line(struct lag_workflow_reader *reader, struct lag_text rest)
+static bool take_transaction(struct lag_workflow_reader *reader, struct lag_text rest)
 {
     lag_time time;
     int64_t pid;
@@ -191,12 +191,10 @@ static bool take_line(struct lag_workflow_reader *reader, struct lag_text rest)
     return noun.size;
 }
 
-void lag_read_transactions(struct lag_workflow_reader *reader)
+static void take_line(struct lag_workflow_reader *reader, struct lag_text line)
 {
-    struct lag_text line;
-
-    while (lag_next_workflow_line(reader, &line)) {
-        if (!lag_text_starts_with(line, "#") && !take_line(reader, lag_text_trim(line)))
-            lag_note_damaged_line(reader);
-    }
+    if (!lag_text_starts_with(line, "#") && !take_transaction(reader, lag_text_trim(line)))
+        lag_note_damaged_line(reader);
 }
+
+const struct lag_workflow_dialect lag_transactions_dialect = {.take_line = take_line};

@@ -15,6 +15,10 @@
 /* For a pid, port or exit status that is not told. */
 #define LAG_UNTOLD (-1)
 
+enum {
+    LAG_MOST_RULES = 1 << 21,
+};
+
 /* In the order of trust: where two logs disagree, the earlier type holds. */
 enum lag_workflow_type {
     LAG_WORKFLOW_NONE,
