@@ -36,7 +36,7 @@ list(REMOVE_ITEM library_sources ${program_sources})
 
 include(cmake/page.cmake)
 
-add_library(lag STATIC ${library_sources} viewer.c)
+add_library(lag STATIC ${library_sources} viewer.c server_page.c)
 target_include_directories(lag PUBLIC src ${xxhash_INCLUDE_DIRS})
 target_link_libraries(lag PUBLIC PkgConfig::libraries Threads::Threads m PRIVATE simdjson::simdjson ${sparse_library})
 target_include_directories(lag SYSTEM PRIVATE ${sparse_headers})

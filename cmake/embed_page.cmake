@@ -1,4 +1,5 @@
-# Fills in web/page.html, and writes it to viewer.c as the texts before and after the data.
+# Fills in TEMPLATE, and writes it to NAME.c as the text SYMBOL. A page with a place for data becomes
+# SYMBOL_head and SYMBOL_tail, the texts before and after that place.
 
 # A content security policy names what may run by its SHA-256 in base 64.
 function(policy_source text result)
@@ -23,17 +24,17 @@ function(append_array name text)
     string(HEX "${text}" hex)
     string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
     string(LENGTH "${text}" size)
-    file(APPEND viewer.c "const struct lag_text ${name} = {\"${escaped}\", ${size}};\n")
+    file(APPEND ${NAME}.c "const struct lag_text ${name} = {\"${escaped}\", ${size}};\n")
 endfunction()
 
-file(READ viewer.css style)
-foreach(path ${D3} ${DAGRE} viewer.js)
+file(READ ${NAME}.css style)
+foreach(path ${D3} ${DAGRE} ${NAME}.js)
     file(READ ${path} part)
     string(REGEX REPLACE "//# sourceMappingURL=[^\n]*" "" part "${part}")
     string(APPEND script "${part};\n")
 endforeach()
 if(script MATCHES "</[Ss][Cc][Rr][Ii][Pp][Tt]|<!--")
-    message(FATAL_ERROR "The viewer's script holds markup that would end it early")
+    message(FATAL_ERROR "${NAME}.js holds markup that would end it early")
 endif()
 
 # dagre is built with graphlib and lodash inside it.
@@ -49,13 +50,18 @@ policy_source("${style}" style_source)
 policy_source("${script}" script_source)
 
 file(READ ${TEMPLATE} template)
+file(WRITE ${NAME}.c "#include \"${HEADER}\"\n")
 string(FIND "${template}" "@data@" data_start)
-math(EXPR data_end "${data_start} + 7")
-string(SUBSTRING "${template}" 0 ${data_start} head)
-string(SUBSTRING "${template}" ${data_end} -1 tail)
-string(CONFIGURE "${head}" head @ONLY)
-string(CONFIGURE "${tail}" tail @ONLY)
 
-file(WRITE viewer.c "#include \"report/page/page.h\"\n")
-append_array(lag_page_head "${head}")
-append_array(lag_page_tail "${tail}")
+if(data_start EQUAL -1)
+    string(CONFIGURE "${template}" page @ONLY)
+    append_array(${SYMBOL} "${page}")
+else()
+    math(EXPR data_end "${data_start} + 7")
+    string(SUBSTRING "${template}" 0 ${data_start} head)
+    string(SUBSTRING "${template}" ${data_end} -1 tail)
+    string(CONFIGURE "${head}" head @ONLY)
+    string(CONFIGURE "${tail}" tail @ONLY)
+    append_array(${SYMBOL}_head "${head}")
+    append_array(${SYMBOL}_tail "${tail}")
+endif()
