@@ -125,6 +125,15 @@ static void tell_of_idle_clock_rules(const struct lag_intake *intake)
     }
 }
 
+bool tell_errors(const lag_errors *errors)
+{
+    for (size_t i = 0; i < errors->count && i < MOST_ERRORS_TOLD; i++)
+        tell("%s", errors->items[i]->message);
+    if (errors->count > MOST_ERRORS_TOLD)
+        tell("and %s", lag_say_amount(errors->count - MOST_ERRORS_TOLD, "more error").text);
+    return !errors->count;
+}
+
 bool tell_account(const struct lag_intake *intake)
 {
     const lag_errors *errors = &intake->account.errors;
@@ -140,11 +149,7 @@ bool tell_account(const struct lag_intake *intake)
         tell_of_idle_clock_rules(intake);
     for (size_t i = 0; i < intake->account.doubts.count && i < MOST_DOUBTS_TOLD; i++)
         tell("%s", intake->account.doubts.items[i]);
-    for (size_t i = 0; i < errors->count && i < MOST_ERRORS_TOLD; i++)
-        tell("%s", errors->items[i]->message);
-    if (errors->count > MOST_ERRORS_TOLD)
-        tell("and %s", lag_say_amount(errors->count - MOST_ERRORS_TOLD, "more error").text);
-    return !errors->count;
+    return tell_errors(errors);
 }
 
 enum exit_status explain_no_records(struct session *session)
@@ -174,6 +179,8 @@ enum exit_status explain_no_records(struct session *session)
         reason = "no span could be read; export the traces again";
     else if (!intake->files.list.count && intake->files.excluded)
         reason = "--exclude leaves out every file";
+    else if (!intake->files.list.count && intake->listing.peers.count)
+        reason = "no logs are held there; remote ls lists the runs and their logs";
     else if (!intake->files.list.count)
         reason = "there are no files there; check the path";
 

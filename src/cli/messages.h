@@ -28,6 +28,9 @@ void start_progress(struct lag_reading_options *options);
 /* Wipes the bar. It is not drawn again. */
 void end_progress(void);
 
+/* Returns whether there are none. */
+bool tell_errors(const lag_errors *errors);
+
 /* Tells of what was skipped, repaired or could not be read. Returns whether all could be. */
 bool tell_account(const struct lag_intake *intake);
 

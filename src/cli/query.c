@@ -5,6 +5,7 @@
 #include "cli/messages.h"
 #include "cli/value_printer.h"
 #include "pipeline/query/library.h"
+#include "pipeline/query/value_json.h"
 
 enum {
     ITEMS_FOR_PEOPLE = 100,
@@ -78,6 +79,18 @@ static struct lag_jx_value names_of(struct querying *querying)
     return lag_jx_built(&querying->jx, &querying->variables);
 }
 
+static void print_value_as_json(struct lag_output *output, struct lag_jx *jx, struct lag_jx_value value, size_t most)
+{
+    lag_write_value_json(output, jx, value, &(struct lag_value_form){most, .before_flush = end_progress});
+    end_progress();
+
+    /* Of an answer that failed, only what has gone out already is seen. */
+    if (lag_jx_failed(jx))
+        output->pending.count = 0;
+    else
+        lag_end_line(output);
+}
+
 static void print_result(struct querying *querying, struct lag_text source)
 {
     struct session *session = querying->session;
@@ -102,6 +115,17 @@ static void keep_result(struct querying *querying, struct lag_text name, struct 
         *lag_jx_member_at(&querying->variables, lag_jx_text(lag_jx_string(jx, name))) = value;
 }
 
+/* A prompt may stay open for hours, so servers that failed are told of at once, and tried again. */
+static void tell_of_servers(struct querying *querying)
+{
+    struct session *session = querying->session;
+    struct lag_client *client = session->settings.reading.client;
+
+    querying->is_partial |= !tell_errors(&session->intake.account.errors);
+    lag_errors_deinit(&session->intake.account.errors);
+    lag_client_forgive(client);
+}
+
 /* The source lies within the whole, from whose start a fault is counted. The name may be empty. */
 static bool answer_part(struct querying *querying, struct lag_text whole, struct lag_text name,
                         struct lag_text source)
@@ -115,6 +139,7 @@ static bool answer_part(struct querying *querying, struct lag_text whole, struct
         print_result(querying, source);
     if (!name.size || lag_jx_failed(jx))
         lag_arena_rewind(&jx->passing, before);
+    tell_of_servers(querying);
     if (!lag_jx_failed(jx))
         return true;
 
@@ -231,8 +256,12 @@ static enum exit_status run(struct session *session)
     struct lag_library library = {&settings->reading, &session->intake.account};
     struct querying querying = {session};
 
+    /* A URL in a query may have come out of a log. */
+    session->settings.reading.trusts_urls = false;
+
     lag_jx_init(&querying.jx, (struct lag_jx_host){
                                   .view = lag_library_view,
+.answer = lag_library_answer,
                                   .context = &library,
                                   .timeout = settings->timeout ?: LAG_JX_DEFAULT_TIMEOUT,
                                   .most_memory = settings->query_memory ?: lag_memory_size() / 2,
@@ -241,7 +270,7 @@ static enum exit_status run(struct session *session)
     bool is_answered = answer_all(&querying);
     lag_jx_builder_deinit(&querying.variables);
     lag_jx_deinit(&querying.jx);
-    return is_answered ? EXIT_DONE : EXIT_BAD_INPUT;
+    return is_answered && !querying.is_partial ? EXIT_DONE : EXIT_BAD_INPUT;
 }
 
 static const char *parse_definition(struct settings *settings, const char *value)
@@ -279,7 +308,7 @@ const struct command query_command = {
     .summary = "Ask anything of logs, in JX",
     .operands = "[EXPR]",
     .description =
-        "Evaluates a JX expression, in which fetch(PATH) gives a log's type, properties, "
+        "Evaluates a JX expression, in which fetch(PATH or URL) gives a log's type, properties, "
         "links and messages, and objects, requests and findings give what those commands "
         "do. Without one it reads queries from a prompt, or from standard input.",
     .example = "lagstitch query 'len(select(fetch(\"app.log\")[\"messages\"], like(message, "

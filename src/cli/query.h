@@ -8,6 +8,7 @@ struct querying {
     struct session *session;
     struct lag_jx jx;
     struct lag_jx_builder variables;
+    bool is_partial; /* some server did not answer */
 };
 
 /* Prints the value, or for "NAME = EXPRESSION" keeps it. Returns false after telling of a failure.

@@ -185,6 +185,7 @@ static const struct {
                             "; read it again to bring the line numbers up to date"},
     [LAG_REMARK_GONE] = {"could not quote from ", "file", " that cannot be read here",
                          "; run where the summary was made to see the lines"},
+    [LAG_REMARK_DELETED] = {"left out ", "log", " that its server no longer holds", ""},
 };
 
 char *lag_describe_remark(const struct lag_account *account, enum lag_remark_kind kind)

@@ -1,10 +1,10 @@
 #include "pipeline/profiles.h"
 
+#include "base/hash.h"
 #include "pipeline/log_properties.h"
 #include "pipeline/workflows.h"
 
 struct profiler {
-    lag_workflow_logs logs;
     lag_workflows workflows;
     struct lag_log_profile *profiles; /* by log */
     struct lag_log_context *contexts; /* likewise */
@@ -69,25 +69,45 @@ static int compare_links(const void *a, const void *b, void *context)
     return strcmp(((const struct lag_log_link *)a)->path, ((const struct lag_log_link *)b)->path);
 }
 
-static void read_all(struct lag_intake *intake, struct profiler *profiler)
+static void note_workers(struct lag_log_profile *profile, const struct lag_workflow_session *session)
 {
+    lag_for_each (worker, &session->workers) {
+        if (worker->id)
+            lag_push(&profile->workers, lag_hash(lag_text_of(worker->id)));
+    }
+}
+
+static void find_workers(struct lag_log_profile *profile, const struct lag_workflow_log *log, struct lag_log_context context)
+{
+    profile->is_worker = log->type == LAG_WORKFLOW_WORKER;
+    if (log->type > LAG_WORKFLOW_WORKER)
+        return;
+    lag_for_each (session, &log->sessions)
+        note_workers(profile, session);
+    if (log->type == LAG_WORKFLOW_JOURNAL && context.workflow)
+        note_workers(profile, &context.workflow->whole);
+}
+
+void lag_profile_logs(struct lag_intake *intake, lag_log_profiles *ret)
+{
+    LAG_CLEANUP(lag_workflow_logs_deinit) lag_workflow_logs logs = {0};
     LAG_AUTO_VECTOR lag_indexes files = {0};
 
     for (uint32_t i = 0; i < intake->files.list.count; i++)
         lag_push(&files, i);
-    lag_read_workflow_logs(intake, &files, NULL, &profiler->logs);
-    lag_gather_workflows(&profiler->logs, &profiler->workflows);
+    lag_read_workflow_logs(intake, &files, NULL, &logs);
+    lag_profile_workflow_logs(&logs, ret);
 }
 
-void lag_profile_logs(struct lag_intake *intake, lag_log_profiles *ret)
+void lag_profile_workflow_logs(const lag_workflow_logs *logs, lag_log_profiles *ret)
 {
     struct profiler profiler = {0};
     LAG_CLEANUP(lag_masker_deinit) struct lag_masker masker;
 
     *ret = (lag_log_profiles){0};
     lag_masker_init(&masker, true, &(lag_regexes){0});
-    read_all(intake, &profiler);
-    lag_for_each (log, &profiler.logs) {
+    lag_gather_workflows(logs, &profiler.workflows);
+    lag_for_each (log, logs) {
         lag_map_at(&profiler.index_of, (uintptr_t)*log, (uint32_t)ret->count);
         lag_push(ret, (struct lag_log_profile){lag_duplicate((*log)->path),
                                                lag_workflow_type_name((*log)->type)});
@@ -100,14 +120,14 @@ void lag_profile_logs(struct lag_intake *intake, lag_log_profiles *ret)
     for (size_t i = 0; i < ret->count; i++) {
         lag_sort(&ret->items[i].links, compare_links, NULL);
         ret->items[i].properties =
-            lag_log_properties(profiler.logs.items[i], profiler.contexts[i], &masker);
+            lag_log_properties(logs->items[i], profiler.contexts[i], &masker);
+        find_workers(&ret->items[i], logs->items[i], profiler.contexts[i]);
     }
 
     free(profiler.contexts);
     lag_map_deinit(&profiler.index_of);
     lag_map_deinit(&profiler.is_linked);
     lag_workflows_deinit(&profiler.workflows);
-    lag_workflow_logs_deinit(&profiler.logs);
 }
 
 void lag_log_profiles_deinit(lag_log_profiles *profiles)
@@ -116,6 +136,7 @@ void lag_log_profiles_deinit(lag_log_profiles *profiles)
         lag_for_each (link, &profile->links)
             free(link->path);
         free(profile->links.items);
+        free(profile->workers.items);
         free(profile->path);
         free(profile->properties);
     }

@@ -1,6 +1,7 @@
 /* What each log of a known type says as a whole, and which other logs it leads to. */
 #pragma once
 
+#include "formats/workflow/workflow.h"
 #include "pipeline/intake.h"
 
 /* Its type is that of the log that it leads to. */
@@ -14,6 +15,10 @@ struct lag_log_profile {
     const char *type; /* "makeflow", "manager", "worker", "strace", "ltrace", "transactions", ... */
     char *properties; /* one JSON object, without type, links and messages */
     LAG_VECTOR(struct lag_log_link) links;
+
+    /* Hashes of workers' ids, for links to logs elsewhere: its own, or those of its workflow. */
+    bool is_worker;
+    LAG_VECTOR(uint64_t) workers;
 };
 
 typedef LAG_VECTOR(struct lag_log_profile) lag_log_profiles;
@@ -26,4 +31,8 @@ const char *lag_profile_type_of(const struct lag_content *content);
  * their links are in order of path. Secrets are masked.
  */
 void lag_profile_logs(struct lag_intake *intake, lag_log_profiles *ret);
+
+/* Likewise for logs that were read already, and are in order of path. */
+void lag_profile_workflow_logs(const lag_workflow_logs *logs, lag_log_profiles *ret);
+
 void lag_log_profiles_deinit(lag_log_profiles *profiles);

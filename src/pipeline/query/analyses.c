@@ -55,7 +55,7 @@ static void write_view(struct lag_intake *intake, enum lag_jx_view view, struct 
 
 struct lag_jx_value lag_view_analysis(struct lag_jx *jx, enum lag_jx_view view, const char *path)
 {
-    const struct lag_library *library = jx->host.context;
+    struct lag_library *library = jx->host.context;
     struct lag_output output = {0};
     LAG_AUTO_VECTOR lag_jx_values items = {0};
     LAG_AUTO_VECTOR lag_buffer line = {0};
@@ -66,7 +66,12 @@ struct lag_jx_value lag_view_analysis(struct lag_jx *jx, enum lag_jx_view view, 
     LAG_CLEANUP(lag_intake_deinit) struct lag_intake intake;
     lag_intake_init(&intake, library->options, &path, 1);
     write_view(&intake, view, &output);
-    lag_settle_account(jx, &intake.account);
+
+    /* What the other servers hold is a partial result. */
+    if (intake.listing.logs.count)
+        lag_account_absorb(library->account, &intake.account);
+    else
+        lag_settle_account(jx, &intake.account);
 
     /* The findings come after a summary. */
     struct lag_text rest = lag_buffer_text(&output.pending);

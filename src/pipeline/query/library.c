@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <sys/stat.h>
 
+#include "input/names.h"
+
 void lag_library_deinit(struct lag_library *library)
 {
     lag_for_each (intake, &library->intakes) {
@@ -21,11 +23,9 @@ void lag_settle_account(struct lag_jx *jx, struct lag_account *account)
 {
     struct lag_library *library = jx->host.context;
 
-    lag_for_each (error, &account->errors) {
-        lag_jx_fail(jx, "%s", (*error)->message);
-        lag_error_destroy(*error);
-    }
-    account->errors.count = 0;
+    if (account->errors.count)
+        lag_jx_fail(jx, "%s", account->errors.items[0]->message);
+    lag_errors_deinit(&account->errors);
     lag_account_absorb(library->account, account);
 }
 
@@ -52,9 +52,12 @@ void lag_open_shelved(struct lag_jx *jx, const struct lag_shelved *shelved,
     struct finding_member search = {shelved->member, visit, context};
     LAG_CLEANUP(lag_account_deinit) struct lag_account account = {0};
 
-    lag_intake_open(shelved->intake, shelved->file, &account, visit_if_member, &search);
+    if (shelved->is_whole)
+        lag_intake_open(shelved->intake, shelved->file, &account, visit, context);
+    else
+        lag_intake_open(shelved->intake, shelved->file, &account, visit_if_member, &search);
     lag_settle_account(jx, &account);
-    if (!search.is_found)
+    if (!search.is_found && !shelved->is_whole)
         lag_jx_fail(jx, "%s: it is no longer there", shelved->source.name);
 }
 
@@ -260,11 +263,14 @@ static struct lag_jx_value list_names(struct lag_jx *jx, const char *path)
 
 struct lag_jx_value lag_library_view(struct lag_jx *jx, enum lag_jx_view view, const char *path)
 {
-    struct lag_text scheme = lag_text_split(&(struct lag_text){path, strlen(path)}, ':');
+    const struct lag_library *library = jx->host.context;
 
-    if (lag_text_all(scheme, lag_is_letter) &&
-        lag_text_starts_with(lag_text_of(lag_text_end(scheme)), "://"))
-        return lag_jx_fail(jx, "%s: only paths can be read; copy it here first", path);
+    if (!jx->host.answer)
+        return lag_jx_fail(jx, "%s: a server reads only the log that it is asked about", path);
+    if (library->options->opens_no_paths && !lag_is_url(path))
+        return lag_jx_fail(jx, "%s: only the URLs of logs and servers can be read here", path);
+    if (view == LAG_JX_VIEW_NAMES && lag_is_url(path))
+        return lag_list_held_logs(jx, path);
     if (view == LAG_JX_VIEW_DOCUMENT)
         return fetch(jx, path);
     return view == LAG_JX_VIEW_NAMES ? list_names(jx, path) : lag_view_analysis(jx, view, path);

@@ -19,6 +19,9 @@ void lag_library_deinit(struct lag_library *library);
 
 struct lag_jx_value lag_library_view(struct lag_jx *jx, enum lag_jx_view view, const char *path);
 
+/* One request to each server, all at once. One that fails is told of in the account's errors. */
+void lag_library_answer(struct lag_jx *jx, struct lag_jx_question **questions, size_t count);
+
 /* The text of a file, through compression and encodings. */
 struct lag_error *lag_read_whole_text(const struct lag_reading_options *options, const char *path,
                                       lag_buffer *ret);
@@ -33,6 +36,7 @@ struct lag_shelved {
     struct lag_intake *intake;
     const struct lag_file *file;
     const char *member; /* or NULL */
+    bool is_whole;      /* all members of the file are meant */
     bool was_read;
 };
 
@@ -46,5 +50,11 @@ void lag_settle_account(struct lag_jx *jx, struct lag_account *account);
 /* `type` is that of a profile, or NULL for a plain log. */
 struct lag_jx_value lag_make_metalog(struct lag_jx *jx, struct lag_shelved *shelved,
                                      const char *type);
+
+/* The `each` of a shelved log's messages. */
+void lag_each_message(struct lag_jx *jx, const struct lag_jx_stream *stream, struct lag_jx_sink sink);
+
+/* The URLs of the logs of a server, a catalog or a run. */
+struct lag_jx_value lag_list_held_logs(struct lag_jx *jx, const char *url);
 
 struct lag_jx_value lag_view_analysis(struct lag_jx *jx, enum lag_jx_view view, const char *path);

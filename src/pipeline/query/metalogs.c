@@ -123,7 +123,7 @@ static bool tell_records(void *context, struct lag_content *content)
     return telling->goes_on;
 }
 
-static void each_message(struct lag_jx *jx, const struct lag_jx_stream *stream,
+void lag_each_message(struct lag_jx *jx, const struct lag_jx_stream *stream,
                          struct lag_jx_sink sink)
 {
     struct telling telling = {jx, (struct lag_shelved *)stream, sink, .goes_on = true};
@@ -211,7 +211,7 @@ struct lag_jx_value lag_make_metalog(struct lag_jx *jx, struct lag_shelved *shel
     const struct lag_log_profile *profile = type ? find_profile(shelved) : NULL;
     LAG_JX_AUTO_BUILDER struct lag_jx_builder metalog = {0};
 
-    shelved->messages.each = each_message;
+    shelved->messages.each = lag_each_message;
     *lag_jx_member_at(&metalog, lag_text_of("type")) =
         lag_jx_string(jx, lag_text_of(profile ? profile->type : type ?: "log"));
     *lag_jx_member_at(&metalog, lag_text_of("url")) =
