@@ -36,7 +36,7 @@ void lag_code_optional_index(struct lag_workflow_coder *coder, uint32_t *index);
     do {                                                                                 \
         size_t count_ = lag_code_number(&(coder)->codec, (vector)->count, LAG_NONE - 1); \
         for (size_t i_ = 0; i_ < count_ && !(coder)->codec.cursor.failed; i_++) {        \
-            if (!(coder)->codec.into)                                                    \
+            if (i_ == (vector)->count)                                                   \
                 lag_push(vector, (__typeof__(*(vector)->items)){0});                     \
             code_item((coder), &(vector)->items[i_]);                                    \
         }                                                                                \
