@@ -1,6 +1,7 @@
 /*
  * Running ordinary tools beside a log. Each stage of a pipeline gets a bubblewrap sandbox of its
- * own, and no shell is involved. Any number of threads may call these at once.
+ * own, and no shell is involved. Any number of threads may call these at once. The process must
+ * ignore SIGPIPE.
  */
 #pragma once
 
@@ -18,8 +19,8 @@ struct lag_tool_rules {
 
 struct lag_tool_result {
     lag_buffer output;
-    lag_buffer errors;
-    int status; /* as pipefail, but SIGPIPE in an earlier stage is no failure; 128+signal */
+    lag_buffer errors; /* their first 16 KiB */
+    int status;        /* as pipefail, but SIGPIPE in an earlier stage is no failure; 128+signal */
     bool timed_out;
     bool was_cut;
 };
@@ -33,7 +34,8 @@ struct lag_error *lag_check_tool_chain(const struct lag_tool_rules *rules,
 
 /*
  * Checks the chain, and feeds it `input` from its current position. The input stays open. A tool
- * that fails or meets a limit is no error. The result is to be deinitialised in any case.
+ * that fails or meets a limit is no error; at a limit, the tools still running get SIGKILL. The
+ * result is to be deinitialised in any case.
  */
 struct lag_error *lag_run_tools(const struct lag_tool_rules *rules, const lag_tool_chain *chain,
                                 int input, struct lag_tool_result *ret);
