@@ -35,6 +35,7 @@ file(GLOB program_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM library_sources ${program_sources})
 
 include(cmake/page.cmake)
+include(cmake/monitor.cmake)
 
 add_library(lag STATIC ${library_sources} viewer.c server_page.c)
 target_include_directories(lag PUBLIC src ${xxhash_INCLUDE_DIRS})

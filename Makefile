@@ -5,7 +5,7 @@
 all:
 	@scripts/install-packages build
 	@test -f build/build.ninja || cmake --preset release
-	@cmake --build --preset release --target lagstitch documentation
+	@cmake --build --preset release --target lagstitch monitor documentation
 
 demo: all
 	build/lagstitch diagnose examples/spark-skew --html "$(CURDIR)/build/demo.html"

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "custody/monitor/options.h"
 #include "model/capacity.h"
 #include "model/participation.h"
 #include "model/prediction.h"
@@ -57,6 +58,7 @@ struct settings {
     lag_indexes cores;
     lag_indexes executors;
     struct lag_capacity_options capacity;
+    struct lag_capture_options capture;
     const char *factory_path;
     bool dot;
     bool explain;
@@ -128,6 +130,7 @@ extern const struct command templates_command;
 extern const struct command records_command;
 extern const struct command summarize_command;
 extern const struct command export_command;
+extern const struct command capture_command;
 extern const struct command completion_command;
 extern const struct command manual_command;
 

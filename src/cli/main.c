@@ -31,6 +31,7 @@ const struct command *const commands[] = {
     &records_command,
     &summarize_command,
     &export_command,
+    &capture_command,
     &completion_command,
     &manual_command,
     NULL,

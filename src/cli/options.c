@@ -469,6 +469,7 @@ void settings_deinit(struct settings *settings)
 {
     free(settings->changes.items);
     lag_arena_deinit(&settings->change_names);
+    free(settings->capture.logs.items);
     free(settings->cores.items);
     free(settings->executors.items);
     lag_reading_options_deinit(&settings->reading);

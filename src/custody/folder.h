@@ -4,6 +4,7 @@
  *   version          its format
  *   logs/ID          the bytes of a log
  *   deposits/ID      what the monitor knows of it, until the manifest has the last word of that
+ *   links/ID/        where a symbolic link to a log leads while its command runs
  *   address          the URL of the server that last held the folder
  *   full             there while the server refuses new logs; it holds the reason
  *   manifest.sqlite  the server's own
@@ -20,6 +21,7 @@ enum {
 
 #define LAG_LOGS_FOLDER "logs"
 #define LAG_DEPOSITS_FOLDER "deposits"
+#define LAG_LINKS_FOLDER "links"
 #define LAG_ADDRESS_FILE "address"
 #define LAG_FULL_FILE "full"
 
