@@ -296,7 +296,7 @@ static void a_trace_is_read_as_one_and_has_no_environment(void **state)
                                "lagstitch query 'fetch(\"trace\")[\"missing_files\"]'");
     assert_int_equal(result.status, 0);
     assert_contains(result.out, "+++ exited with 1 +++\n0\n");
-    assert_contains(result.out, "missing\"");
+    assert_contains(result.out, "\nmissing\n");
 
     expect("capture --trace -- sh -c 'kill -USR1 $$' || echo $?\n"
            "echo text >s; chmod +x s; capture --trace -- ./s || echo $?",

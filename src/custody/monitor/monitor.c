@@ -34,6 +34,17 @@ static void fill_closed_streams(void)
     }
 }
 
+/* So that the other end of a pipe notices when the command closes it. */
+static void let_go_of_streams(void)
+{
+    LAG_AUTO_CLOSE int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+    if (nowhere < 0)
+        return;
+    dup2(nowhere, STDIN_FILENO);
+    dup2(nowhere, STDOUT_FILENO);
+}
+
 static void add_follower(struct monitor *monitor, const char *path)
 {
     char *origin = lag_absolute_path(path);
@@ -133,6 +144,8 @@ static struct lag_outcome run_command(struct monitor *monitor)
         lag_close(&monitor->relays[i].inlet);
     if (process < 0)
         return (struct lag_outcome){lag_cannot_run(monitor->command[0], number)};
+
+    let_go_of_streams();
 
     struct lag_outcome outcome = follow_to_end(monitor, process);
     lag_settle_trace(&monitor->trace, process, &outcome);

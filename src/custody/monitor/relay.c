@@ -27,6 +27,7 @@ struct pump {
     bool is_cut_short;
     bool is_unread; /* the stream takes no more */
     bool has_ended;
+    bool has_heard; /* from the monitor, of the command's end or by its own */
 };
 
 static int write_stream(int stream, struct lag_text bytes)
@@ -82,6 +83,7 @@ static void hear_of_end(struct pump *pump)
 
     if (TEMP_FAILURE_RETRY(read(pump->control, &outcome, sizeof(outcome))) == sizeof(outcome))
         pump->outcome = outcome;
+    pump->has_heard = true;
 }
 
 /* The monitor may leave, unless the relay is about to end too. */
@@ -121,7 +123,9 @@ static _Noreturn void run_pump(struct pump *pump)
     /* If the reader is gone, the command now finds its own pipe broken. */
     move_what_waits(pump);
     close(pump->source);
-    if (pump->control >= 0)
+    if (pump->stream != STDERR_FILENO)
+        close(pump->stream);
+    if (!pump->has_heard)
         hear_of_end(pump);
     lag_close_log(pump->keeper, pump->log, pump->outcome);
     _exit(0);
