@@ -45,6 +45,7 @@ bench: all node_modules
 	bench/whatif.py build/lagstitch
 	bench/capacity.py build/lagstitch
 	bench/bytecode.py build/lagstitch
+	bench/capture.py build/lagstitch-capture
 
 clean:
 	rm -rf build build-sanitize node_modules

@@ -10,6 +10,7 @@ target_compile_definitions(test_support PUBLIC
 
 # Optimising the whole library again for each test program would take longer than all the tests.
 target_link_options(test_support PUBLIC -fno-lto)
+target_compile_options(test_support PUBLIC -Wno-format-zero-length)
 
 # Each file is one cmocka program.
 file(GLOB test_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*.c property/*.c cli/*.c)

@@ -27,7 +27,7 @@ static const struct option options[] = {
 
 const struct command capture_command = {
     .name = "capture",
-    .question = "How do I keep and reach logs on many machines?",
+    .question = ABOUT_SERVERS,
     .summary = "Run a command, and keep its logs beyond its sandbox",
     .operands = LAG_CAPTURE_OPERANDS,
     .description = LAG_CAPTURE_DESCRIPTION

@@ -9,18 +9,32 @@
 #include "model/participation.h"
 #include "model/prediction.h"
 #include "pipeline/page/page.h"
+#include "server/server.h"
 
-#define PROGRAM_DESCRIPTION                                                                       \
-    "Says where a distributed system's time went and why, from the logs or traces it already "    \
-    "wrote. A PATH "                                                                              \
-    "is a file, a folder, an archive, a summary, or - for standard input. Without a command, it " \
+#define PROGRAM_DESCRIPTION                                                                    \
+    "Says where a distributed system's time went and why, from the logs or traces it already " \
+    "wrote. A PATH "                                                                           \
+    "is a file, a folder, an archive, a summary, the URL of a log server, or - for standard "  \
+    "input. Without a command, it "                                                            \
     "runs diagnose."
+
+#define ABOUT_SERVERS "How do I keep and reach logs on many machines?"
 
 enum exit_status {
     EXIT_DONE = 0,
     EXIT_BAD_INPUT = 1,
     EXIT_WRONG_USAGE = 2,
     EXIT_OVER_THRESHOLD = 3,
+};
+
+struct remote_options {
+    const char *type;
+    size_t lines;
+    bool has_lines;
+    bool follows;
+    bool ignores_case;
+    bool counts;
+    bool is_forced;
 };
 
 /* All that the command line can say. */
@@ -59,6 +73,9 @@ struct settings {
     lag_indexes executors;
     struct lag_capacity_options capacity;
     struct lag_capture_options capture;
+    struct lag_server_options server;
+    struct lag_client_options client;
+    struct remote_options remote;
     const char *factory_path;
     bool dot;
     bool explain;
@@ -72,6 +89,7 @@ struct settings {
     const char *run;
     char *expectation; /* of an option whose value was wrong */
     lag_patterns operands;
+    size_t operands_before_dashes;  /* before a "--"; SIZE_MAX without one */
     lag_patterns reading_arguments; /* the options that shape the input, as they were typed */
 };
 
@@ -106,6 +124,7 @@ struct command {
     bool reads_input;
     bool finds_own_paths;     /* in its one operand, which is optional */
     bool takes_more_operands; /* after the leading ones, though it reads no input */
+    bool calls_servers;       /* as all do that read input */
     bool infers_objects;
     bool makes_sessions;
     bool (*streams)(
@@ -131,6 +150,8 @@ extern const struct command records_command;
 extern const struct command summarize_command;
 extern const struct command export_command;
 extern const struct command capture_command;
+extern const struct command serve_command;
+extern const struct command remote_command;
 extern const struct command completion_command;
 extern const struct command manual_command;
 
@@ -142,11 +163,13 @@ const char *compile_pattern(struct settings *settings, const char *pattern, stru
 
 /* These return NULL, or what the value should have been. */
 const char *parse_duration(const char *value, lag_time *ret);
+const char *parse_positive_duration(const char *value, lag_time *ret);
 const char *parse_limit(const char *value, size_t *ret);
 const char *parse_unit(const char *value, lag_time *ret);
 bool parse_count(const char *text, size_t least, size_t most, size_t *ret);
 const char *parse_metrics(struct settings *settings, const char *value);
 
+const char *parse_top(struct settings *settings, const char *value);
 const char *parse_window(struct settings *settings, const char *value);
 const char *parse_idle(struct settings *settings, const char *value);
 
@@ -180,6 +203,7 @@ extern const struct option id_options[];
 extern const struct option session_options[];
 extern const struct option limit_options[];
 extern const struct option reading_options[];
+extern const struct option client_options[];
 extern const struct option general_options[];
 
 typedef LAG_VECTOR(const struct option *) option_list;

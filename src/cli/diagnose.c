@@ -110,15 +110,8 @@ static void print(struct session *session, const struct lag_study *study,
 
     list_arguments(session, &arguments);
 
-    struct lag_diagnosis_view view = {
-        .diagnosis = diagnosis,
-        .sources = &study->summary.sources,
-        .requests = &study->requests,
-        .records = study->summary.records,
-        .finding_count = diagnosis->findings.count,
-        .arguments = arguments.items,
-        .argument_count = arguments.count,
-    };
+    struct lag_diagnosis_view view =
+        lag_view_of(study, diagnosis, arguments.items, arguments.count);
     lag_study_quote(study, settings->page_path ? LAG_MAX(most, LAG_MOST_FINDINGS_IN_A_PAGE) : most,
                     diagnosis);
 

@@ -22,7 +22,7 @@ bool parse_count(const char *text, size_t least, size_t most, size_t *ret)
     return lag_text_all(lag_text_of(text), lag_is_digit) && !errno && *ret >= least && *ret <= most;
 }
 
-static const char *parse_top(struct settings *settings, const char *value)
+const char *parse_top(struct settings *settings, const char *value)
 {
     return parse_count(value, 1, SIZE_MAX, &settings->top) ? NULL : "a whole number from 1";
 }
@@ -219,11 +219,14 @@ static const char *parse_duration_unit(struct settings *settings, const char *va
     return parse_unit(value, &settings->reading.id_rules.unit);
 }
 
+const char *parse_positive_duration(const char *value, lag_time *ret)
+{
+    return parse_duration(value, ret) || !*ret ? "a duration above 0, such as 1s" : NULL;
+}
+
 const char *parse_window(struct settings *settings, const char *value)
 {
-    return parse_duration(value, &settings->window) || !settings->window
-               ? "a duration above 0, such as 1s"
-               : NULL;
+    return parse_positive_duration(value, &settings->window);
 }
 
 const char *parse_duration(const char *value, lag_time *ret)
@@ -340,6 +343,8 @@ void list_options(const struct command *command, option_list *ret)
         add_options(ret, limit_options);
         add_options(ret, reading_options);
     }
+    if (command->reads_input || command->calls_servers)
+        add_options(ret, client_options);
     add_options(ret, general_options);
 }
 
@@ -411,7 +416,7 @@ static size_t parse_option(const struct command *command, char **arguments,
     }
 
     bool shapes_input = is_in_table(option, reading_options) || is_in_table(option, id_options) ||
-                        is_in_table(option, session_options);
+                        is_in_table(option, session_options) || is_in_table(option, client_options);
     for (size_t i = 0; i < used && shapes_input; i++)
         lag_push(&settings->reading_arguments, arguments[i]);
     return apply_option(command, option, value, settings) ? used : 0;
@@ -445,28 +450,35 @@ static bool parse_period(const struct command *command, struct settings *setting
 
 bool parse_arguments(const struct command *command, char **arguments, struct settings *settings)
 {
-    bool options_ended = false;
-
+    settings->operands_before_dashes = SIZE_MAX;
     lag_reading_options_init(&settings->reading);
     for (size_t used = 1; *arguments; arguments += used) {
         const char *argument = *arguments;
 
         used = 1;
-        if (options_ended || argument[0] != '-' || !argument[1])
+        if (settings->operands_before_dashes != SIZE_MAX || argument[0] != '-' || !argument[1])
             lag_push(&settings->operands, argument);
         else if (strcmp(argument, "--") == 0)
-            options_ended = true;
+            settings->operands_before_dashes = settings->operands.count;
         else
             used = parse_option(command, arguments, settings);
         if (!used)
             return false;
     }
 
+    settings->reading.client = lag_client_create(&settings->client);
+    settings->reading.trusts_urls = true;
     return parse_period(command, settings);
 }
 
 void settings_deinit(struct settings *settings)
 {
+    lag_client_destroy(settings->reading.client);
+    free(settings->client.servers.items);
+    free(settings->server.watching.folders.items);
+    free(settings->server.watching.includes.items);
+    free(settings->server.watching.excludes.items);
+    free(settings->server.tools.allowed.items);
     free(settings->changes.items);
     lag_arena_deinit(&settings->change_names);
     free(settings->capture.logs.items);

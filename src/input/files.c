@@ -86,6 +86,16 @@ bool lag_file_look_up(const char *path, struct lag_file *ret)
     return true;
 }
 
+struct lag_file lag_file_at(const char *location, char *name)
+{
+    struct lag_file file = {.spool = -1};
+
+    lag_file_look_up(location, &file);
+    file.path = name;
+    file.location = location;
+    return file;
+}
+
 static void add_file(struct search *search, const char *path, const struct stat *status, bool named)
 {
     struct lag_file file = file_of(lag_duplicate(path), status);
@@ -132,7 +142,9 @@ static struct lag_error *add_path(struct search *search, const char *path, bool 
     if (strcmp(path, LAG_STANDARD_INPUT) == 0)
         return add_pipe(search, path);
     if (named && lag_is_url(path))
-        return lag_error_create("%s: only files can be read here; copy it with remote get, or pipe remote tail --follow", path);
+        return lag_error_create("%s: only files can be read here; copy it with remote get, or pipe "
+                                "remote tail --follow",
+                                path);
     if (stat(path, &status) != 0)
         return lag_error_from_errno(errno, "open it", path);
 
@@ -209,7 +221,9 @@ static int compare_path_to_file(const void *path, const void *file)
 
 const struct lag_file *lag_file_with_path(const struct lag_files *files, const char *path)
 {
-    return files->list.count ? bsearch(path, files->list.items, files->list.count, sizeof(struct lag_file), compare_path_to_file) : NULL;
+    return files->list.count ? bsearch(path, files->list.items, files->list.count,
+                                       sizeof(struct lag_file), compare_path_to_file)
+                             : NULL;
 }
 
 static void drop_repeats(struct lag_files *files)
@@ -260,6 +274,10 @@ void lag_files_deinit(struct lag_files *files)
 
 int lag_open_file(const struct lag_file *file)
 {
-    return file->spool >= 0 ? dup(file->spool)
-                            : open(file->location ?: file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file->spool >= 0)
+        return dup(file->spool);
+
+    /* What lies in custody is served to others, so a link there must lead nowhere. */
+    return open(file->location ?: file->path,
+                O_RDONLY | O_CLOEXEC | O_NONBLOCK | (file->location ? O_NOFOLLOW : 0));
 }

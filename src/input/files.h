@@ -64,6 +64,10 @@ bool lag_is_pipe(const char *path);
 /* False unless the path is a regular file. The result borrows the path. */
 bool lag_file_look_up(const char *path, struct lag_file *ret);
 
+/* The file at `location`, under another name. It borrows both. What is not there is empty, until it
+ * is opened. */
+struct lag_file lag_file_at(const char *location, char *name);
+
 /* Whether a shell pattern matches the path, or any run of its components. */
 bool lag_path_matches(const char *path, const char *pattern);
 bool lag_path_excluded(const char *path, const lag_patterns *excludes);

@@ -8,7 +8,7 @@ enum {
 
 void lag_jx_init(struct lag_jx *jx, struct lag_jx_host host)
 {
-    *jx = (struct lag_jx){host, .arena = &jx->passing};
+    *jx = (struct lag_jx){host, .arena = &jx->passing, .deadline = lag_now() + host.timeout};
 
     /* A mark before the first block would free and make that block again for each item. */
     lag_arena_take(&jx->passing, 1);
@@ -25,11 +25,13 @@ void lag_jx_deinit(struct lag_jx *jx)
     lag_arena_deinit(&jx->lasting);
 }
 
-static const struct lag_jx_node *start(struct lag_jx *jx, struct lag_text source, struct lag_jx_value variables, bool is_printed)
+static const struct lag_jx_node *start(struct lag_jx *jx, struct lag_text source,
+                                       struct lag_jx_value variables, bool is_printed)
 {
     lag_jx_forget_failure(jx);
     lag_jx_forget_failed_answers(&jx->asking);
-    jx->deadline = lag_now() + jx->host.timeout;
+    if (!jx->host.shares_time)
+        jx->deadline = lag_now() + jx->host.timeout;
     jx->asking.variables = variables;
     jx->asking.is_printed = is_printed;
     return jx->asking.tree = lag_jx_parse(jx, lag_jx_text(lag_jx_string(jx, source)));
@@ -38,7 +40,8 @@ static const struct lag_jx_node *start(struct lag_jx *jx, struct lag_text source
 struct lag_jx_value lag_jx_run(struct lag_jx *jx, struct lag_text source,
                                struct lag_jx_value variables)
 {
-    return lag_jx_evaluate(jx, start(jx, source, variables, false), &(struct lag_jx_scope){NULL, variables});
+    return lag_jx_evaluate(jx, start(jx, source, variables, false),
+                           &(struct lag_jx_scope){NULL, variables});
 }
 
 struct lag_jx_value lag_jx_run_lazily(struct lag_jx *jx, struct lag_text source,

@@ -30,9 +30,9 @@ enum lag_jx_view {
 };
 
 struct lag_jx_failure {
-    char *message;   /* NULL while all is well */
-    size_t position; /* in the source; SIZE_MAX until it is known */
-    bool is_absence; /* of a name, key or index */
+    char *message;        /* NULL while all is well */
+    size_t position;      /* in the source; SIZE_MAX until it is known */
+    bool is_absence;      /* of a name, key or index */
     bool costs_only_item; /* a list that is being gone through leaves the item out, and goes on */
 };
 
@@ -56,6 +56,7 @@ struct lag_jx_host {
     void (*answer)(struct lag_jx *jx, struct lag_jx_question **questions, size_t count);
     void *context;
     lag_time timeout;
+    bool shares_time; /* among all runs, so that the clock is started only once */
     size_t most_memory;
     const volatile sig_atomic_t *is_cancelled; /* or NULL */
 };

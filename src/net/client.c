@@ -84,13 +84,12 @@ void lag_client_forgive(struct lag_client *client)
     lag_for_each (peer, &client->peers) {
         free((*peer)->failure);
         (*peer)->failure = NULL;
-        (*peer)->was_told = false;
         (*peer)->was_greeted = false;
     }
 }
 
 struct lag_exchange *lag_add_exchange(lag_exchanges *exchanges, struct lag_peer *peer,
-                                    const char *method, const char *route, ...)
+                                      const char *method, const char *route, ...)
 {
     va_list arguments;
 
@@ -141,10 +140,12 @@ static bool can_ask(struct lag_client *client, struct lag_exchange *exchange)
     pthread_mutex_lock(&client->lock);
     if (!peer->token && !peer->failure) {
         struct lag_error *error =
-            peer->token_path ? lag_read_token(peer->token_path, &peer->token)
-                             : lag_error_create("there is no home to hold a token; give --token-file");
+            peer->token_path
+                ? lag_read_token(peer->token_path, &peer->token)
+                : lag_error_create("there is no home to hold a token; give --token-file");
 
-        peer->failure = error ? lag_format("%s was not asked: %s", peer->url, error->message) : NULL;
+        peer->failure =
+            error ? lag_format("%s was not asked: %s", peer->url, error->message) : NULL;
         lag_error_destroy(error);
     }
     exchange->failure = peer->failure ? lag_duplicate(peer->failure) : NULL;
@@ -205,7 +206,8 @@ static void configure(struct transfer *transfer)
     curl_easy_setopt(handle, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "gzip");
-    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)LAG_MAX(options->timeout / LAG_MILLISECOND, 1));
+    curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS,
+                     (long)LAG_MAX(options->timeout / LAG_MILLISECOND, 1));
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, take_bytes);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->reason);
@@ -237,7 +239,8 @@ static void start_what_fits(struct sending *sending)
         struct lag_exchange *exchange = &sending->exchanges->items[*index];
 
         if (sending->load == MOST_AT_ONCE ||
-            lag_map_tally_of(&sending->load_of, (uintptr_t)exchange->peer) == MOST_AT_ONCE_FOR_A_SERVER)
+            lag_map_tally_of(&sending->load_of, (uintptr_t)exchange->peer) ==
+                MOST_AT_ONCE_FOR_A_SERVER)
             sending->waiting.items[kept++] = *index;
         else if (can_ask(sending->client, exchange))
             start(sending, exchange);
@@ -251,9 +254,11 @@ static char *explain_refusal(struct lag_exchange *exchange)
     struct lag_text reason =
         lag_json_get_text(lag_json_parse(parser, lag_buffer_padded(&exchange->answer)), "error");
     char *sentence =
-        reason.size ? lag_format("%s: %.*s", exchange->peer->url, LAG_TEXT_ARGS(lag_text_head(reason, LONGEST_REFUSAL)))
-                    : lag_format("%s: it answered with status %ld; check that it is a lagstitch server",
-                                 exchange->peer->url, exchange->status);
+        reason.size
+            ? lag_format("%s: %.*s", exchange->peer->url,
+                         LAG_TEXT_ARGS(lag_text_head(reason, LONGEST_REFUSAL)))
+            : lag_format("%s: it answered with status %ld; check that it is a lagstitch server",
+                         exchange->peer->url, exchange->status);
 
     lag_json_parser_destroy(parser);
     return sentence;
@@ -264,13 +269,15 @@ static char *explain_silence(const struct transfer *transfer, CURLcode code)
     const char *url = transfer->exchange->peer->url;
 
     if (code == CURLE_OPERATION_TIMEDOUT)
-        return lag_format("%s did not answer within %s, " PARTIAL "; check it, or raise --remote-timeout",
+        return lag_format("%s did not answer within %s, " PARTIAL
+                          "; check it, or raise --remote-timeout",
                           url, lag_say_duration(transfer->client->options.timeout).text);
     if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
-        return lag_format("%s is not trusted (%s), " PARTIAL "; give --ca-file with its certificate",
+        return lag_format("%s is not trusted (%s), " PARTIAL
+                          "; give --ca-file with its certificate",
                           url, transfer->reason);
-    return lag_format("%s did not answer (%s), " PARTIAL "; check that it is running",
-                      url, curl_easy_strerror(code));
+    return lag_format("%s did not answer (%s), " PARTIAL "; check that it is running", url,
+                      curl_easy_strerror(code));
 }
 
 static void judge(struct transfer *transfer, CURLcode code)
@@ -280,13 +287,15 @@ static void judge(struct transfer *transfer, CURLcode code)
 
     curl_easy_getinfo(transfer->handle, CURLINFO_RESPONSE_CODE, &exchange->status);
     if (transfer->is_too_large)
-        exchange->failure = lag_format("%s: its answer is over %s; ask for less, or raise --max-answer", exchange->peer->url,
-                                      lag_say_size((double)client->options.answer_limit).text);
+        exchange->failure = lag_format(
+            "%s: its answer is over %s; ask for less, or raise --max-answer", exchange->peer->url,
+            lag_say_size((double)client->options.answer_limit).text);
     else if (code != CURLE_OK)
         give_up(client, exchange, explain_silence(transfer, code));
     else if (exchange->status == HTTP_UNAUTHORIZED)
         give_up(client, exchange,
-                lag_format("%s refused the token in %s, " PARTIAL "; give --token-file with a copy of its own",
+                lag_format("%s refused the token in %s, " PARTIAL
+                           "; give --token-file with a copy of its own",
                            exchange->peer->url, exchange->peer->token_path));
     else if (exchange->status >= HTTP_REDIRECTION)
         exchange->failure = explain_refusal(exchange);
@@ -303,7 +312,8 @@ static void count_traffic(const struct transfer *transfer)
     curl_easy_getinfo(transfer->handle, CURLINFO_HEADER_SIZE, &headers);
     curl_easy_getinfo(transfer->handle, CURLINFO_SIZE_DOWNLOAD_T, &body);
     __atomic_add_fetch(&transfer->client->bytes_moved,
-                       (uint64_t)(sent + headers + body) + transfer->exchange->body.count, __ATOMIC_RELAXED);
+                       (uint64_t)(sent + headers + body) + transfer->exchange->body.count,
+                       __ATOMIC_RELAXED);
     __atomic_add_fetch(&transfer->client->request_count, 1, __ATOMIC_RELAXED);
 }
 
@@ -338,7 +348,8 @@ static CURLM *take_pool(struct lag_client *client)
         curl_global_init(CURL_GLOBAL_DEFAULT);
     client->has_begun = true;
 
-    CURLM *pool = client->idle_pools.count ? client->idle_pools.items[--client->idle_pools.count] : curl_multi_init();
+    CURLM *pool = client->idle_pools.count ? client->idle_pools.items[--client->idle_pools.count]
+                                           : curl_multi_init();
     pthread_mutex_unlock(&client->lock);
     if (!pool)
         lag_out_of_memory();
@@ -371,16 +382,28 @@ void lag_send(struct lag_client *client, lag_exchanges *exchanges)
     free(sending.waiting.items);
 }
 
+void lag_add_error_once(lag_errors *errors, struct lag_error *error)
+{
+    lag_for_each (known, errors) {
+        if (strcmp((*known)->message, error->message) == 0) {
+            lag_error_destroy(error);
+            return;
+        }
+    }
+    lag_push(errors, error);
+}
+
 bool lag_exchange_succeeded(const struct lag_exchange *exchange, lag_errors *errors)
 {
-    if (exchange->failure &&
-        (exchange->status || !__atomic_exchange_n(&exchange->peer->was_told, true, __ATOMIC_RELAXED)))
-        lag_push(errors, lag_error_create("%s", exchange->failure));
+    if (exchange->failure)
+        lag_add_error_once(errors, lag_error_create("%s", exchange->failure));
     return !exchange->failure;
 }
 
 struct lag_error *lag_strange_answer(const struct lag_peer *peer)
 {
-    return lag_error_create("%s: its answer makes no sense, " PARTIAL "; check that it is a lagstitch "
-                            "server of this version", peer->url);
+    return lag_error_create("%s: its answer makes no sense, " PARTIAL
+                            "; check that it is a lagstitch "
+                            "server of this version",
+                            peer->url);
 }

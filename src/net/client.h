@@ -26,7 +26,7 @@ struct lag_client_options {
 struct lag_peer {
     char *url;
     char *token_path;
-    char *token; /* read when it is first needed */
+    char *token;   /* read when it is first needed */
     bool is_named; /* on the command line */
 
     /* What it says of itself, once it is greeted. */
@@ -34,11 +34,11 @@ struct lag_peer {
     char *name;
     char *own_url; /* by which its links know it, which a tunnel makes another */
     bool is_catalog;
+    uint64_t quota; /* or 0 */
     LAG_VECTOR(struct lag_peer *) members;
     LAG_VECTOR(char *) expired; /* the names of members that fell silent */
 
     char *failure; /* why it is asked no more; or NULL */
-    bool was_told; /* of that */
 };
 
 typedef LAG_VECTOR(struct lag_peer *) lag_peers;
@@ -84,12 +84,15 @@ enum {
 
 /* The pointer holds until the next is added. */
 struct lag_exchange *lag_add_exchange(lag_exchanges *exchanges, struct lag_peer *peer,
-                                    const char *method, const char *route, ...) LAG_PRINTF(4, 5);
+                                      const char *method, const char *route, ...) LAG_PRINTF(4, 5);
 
 /* Sends them side by side, and waits. After one that gets no answer, its server is given up. */
 void lag_send(struct lag_client *client, lag_exchanges *exchanges);
 
-/* Adds the request's failure, if it has one, and returns whether it had none. A dead server is told of once. */
+/* Takes the error over. A dead server fails many requests in the same words. */
+void lag_add_error_once(lag_errors *errors, struct lag_error *error);
+
+/* Adds its failure, if it has one. */
 bool lag_exchange_succeeded(const struct lag_exchange *exchange, lag_errors *errors);
 
 /* For an answer of success that makes no sense. */

@@ -7,13 +7,15 @@
 #include "input/names.h"
 
 #define RUNS "/runs/"
+#define TRACE_TYPES "strace,ltrace,traces,otlp-protobuf,chrome,activities,snailtrail,spark,binary"
 
-static struct lag_error *read_bytes(const struct lag_file_access *access, uint64_t offset, char *into,
-                                    size_t room, size_t *ret)
+static struct lag_error *read_bytes(const struct lag_file_access *access, uint64_t offset,
+                                    char *into, size_t room, size_t *ret)
 {
     const struct lag_listed_log *log = (const struct lag_listed_log *)access;
     LAG_AUTO_EXCHANGES lag_exchanges exchanges = {0};
-    struct lag_exchange *exchange = lag_add_exchange(&exchanges, log->peer, "GET", "/logs/%s/raw", log->id.text);
+    struct lag_exchange *exchange =
+        lag_add_exchange(&exchanges, log->peer, "GET", "/logs/%s/raw", log->id.text);
 
     exchange->range_start = offset;
     exchange->range_size = LAG_MIN(room, log->client->options.answer_limit);
@@ -31,7 +33,8 @@ static const char *keep(struct lag_listing *listing, struct lag_text text)
     return lag_arena_copy(&listing->texts, text.data, text.size);
 }
 
-static bool take_entry(struct lag_listing *listing, struct lag_listed_log log, const struct lag_json_node *entry)
+static bool take_entry(struct lag_listing *listing, struct lag_listed_log log,
+                       const struct lag_json_node *entry)
 {
     if (!lag_parse_uuid(lag_json_get_text(entry, "uuid"), &log.id))
         return false;
@@ -47,13 +50,14 @@ static bool take_entry(struct lag_listing *listing, struct lag_listed_log log, c
     log.size = lag_json_get_count(entry, "size");
     log.records = lag_json_get_count(entry, "records");
     log.errors = lag_json_get_count(entry, "errors");
-    log.modified = (lag_time)LAG_MIN(modified, (uint64_t)(LAG_LATEST_TIME / LAG_SECOND)) * LAG_SECOND;
+    log.modified =
+        (lag_time)LAG_MIN(modified, (uint64_t)(LAG_LATEST_TIME / LAG_SECOND)) * LAG_SECOND;
     lag_push(&listing->logs, log);
     return true;
 }
 
-static void take_answer(struct lag_client *client, struct lag_exchange *exchange, struct lag_listing *listing,
-                        lag_errors *errors)
+static void take_answer(struct lag_client *client, struct lag_exchange *exchange,
+                        struct lag_listing *listing, lag_errors *errors)
 {
     struct lag_json_parser *parser = lag_json_parser_create();
     struct lag_listed_log log = {{read_bytes}, client, exchange->peer, .is_named = exchange->tag};
@@ -107,14 +111,17 @@ static void add_requests(const lag_peers *peers, const struct lag_selection *sel
     LAG_AUTO_FREE char *run = lag_escape_for_url(selection->run ?: "");
 
     lag_for_each (peer, peers) {
-        lag_add_exchange(exchanges, *peer, "GET", "/logs?run=%s&uuid=%s%s", run, selection->id.text,
-                        selection->wants_links ? "&links=true" : "")->tag = selection->id.text[0] != '\0';
+        lag_add_exchange(exchanges, *peer, "GET", "/logs?run=%s&uuid=%s%s%s", run,
+                         selection->id.text,
+                         selection->is_for_managers ? "&without=" TRACE_TYPES : "",
+                         selection->wants_links ? "&links=true" : "")
+            ->tag = selection->id.text[0] != '\0';
         lag_push(&listing->peers, *peer);
     }
 }
 
-static void take_answers(struct lag_client *client, lag_exchanges *exchanges, struct lag_listing *listing,
-                         lag_errors *errors)
+static void take_answers(struct lag_client *client, lag_exchanges *exchanges,
+                         struct lag_listing *listing, lag_errors *errors)
 {
     lag_send(client, exchanges);
     lag_for_each (exchange, exchanges) {
@@ -124,8 +131,9 @@ static void take_answers(struct lag_client *client, lag_exchanges *exchanges, st
     settle(listing);
 }
 
-void lag_list_logs(struct lag_client *client, const lag_peers *peers, const struct lag_selection *selection,
-                   struct lag_listing *listing, lag_errors *errors)
+void lag_list_logs(struct lag_client *client, const lag_peers *peers,
+                   const struct lag_selection *selection, struct lag_listing *listing,
+                   lag_errors *errors)
 {
     LAG_AUTO_EXCHANGES lag_exchanges exchanges = {0};
 
@@ -148,8 +156,8 @@ static char *run_in(struct lag_text path)
     return run;
 }
 
-static void find_peers(struct lag_client *client, const char *url, bool is_configured, lag_peers *ret,
-                       lag_errors *errors)
+static void find_peers(struct lag_client *client, const char *url, bool is_configured,
+                       lag_peers *ret, lag_errors *errors)
 {
     struct lag_url parts;
     struct lag_uuid id;
@@ -162,7 +170,8 @@ static void find_peers(struct lag_client *client, const char *url, bool is_confi
         return;
     }
 
-    struct lag_peer *peer = is_configured ? lag_name_peer(client, parts.origin, errors) : lag_find_peer(client, url, errors);
+    struct lag_peer *peer = is_configured ? lag_name_peer(client, parts.origin, errors)
+                                          : lag_find_peer(client, url, errors);
     if (peer)
         lag_push(ret, peer);
     else
@@ -170,7 +179,8 @@ static void find_peers(struct lag_client *client, const char *url, bool is_confi
 }
 
 static void add_requests_for_url(struct lag_client *client, const char *url, bool is_typed,
-                                 struct lag_listing *listing, lag_exchanges *exchanges, lag_errors *errors)
+                                 struct lag_listing *listing, lag_exchanges *exchanges,
+                                 lag_errors *errors)
 {
     LAG_AUTO_VECTOR lag_peers peers = {0};
     struct lag_selection selection = {0};
@@ -179,7 +189,9 @@ static void add_requests_for_url(struct lag_client *client, const char *url, boo
     LAG_AUTO_FREE char *run = lag_parse_url(lag_text_of(url), &parts) ? run_in(parts.path) : NULL;
 
     if (!is_log && !run && parts.path.size > 1) {
-        lag_push(errors, lag_error_create("%s: a server has nothing there; give its URL alone, or with /runs/NAME or /logs/ID", url));
+        lag_push(errors, lag_error_create("%s: a server has nothing there; give its URL alone, or "
+                                          "with /runs/NAME or /logs/ID",
+                                          url));
         return;
     }
     selection.run = run;
@@ -215,19 +227,6 @@ void lag_list_urls(struct lag_client *client, const lag_patterns *urls, bool are
         if (lag_uuid_in_url(lag_text_of(*url), &id) && !has_log(listing, &id))
             lag_push(errors, lag_error_create("%s: " LAG_NO_SUCH_LOG, *url));
     }
-}
-
-char *lag_describe_expired(const struct lag_listing *listing)
-{
-    LAG_AUTO_VECTOR lag_buffer names = {0};
-
-    lag_for_each (peer, &listing->peers) {
-        lag_for_each (name, &(*peer)->expired)
-            lag_append_format(&names, "%s%s", names.count ? ", " : "", *name);
-    }
-    return names.count ? lag_format("left out what has expired from the catalog for want of heartbeats: %s",
-                                    lag_buffer_string(&names))
-                       : NULL;
 }
 
 void lag_listing_deinit(struct lag_listing *listing)

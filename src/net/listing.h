@@ -3,7 +3,8 @@
 
 #include "net/peers.h"
 
-#define LAG_NO_SUCH_LOG "there is no such log, or it was deleted; remote ls lists those that there are"
+#define LAG_NO_SUCH_LOG \
+    "there is no such log, or it was deleted; remote ls lists those that there are"
 
 struct lag_listed_log {
     struct lag_file_access access;
@@ -31,14 +32,16 @@ struct lag_listing {
 
 /* What to list. */
 struct lag_selection {
-    const char *run;     /* or NULL */
-    struct lag_uuid id;  /* or none */
+    const char *run;    /* or NULL */
+    struct lag_uuid id; /* or none */
     bool wants_links;
+    bool is_for_managers; /* so that traces of any kind can be left out */
 };
 
 /* Asks all at once. What fails is added to the errors, and the rest is listed. */
-void lag_list_logs(struct lag_client *client, const lag_peers *peers, const struct lag_selection *selection,
-                   struct lag_listing *listing, lag_errors *errors);
+void lag_list_logs(struct lag_client *client, const lag_peers *peers,
+                   const struct lag_selection *selection, struct lag_listing *listing,
+                   lag_errors *errors);
 
 /*
  * Likewise for URLs: of a server or catalog, of "/runs/NAME" there, or of a log. With `are_typed`,
@@ -46,9 +49,6 @@ void lag_list_logs(struct lag_client *client, const lag_peers *peers, const stru
  */
 void lag_list_urls(struct lag_client *client, const lag_patterns *urls, bool are_typed,
                    struct lag_listing *listing, lag_errors *errors);
-
-/* A sentence on the members of catalogs that have expired, to be freed; NULL if there are none. */
-char *lag_describe_expired(const struct lag_listing *listing);
 
 void lag_listing_deinit(struct lag_listing *listing);
 

@@ -25,7 +25,8 @@ static struct lag_peer *peer_at(const struct lag_client *client, struct lag_text
 }
 
 /* The first mention of a server says where its token is. */
-static struct lag_peer *add_peer(struct lag_client *client, struct lag_text origin, const char *token_path)
+static struct lag_peer *add_peer(struct lag_client *client, struct lag_text origin,
+                                 const char *token_path)
 {
     struct lag_peer *peer = peer_at(client, origin);
 
@@ -38,14 +39,16 @@ static struct lag_peer *add_peer(struct lag_client *client, struct lag_text orig
     return peer;
 }
 
-static struct lag_peer *add_written_peer(struct lag_client *client, struct lag_text text, const char *token_path,
-                                         const char *place, lag_errors *errors)
+static struct lag_peer *add_written_peer(struct lag_client *client, struct lag_text text,
+                                         const char *token_path, const char *place,
+                                         lag_errors *errors)
 {
     struct lag_url url;
 
     if (lag_parse_url(text, &url) && url.path.size <= 1)
         return add_peer(client, url.origin, token_path);
-    lag_push(errors, lag_error_create("%s: '%.*s' is no server; write it as https://HOST:PORT", place, LAG_TEXT_ARGS(text)));
+    lag_push(errors, lag_error_create("%s: '%.*s' is no server; write it as https://HOST:PORT",
+                                      place, LAG_TEXT_ARGS(text)));
     return NULL;
 }
 
@@ -55,7 +58,8 @@ static bool is_in_word(char c)
 }
 
 /* "URL [TOKEN_FILE]" */
-static void take_line(struct lag_client *client, struct lag_text line, const char *place, lag_errors *errors)
+static void take_line(struct lag_client *client, struct lag_text line, const char *place,
+                      lag_errors *errors)
 {
     const char *end = lag_text_end(line);
     struct lag_text url = lag_text_between(line.data, lag_skip_while(line.data, end, is_in_word));
@@ -65,7 +69,8 @@ static void take_line(struct lag_client *client, struct lag_text line, const cha
                                                 LAG_TEXT_ARGS(lag_text_skip(rest, is_at_home)));
 
     if (url.size && url.data[0] != '#')
-        add_written_peer(client, url, rest.size && rest.data[0] != '#' ? token_path : NULL, place, errors);
+        add_written_peer(client, url, rest.size && rest.data[0] != '#' ? token_path : NULL, place,
+                         errors);
 }
 
 static void take_file(struct lag_client *client, const char *path, lag_errors *errors)
@@ -80,7 +85,9 @@ static void take_file(struct lag_client *client, const char *path, lag_errors *e
     for (unsigned number = 1; file && (size = getline(&line, &room, file)) >= 0; number++) {
         LAG_AUTO_FREE char *place = lag_format("%s:%u", path, number);
 
-        take_line(client, lag_text_trim(lag_without_byte_order_mark((struct lag_text){line, (size_t)size})), place, errors);
+        take_line(client,
+                  lag_text_trim(lag_without_byte_order_mark((struct lag_text){line, (size_t)size})),
+                  place, errors);
     }
     if (file)
         (void)fclose(file);
@@ -126,10 +133,12 @@ struct lag_registration lag_register_server(const char *url, const char *token_p
 
     LAG_AUTO_FREE char *draft = lag_format("%s/%s", folder, lag_new_uuid().text);
     LAG_AUTO_FREE char *whole_path = realpath(token_path, NULL);
-    struct lag_registration registration = {lag_format("%s.server", draft),
-                                            open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)};
+    struct lag_registration registration = {
+        lag_format("%s.server", draft),
+        open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)};
 
-    if (flock(registration.file, LOCK_EX) != 0 || dprintf(registration.file, "%s %s\n", url, whole_path ?: "") < 0 ||
+    if (flock(registration.file, LOCK_EX) != 0 ||
+        dprintf(registration.file, "%s %s\n", url, whole_path ?: "") < 0 ||
         rename(draft, registration.path) != 0)
         unlink(draft);
     return registration;
@@ -168,35 +177,45 @@ static void configure(struct lag_client *client, lag_errors *errors)
     if (!client->options.has_only_those)
         take_configuration(client, errors);
     lag_for_each (url, &client->options.servers) {
-        struct lag_peer *peer = add_written_peer(client, lag_text_of(*url), NULL, "--server", errors);
+        struct lag_peer *peer =
+            add_written_peer(client, lag_text_of(*url), NULL, "--server", errors);
 
         if (peer)
             peer->is_named = true;
     }
 }
 
-struct lag_peer *lag_name_peer(struct lag_client *client, struct lag_text origin, lag_errors *errors)
+struct lag_peer *lag_name_peer(struct lag_client *client, struct lag_text origin,
+                               lag_errors *errors)
 {
     configure(client, errors);
     return add_peer(client, origin, NULL);
 }
 
 /* Loopback at a catalog elsewhere is not loopback here, where a stranger might be listening. */
-static void take_member(struct lag_client *client, struct lag_peer *catalog, const struct lag_json_node *member)
+static void take_member(struct lag_client *client, struct lag_peer *catalog,
+                        const struct lag_json_node *member)
 {
+    struct lag_text name = lag_json_get_text(member, "name");
+    bool is_expired = lag_text_is(lag_json_get_text(member, "is_expired"), "true");
     struct lag_url own;
     struct lag_url url;
 
     lag_parse_url(lag_text_of(catalog->url), &own);
     if (!lag_parse_url(lag_json_get_text(member, "url"), &url))
         return;
-    if (lag_text_is(lag_json_get_text(member, "is_expired"), "true"))
-        lag_push(&catalog->expired, lag_format("%.*s", LAG_TEXT_ARGS(lag_json_get_text(member, "name"))));
-    else if (!lag_is_loopback_host(url.host) || lag_text_equal(url.host, own.host) || lag_is_loopback_host(own.host))
-        lag_push(&catalog->members, add_peer(client, url.origin, catalog->token_path));
+    if (is_expired)
+        lag_push(&catalog->expired, lag_format("%.*s", LAG_TEXT_ARGS(name)));
+    if (is_expired || (lag_is_loopback_host(url.host) && !lag_is_loopback_host(own.host)))
+        return;
+
+    struct lag_peer *peer = add_peer(client, url.origin, catalog->token_path);
+    peer->name = peer->name ?: lag_format("%.*s", LAG_TEXT_ARGS(name));
+    lag_push(&catalog->members, peer);
 }
 
-static void take_greeting(struct lag_client *client, struct lag_peer *peer, const struct lag_json_node *answer)
+static void take_greeting(struct lag_client *client, struct lag_peer *peer,
+                          const struct lag_json_node *answer)
 {
     lag_for_each (name, &peer->expired)
         free(*name);
@@ -208,12 +227,13 @@ static void take_greeting(struct lag_client *client, struct lag_peer *peer, cons
     peer->name = lag_format("%.*s", LAG_TEXT_ARGS(lag_json_get_text(answer, "name")));
     peer->own_url = lag_format("%.*s", LAG_TEXT_ARGS(lag_json_get_text(answer, "url")));
     peer->is_catalog = lag_text_is(lag_json_get_text(answer, "is_catalog"), "true");
+    peer->quota = lag_json_get_count(answer, "quota");
     lag_json_each (member, lag_json_get(answer, "members"))
         take_member(client, peer, member);
 }
 
 /* Whoever fails here fails again when it is needed, and is told of then. */
-static void greet(struct lag_client *client, const lag_peers *peers)
+void lag_greet_peers(struct lag_client *client, const lag_peers *peers)
 {
     LAG_AUTO_EXCHANGES lag_exchanges exchanges = {0};
     struct lag_json_parser *parser = lag_json_parser_create();
@@ -226,7 +246,8 @@ static void greet(struct lag_client *client, const lag_peers *peers)
     lag_send(client, &exchanges);
     lag_for_each (exchange, &exchanges) {
         if (!exchange->failure)
-            take_greeting(client, exchange->peer, lag_json_parse(parser, lag_buffer_padded(&exchange->answer)));
+            take_greeting(client, exchange->peer,
+                          lag_json_parse(parser, lag_buffer_padded(&exchange->answer)));
     }
     lag_json_parser_destroy(parser);
 }
@@ -249,7 +270,7 @@ void lag_add_members(struct lag_client *client, lag_peers *peers, lag_errors *er
 {
     lag_peers all = {0};
 
-    greet(client, peers);
+    lag_greet_peers(client, peers);
     lag_for_each (peer, peers)
         add_once(&all, *peer);
     lag_for_each (peer, peers) {
@@ -278,7 +299,7 @@ struct lag_peer *lag_find_peer(struct lag_client *client, const char *url, lag_e
     if (!lag_parse_url(lag_text_of(url), &parts))
         return NULL;
     if (!peer_at(client, parts.origin))
-        greet(client, &client->peers);
+        lag_greet_peers(client, &client->peers);
     if (peer_at(client, parts.origin))
         return peer_at(client, parts.origin);
 
@@ -294,8 +315,10 @@ struct lag_error *lag_unknown_server(const char *url)
     struct lag_url parts;
 
     if (!lag_parse_url(lag_text_of(url), &parts))
-        return lag_error_create("%s: this is no URL of a log server; one looks like https://HOST:PORT/logs/ID", url);
-    return lag_error_create("%.*s was not asked, as it is no configured server, nor alive in a catalog of "
-                            "yours; if you trust it with your token, add it with --server",
-                            LAG_TEXT_ARGS(parts.origin));
+        return lag_error_create(
+            "%s: this is no URL of a log server; one looks like https://HOST:PORT/logs/ID", url);
+    return lag_error_create(
+        "%.*s was not asked, as it is no configured server, nor alive in a catalog of "
+        "yours; if you trust it with your token, add it with --server",
+        LAG_TEXT_ARGS(parts.origin));
 }

@@ -7,13 +7,17 @@
 #include "net/client.h"
 
 /* For a URL of a server that the user typed, which thereby is configured. */
-struct lag_peer *lag_name_peer(struct lag_client *client, struct lag_text origin, lag_errors *errors);
+struct lag_peer *lag_name_peer(struct lag_client *client, struct lag_text origin,
+                               lag_errors *errors);
 
 /* NULL unless the URL leads to a configured server. */
 struct lag_peer *lag_find_peer(struct lag_client *client, const char *url, lag_errors *errors);
 
 /* Says why that found none. */
 struct lag_error *lag_unknown_server(const char *url);
+
+/* Asks those that were not yet asked what they are. */
+void lag_greet_peers(struct lag_client *client, const lag_peers *peers);
 
 /* Adds the members of those that are catalogs. Each server then stands once. */
 void lag_add_members(struct lag_client *client, lag_peers *peers, lag_errors *errors);

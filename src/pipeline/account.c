@@ -186,6 +186,7 @@ static const struct {
     [LAG_REMARK_GONE] = {"could not quote from ", "file", " that cannot be read here",
                          "; run where the summary was made to see the lines"},
     [LAG_REMARK_DELETED] = {"left out ", "log", " that its server no longer holds", ""},
+    [LAG_REMARK_EXPIRED] = {"left out ", "server", " whose heartbeats stopped", ""},
 };
 
 char *lag_describe_remark(const struct lag_account *account, enum lag_remark_kind kind)

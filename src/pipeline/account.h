@@ -69,6 +69,7 @@ enum lag_remark_kind {
     LAG_REMARK_CHANGED,
     LAG_REMARK_GONE,
     LAG_REMARK_DELETED,
+    LAG_REMARK_EXPIRED,
     LAG_REMARK_KIND_COUNT,
 };
 

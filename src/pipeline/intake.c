@@ -24,24 +24,21 @@ struct tail_search {
     lag_buffer *into;
 };
 
-static void add_held_logs(struct lag_intake *intake, const lag_patterns *urls)
+void lag_take_in_listing(struct lag_intake *intake)
 {
     const struct lag_reading_options *options = intake->options;
 
-    lag_list_urls(options->client, urls, options->trusts_urls, &intake->listing, &intake->account.errors);
     lag_for_each (log, &intake->listing.logs) {
         if (lag_path_excluded(log->path, &options->excludes))
             intake->files.excluded++;
         else
             lag_push(&intake->files.list,
-                     (struct lag_file){lag_duplicate(log->path), log->size, log->modified, .spool = -1,
-                                       .named = log->is_named, .access = &log->access});
+                     (struct lag_file){lag_duplicate(log->path), log->size, log->modified,
+                                       .spool = -1, .named = log->is_named,
+                                       .access = &log->access});
     }
     lag_files_sort(&intake->files);
-
-    char *expired = lag_describe_expired(&intake->listing);
-    if (expired)
-        lag_push(&intake->account.doubts, expired);
+    lag_account_for_listing(&intake->account, &intake->listing);
 }
 
 void lag_intake_init(struct lag_intake *intake, const struct lag_reading_options *options,
@@ -56,15 +53,20 @@ void lag_intake_init(struct lag_intake *intake, const struct lag_reading_options
     intake->clock_rule_matched = lag_new_array(bool, options->clock_rules.count);
     for (size_t i = 0; i < count; i++) {
         lag_push(&intake->paths, paths[i]);
-        if (options->opens_no_paths || (options->client && !options->streams && lag_is_url(paths[i])))
+        if (options->opens_no_paths ||
+            (options->client && !options->streams && lag_is_url(paths[i])))
             lag_push(&urls, paths[i]);
         else
             lag_push(&here, paths[i]);
     }
 
-    lag_files_find(&intake->files, here.items, here.count, &options->excludes, &intake->account.errors);
-    if (urls.count)
-        add_held_logs(intake, &urls);
+    lag_files_find(&intake->files, here.items, here.count, &options->excludes,
+                   &intake->account.errors);
+    if (urls.count) {
+        lag_list_urls(options->client, &urls, options->trusts_urls, &intake->listing,
+                      &intake->account.errors);
+        lag_take_in_listing(intake);
+    }
     lag_for_each (file, &intake->files.list)
         intake->total_bytes += file->size;
 }
@@ -84,7 +86,8 @@ void lag_intake_deinit(struct lag_intake *intake)
     lag_account_deinit(&intake->account);
 }
 
-const struct lag_listed_log *lag_held_log(const struct lag_intake *intake, const struct lag_file *file)
+const struct lag_listed_log *lag_held_log(const struct lag_intake *intake,
+                                          const struct lag_file *file)
 {
     return intake->listing.logs.count && file ? (const struct lag_listed_log *)file->access : NULL;
 }
@@ -366,5 +369,13 @@ void lag_account_for_feeds(struct lag_account *account, const struct lag_feeds *
     lag_for_each (feed, &feeds->all) {
         lag_remark(account, LAG_REMARK_TRUNCATED, (*feed)->truncations, (*feed)->name, 0);
         lag_remark(account, LAG_REMARK_UNREAD_LINE, (*feed)->rest.count > 0, (*feed)->name, 0);
+    }
+}
+
+void lag_account_for_listing(struct lag_account *account, const struct lag_listing *listing)
+{
+    lag_for_each (peer, &listing->peers) {
+        lag_for_each (name, &(*peer)->expired)
+            lag_remark(account, LAG_REMARK_EXPIRED, 1, *name, 0);
     }
 }

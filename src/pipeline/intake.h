@@ -18,7 +18,7 @@ struct lag_intake {
     const struct lag_reading_options *options;
     lag_patterns paths;
     struct lag_files files;
-    struct lag_listing listing; /* behind the files that servers hold */
+    struct lag_listing listing;                         /* behind the files that servers hold */
     LAG_VECTOR(struct lag_sent_checkpoint) checkpoints; /* in order of file */
     struct lag_account account;
     bool *clock_rule_matched; /* by rule; set by all threads */
@@ -34,8 +34,12 @@ void lag_intake_init(struct lag_intake *intake, const struct lag_reading_options
                      const char *const *paths, size_t count);
 void lag_intake_deinit(struct lag_intake *intake);
 
+/* Adds a file for each log in its listing. */
+void lag_take_in_listing(struct lag_intake *intake);
+
 /* NULL unless a server holds the file. */
-const struct lag_listed_log *lag_held_log(const struct lag_intake *intake, const struct lag_file *file);
+const struct lag_listed_log *lag_held_log(const struct lag_intake *intake,
+                                          const struct lag_file *file);
 
 /* Opens a file down to its contents and their streams, with the user's limits. */
 void lag_intake_open(struct lag_intake *intake, const struct lag_file *file,
@@ -75,3 +79,6 @@ struct lag_feed_rules lag_intake_feed_rules(struct lag_intake *intake, lag_recor
 
 /* Remarks on what a stream that has ended passed over. */
 void lag_account_for_feeds(struct lag_account *account, const struct lag_feeds *feeds);
+
+/* Remarks on the members that catalogs have given up on. */
+void lag_account_for_listing(struct lag_account *account, const struct lag_listing *listing);

@@ -319,6 +319,21 @@ void lag_study_quote(const struct lag_study *study, size_t most, struct lag_diag
     fulfil(study, &requests);
 }
 
+struct lag_diagnosis_view lag_view_of(const struct lag_study *study,
+                                      const struct lag_diagnosis *diagnosis,
+                                      const char *const *arguments, size_t argument_count)
+{
+    return (struct lag_diagnosis_view){
+        .diagnosis = diagnosis,
+        .sources = &study->summary.sources,
+        .requests = &study->requests,
+        .records = study->summary.records,
+        .finding_count = diagnosis->findings.count,
+        .arguments = arguments,
+        .argument_count = argument_count,
+    };
+}
+
 static bool add_to_profile(void *context, const struct lag_run *run)
 {
     lag_add_to_profile(context, run);

@@ -5,6 +5,7 @@
 #include "findings/traced_logs.h"
 #include "infer/objects/objects.h"
 #include "pipeline/intake.h"
+#include "report/diagnosis.h"
 
 /* The scanned inputs and their templates. It must not be moved once it is set up. */
 struct lag_study {
@@ -54,6 +55,12 @@ void lag_study_diagnose(const struct lag_study *study, const struct lag_baseline
 
 /* Keeps the `most` best findings, and rereads their evidence. */
 void lag_study_quote(const struct lag_study *study, size_t most, struct lag_diagnosis *diagnosis);
+
+/* For printing it, before any findings are dropped. The arguments name the input in the commands
+ * that it suggests. */
+struct lag_diagnosis_view lag_view_of(const struct lag_study *study,
+                                      const struct lag_diagnosis *diagnosis,
+                                      const char *const *arguments, size_t argument_count);
 
 void lag_study_as_baseline(const struct lag_study *study, struct lag_baseline *ret);
 

@@ -43,7 +43,7 @@ static bool is_program(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
-char *lag_find_program(const char *name_or_path)
+char *lag_find_tool(const char *name_or_path)
 {
     if (strchr(name_or_path, '/'))
         return name_or_path[0] == '/' && is_program(name_or_path) ? lag_duplicate(name_or_path)
@@ -77,7 +77,7 @@ static void add_words(command_line *line, const char *const *words)
 
 static struct lag_error *add_helper(command_line *line, const char *name, const char *package)
 {
-    char *path = lag_find_program(name);
+    char *path = lag_find_tool(name);
 
     if (!path)
         return lag_error_create("tools run in a sandbox, which needs %s in " LAG_TOOL_FOLDERS

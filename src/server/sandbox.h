@@ -26,7 +26,7 @@ struct lag_sandbox {
 
 /* The path of an executable file, which is given or lies in LAG_TOOL_FOLDERS; or NULL. To be freed.
  */
-char *lag_find_program(const char *name_or_path);
+char *lag_find_tool(const char *name_or_path);
 
 /*
  * `program` is an absolute path. The sandbox dies with the calling thread, which is to wait for it

@@ -102,10 +102,10 @@ static struct lag_error *make_pipe(int *reading, int *writing)
 }
 
 /* It takes over the output so far as its input. */
-static struct lag_error *start_stage(struct run *run, const lag_words *words, int errors)
+static struct lag_error *start_stage(struct run *run, const lag_arguments *words, int errors)
 {
     const char *tool = select_tool(run->rules, words->items[0]);
-    LAG_AUTO_FREE char *program = lag_find_program(tool);
+    LAG_AUTO_FREE char *program = lag_find_tool(tool);
     struct lag_sandbox_streams streams = {run->output, -1, errors};
 
     if (!program)
@@ -286,7 +286,7 @@ void lag_tool_result_deinit(struct lag_tool_result *result)
 static struct lag_error *try_tool(const char *tool, int no_input)
 {
     struct lag_tool_rules rules = {{&tool, 1}, TIME_FOR_A_TRIAL, BLOCK_SIZE};
-    lag_words words = {(char *[]){(char *)tool, "--version"}, 2};
+    lag_arguments words = {(char *[]){(char *)tool, "--version"}, 2};
     LAG_CLEANUP(lag_tool_result_deinit) struct lag_tool_result result;
     struct lag_error *error =
         lag_run_tools(&rules, &(lag_tool_chain){&words, 1}, no_input, &result);

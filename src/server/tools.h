@@ -8,8 +8,8 @@
 #include "base/error.h"
 #include "input/files.h"
 
-typedef LAG_VECTOR(char *) lag_words;         /* one argument list */
-typedef LAG_VECTOR(lag_words) lag_tool_chain; /* a pipeline */
+typedef LAG_VECTOR(char *) lag_arguments;         /* one argument list */
+typedef LAG_VECTOR(lag_arguments) lag_tool_chain; /* a pipeline */
 
 struct lag_tool_rules {
     lag_patterns allowed; /* names or absolute paths that the server's owner gave */

@@ -55,10 +55,10 @@ static struct lag_error *run_words(const struct lag_tool_rules *rules, const cha
     LAG_AUTO_VECTOR lag_tool_chain chain = {0};
     int log = open("log", O_RDWR);
 
-    lag_push(&chain, (lag_words){(char **)words});
+    lag_push(&chain, (lag_arguments){(char **)words});
     for (; *words; words++) {
         if (strcmp(*words, "|") == 0)
-            lag_push(&chain, (lag_words){(char **)words + 1});
+            lag_push(&chain, (lag_arguments){(char **)words + 1});
         else
             lag_last(&chain).count++;
     }

@@ -61,7 +61,7 @@ static void put_moments(struct lag_output *output, const struct lag_manager *man
     lag_json_close(output, ']');
 }
 
-static void put_manager(struct lag_output *output, const struct lag_manager *manager)
+void lag_write_manager_json(struct lag_output *output, const struct lag_manager *manager)
 {
     LAG_CLEANUP(lag_capacities_deinit) lag_capacities categories = {0};
 
@@ -90,5 +90,5 @@ void lag_page_add_managers(struct lag_page *page, const struct lag_study *study)
 
     lag_list_managers(study, &managers);
     for (size_t i = 0; i < managers.count && lag_page_size(page) < limit; i++)
-        put_manager(&page->parts[LAG_PART_CAPACITIES], &managers.items[i]);
+        lag_write_manager_json(&page->parts[LAG_PART_CAPACITIES], &managers.items[i]);
 }

@@ -31,5 +31,8 @@ void lag_page_add_activities(struct lag_page *page, const struct lag_activities 
 /* Adds the dashboard of each manager, while there is room. */
 void lag_page_add_managers(struct lag_page *page, const struct lag_study *study);
 
+/* One line with a manager's dashboard, or nothing if it has nothing to show. */
+void lag_write_manager_json(struct lag_output *output, const struct lag_manager *manager);
+
 /* Adds the texts of the lines that findings refer to, and of the others while there is room. */
 void lag_page_quote_lines(struct lag_page *page, const struct lag_study *study);

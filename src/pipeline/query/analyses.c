@@ -27,15 +27,9 @@ static void write_findings(const struct lag_study *study, const char *path,
 
     lag_study_diagnose(study, NULL, &diagnosis);
     lag_study_quote(study, SIZE_MAX, &diagnosis);
-    lag_write_diagnosis_json(output, &(struct lag_diagnosis_view){
-                                         .diagnosis = &diagnosis,
-                                         .sources = &study->summary.sources,
-                                         .requests = &study->requests,
-                                         .records = study->summary.records,
-                                         .finding_count = diagnosis.findings.count,
-                                         .arguments = &path,
-                                         .argument_count = 1,
-                                     });
+
+    struct lag_diagnosis_view view = lag_view_of(study, &diagnosis, &path, 1);
+    lag_write_diagnosis_json(output, &view);
 }
 
 static void write_view(struct lag_intake *intake, enum lag_jx_view view, struct lag_output *output)

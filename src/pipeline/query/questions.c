@@ -19,23 +19,14 @@ typedef LAG_VECTOR(struct addressed) address_list;
 
 static void leave_out(struct lag_jx_question *question, const char *reason)
 {
-    question->failure = (struct lag_jx_failure){lag_format("%s: %s", question->url, reason), .costs_only_item = true};
+    question->failure = (struct lag_jx_failure){lag_format("%s: %s", question->url, reason),
+                                                .costs_only_item = true};
 }
 
-/* Takes the error over. */
-static void tell_once(lag_errors *errors, struct lag_error *error)
-{
-    lag_for_each (known, errors) {
-        if (strcmp((*known)->message, error->message) == 0) {
-            lag_error_destroy(error);
-            return;
-        }
-    }
-    lag_push(errors, error);
-}
-
-/* A log that was announced before any server held it has no address, so all are asked for their lists. */
-static struct lag_peer *find_holder(struct lag_library *library, const struct lag_uuid *id, struct lag_listing *all)
+/* A log that was announced before any server held it has no address, so all are asked for their
+ * lists. */
+static struct lag_peer *find_holder(struct lag_library *library, const struct lag_uuid *id,
+                                    struct lag_listing *all)
 {
     struct lag_client *client = library->options->client;
     LAG_AUTO_VECTOR lag_peers peers = {0};
@@ -51,8 +42,8 @@ static struct lag_peer *find_holder(struct lag_library *library, const struct la
     return NULL;
 }
 
-static void address(struct lag_library *library, struct lag_jx_question *question, struct lag_listing *all,
-                    address_list *ret)
+static void address(struct lag_library *library, struct lag_jx_question *question,
+                    struct lag_listing *all, address_list *ret)
 {
     struct addressed addressed = {question, .order = ret->count};
     bool has_address = !lag_text_starts_with(lag_text_of(question->url), "urn:");
@@ -66,9 +57,12 @@ static void address(struct lag_library *library, struct lag_jx_question *questio
         return;
     }
 
-    tell_once(errors, has_address ? lag_unknown_server(question->url)
-                                  : lag_error_create("%s: no configured server holds it; run serve on the folder "
-                                                     "that capture wrote to", question->url));
+    lag_add_error_once(
+        errors, has_address
+                    ? lag_unknown_server(question->url)
+                    : lag_error_create("%s: no configured server holds it; run serve on the folder "
+                                       "that capture wrote to",
+                                       question->url));
     leave_out(question, "it could not be fetched");
 }
 
@@ -103,7 +97,8 @@ static void write_request(const struct addressed *first, size_t count, lag_buffe
     *ret = output.pending;
 }
 
-/* The value is fresh from the parser, so it may still be changed. A list can only be the log's own. */
+/* The value is fresh from the parser, so it may still be changed. A list can only be the log's own.
+ */
 static void link_held_lists(struct lag_jx *jx, const char *url, struct lag_jx_value *value)
 {
     const struct lag_jx_value *held = lag_jx_find(*value, lag_text_of(LAG_HELD_LIST_KEY));
@@ -139,12 +134,13 @@ static void take_answer(struct lag_jx *jx, const struct addressed *addressed, la
         question->failure.message = lag_format("%s: %s", question->url, error->bytes);
         question->failure.is_absence = lag_jx_find(answer, lag_text_of("is_absence"));
     } else {
-        tell_once(&library->account->errors, lag_strange_answer(addressed->peer));
+        lag_add_error_once(&library->account->errors, lag_strange_answer(addressed->peer));
         leave_out(question, "it could not be fetched");
     }
 }
 
-static void take_answers(struct lag_jx *jx, struct lag_exchange *exchange, const struct addressed *first, size_t count)
+static void take_answers(struct lag_jx *jx, struct lag_exchange *exchange,
+                         const struct addressed *first, size_t count)
 {
     struct lag_library *library = jx->host.context;
     bool is_answered = lag_exchange_succeeded(exchange, &library->account->errors);
@@ -175,9 +171,11 @@ void lag_library_answer(struct lag_jx *jx, struct lag_jx_question **questions, s
     lag_sort(&list, compare_addressed, NULL);
 
     for (size_t start = 0, end = 0; start < list.count; start = end) {
-        struct lag_exchange *exchange = lag_add_exchange(&exchanges, list.items[start].peer, "POST", "/query");
+        struct lag_exchange *exchange =
+            lag_add_exchange(&exchanges, list.items[start].peer, "POST", "/query");
 
-        while (end < list.count && list.items[end].peer == exchange->peer && end - start < MOST_QUESTIONS_OF_A_REQUEST)
+        while (end < list.count && list.items[end].peer == exchange->peer &&
+               end - start < MOST_QUESTIONS_OF_A_REQUEST)
             end++;
         exchange->tag = end - start;
         write_request(&list.items[start], exchange->tag, &exchange->body);
@@ -197,13 +195,12 @@ struct lag_jx_value lag_list_held_logs(struct lag_jx *jx, const char *url)
     LAG_AUTO_VECTOR lag_jx_values urls = {0};
     LAG_CLEANUP(lag_account_deinit) struct lag_account account = {0};
 
-    lag_list_urls(library->options->client, &(lag_patterns){&url, 1}, false, &listing, &account.errors);
+    lag_list_urls(library->options->client, &(lag_patterns){&url, 1}, false, &listing,
+                  &account.errors);
     lag_for_each (log, &listing.logs)
         lag_push(&urls, lag_jx_string(jx, lag_text_of(log->url)));
 
-    char *expired = lag_describe_expired(&listing);
-    if (expired)
-        lag_push(&account.doubts, expired);
+    lag_account_for_listing(&account, &listing);
     if (urls.count)
         lag_account_absorb(library->account, &account);
     else

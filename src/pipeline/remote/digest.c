@@ -28,7 +28,8 @@ static void code_findings(struct lag_codec *codec, struct lag_file_findings *fin
 static void code_matches(struct lag_codec *codec, struct lag_intake *intake)
 {
     for (size_t i = 0; i < intake->options->clock_rules.count; i++)
-        intake->clock_rule_matched[i] |= lag_code_number(codec, intake->clock_rule_matched[i], true);
+        intake->clock_rule_matched[i] |=
+            lag_code_number(codec, intake->clock_rule_matched[i], true);
 }
 
 /* A stored checkpoint was made by the clock as it stands, and within the usual limits. */
@@ -42,7 +43,8 @@ static bool add_checkpoint(void *context, struct lag_content *content)
 
     if (!lag_workflow_type_of(content))
         return true;
-    if (!content->member && !options->clock_rules.count && options->record_limit == LAG_DEFAULT_RECORD_LIMIT)
+    if (!content->member && !options->clock_rules.count &&
+        options->record_limit == LAG_DEFAULT_RECORD_LIMIT)
         job->holder->recall(job->holder->context, job->id, job->file->size, &earlier);
     lag_advance_checkpoint(content, lag_intake_clock(job->intake, content), options->record_limit,
                            lag_buffer_text(&earlier), true, &checkpoint);
@@ -62,14 +64,16 @@ static void run_job(void *context, size_t index)
         lag_intake_open(job->intake, job->file, &unheard, add_checkpoint, job);
 }
 
-static void write_files(struct lag_codec *codec, struct lag_intake *intake, const struct lag_order *order,
-                        const struct lag_holder *holder, const struct lag_file_findings *findings)
+static void write_files(struct lag_codec *codec, struct lag_intake *intake,
+                        const struct lag_order *order, const struct lag_holder *holder,
+                        const struct lag_file_findings *findings)
 {
     size_t count = order->files.count;
     LAG_AUTO_FREE struct job *jobs = lag_new_array(struct job, count);
 
     for (size_t i = 0; i < count; i++)
-        jobs[i] = (struct job){intake, holder, &order->files.items[i].id, &intake->files.list.items[i], findings[i]};
+        jobs[i] = (struct job){intake, holder, &order->files.items[i].id,
+                               &intake->files.list.items[i], findings[i]};
     lag_parallel_for(count, intake->options->threads, run_job, jobs);
 
     for (struct job *job = jobs; job < jobs + count; job++) {
@@ -80,7 +84,8 @@ static void write_files(struct lag_codec *codec, struct lag_intake *intake, cons
     }
 }
 
-struct lag_error *lag_answer_digest(struct lag_text request, const struct lag_holder *holder, lag_buffer *into)
+struct lag_error *lag_answer_digest(struct lag_text request, const struct lag_holder *holder,
+                                    lag_buffer *into)
 {
     struct lag_codec asked = lag_decoder_of(request);
     struct lag_codec codec = lag_encoder(into);
@@ -92,7 +97,8 @@ struct lag_error *lag_answer_digest(struct lag_text request, const struct lag_ho
 
     LAG_CLEANUP(lag_intake_deinit) struct lag_intake intake;
     LAG_CLEANUP(lag_summary_deinit) struct lag_summary summary;
-    LAG_AUTO_FREE struct lag_file_findings *findings = lag_new_array(struct lag_file_findings, order.files.count);
+    LAG_AUTO_FREE struct lag_file_findings *findings =
+        lag_new_array(struct lag_file_findings, order.files.count);
 
     lag_intake_for_order(&intake, &order, holder);
     lag_scan_logs(&intake, findings, &summary);
@@ -108,15 +114,17 @@ static void read_checkpoints(struct lag_codec *codec, struct lag_intake *intake,
     for (size_t left = lag_code_number(codec, 0, lag_cursor_left(&codec->cursor)); left; left--) {
         struct lag_text member = lag_code_text(codec, lag_text_of(""));
         struct lag_sent_checkpoint checkpoint = {
-            file, lag_format("%s%s%.*s", intake->files.list.items[file].path, member.size ? "/" : "", LAG_TEXT_ARGS(member))};
+            file, lag_format("%s%s%.*s", intake->files.list.items[file].path,
+                             member.size ? "/" : "", LAG_TEXT_ARGS(member))};
 
         lag_append(&checkpoint.bytes, lag_code_text(codec, lag_text_of("")));
         lag_push(&intake->checkpoints, checkpoint);
     }
 }
 
-static struct lag_error *read_digest(struct lag_intake *intake, const struct lag_batch *batch, struct lag_text answer,
-                                     struct lag_file_findings *findings, lag_parts *parts)
+static struct lag_error *read_digest(struct lag_intake *intake, const struct lag_file_batch *batch,
+                                     struct lag_text answer, struct lag_file_findings *findings,
+                                     lag_parts *parts)
 {
     struct lag_codec codec = lag_decoder_of(answer);
 
@@ -139,9 +147,10 @@ static int compare_checkpoints(const void *a, const void *b, void *context)
     return LAG_COMPARE(left->file, right->file) ?: strcmp(left->path, right->path);
 }
 
-void lag_fetch_digests(struct lag_intake *intake, struct lag_file_findings *findings, lag_parts *parts)
+void lag_fetch_digests(struct lag_intake *intake, struct lag_file_findings *findings,
+                       lag_parts *parts)
 {
-    LAG_CLEANUP(lag_batches_deinit) lag_batches batches = {0};
+    LAG_CLEANUP(lag_file_batches_deinit) lag_file_batches batches = {0};
     LAG_AUTO_EXCHANGES lag_exchanges exchanges = {0};
 
     for (uint32_t i = 0; i < intake->files.list.count; i++) {
@@ -149,7 +158,8 @@ void lag_fetch_digests(struct lag_intake *intake, struct lag_file_findings *find
             lag_add_to_batch(&batches, intake, i, BYTES_OF_A_BATCH);
     }
     lag_for_each (batch, &batches) {
-        struct lag_codec codec = lag_encoder(&lag_add_exchange(&exchanges, batch->peer, "POST", "/digests")->body);
+        struct lag_codec codec =
+            lag_encoder(&lag_add_exchange(&exchanges, batch->peer, "POST", "/digests")->body);
 
         lag_write_order(intake, &batch->files, &codec);
     }
@@ -159,7 +169,9 @@ void lag_fetch_digests(struct lag_intake *intake, struct lag_file_findings *find
         if (!lag_exchange_succeeded(&exchanges.items[i], &intake->account.errors))
             continue;
 
-        struct lag_error *error = read_digest(intake, &batches.items[i], lag_buffer_text(&exchanges.items[i].answer), findings, parts);
+        struct lag_error *error =
+            read_digest(intake, &batches.items[i], lag_buffer_text(&exchanges.items[i].answer),
+                        findings, parts);
         if (error)
             lag_push(&intake->account.errors, error);
     }

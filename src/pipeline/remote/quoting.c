@@ -68,7 +68,8 @@ static void wanted_deinit(struct wanted *wanted)
     free(wanted->places.items);
 }
 
-struct lag_error *lag_answer_quotes(struct lag_text request, const struct lag_holder *holder, lag_buffer *into)
+struct lag_error *lag_answer_quotes(struct lag_text request, const struct lag_holder *holder,
+                                    lag_buffer *into)
 {
     struct lag_codec asked = lag_decoder_of(request);
     struct lag_codec codec = lag_encoder(into);
@@ -84,13 +85,15 @@ struct lag_error *lag_answer_quotes(struct lag_text request, const struct lag_ho
 
     LAG_CLEANUP(lag_intake_deinit) struct lag_intake intake;
     lag_intake_for_order(&intake, &order, holder);
-    lag_reread(&intake, &wanted.sources, wanted.places.items, wanted.places.count, write_record, &codec);
+    lag_reread(&intake, &wanted.sources, wanted.places.items, wanted.places.count, write_record,
+               &codec);
     lag_code_number(&codec, 0, UINT64_MAX);
     lag_code_account(&codec, &intake.account);
     return NULL;
 }
 
-static void add_place(struct asking *asking, const lag_sources *sources, struct lag_place place, uint32_t index)
+static void add_place(struct asking *asking, const lag_sources *sources, struct lag_place place,
+                      uint32_t index)
 {
     struct wanted *wanted = &asking->wanted;
     uint32_t own = *lag_map_at(&asking->source_of, place.source, (uint32_t)wanted->sources.count);
@@ -124,15 +127,17 @@ static bool take_records(struct lag_intake *intake, const struct asking *asking,
 }
 
 /* Returns the batch of each source, or LAG_NONE. */
-static uint32_t *plan_batches(const struct lag_intake *intake, const lag_sources *sources, const struct lag_place *places,
-                              size_t count, lag_batches *batches)
+static uint32_t *plan_batches(const struct lag_intake *intake, const lag_sources *sources,
+                              const struct lag_place *places, size_t count,
+                              lag_file_batches *batches)
 {
     const struct lag_file *files = intake->files.list.items;
     LAG_AUTO_FREE uint32_t *batch_of_file = lag_new_indexes(intake->files.list.count);
     uint32_t *of_source = lag_new_indexes(sources->count);
 
     for (size_t i = 0; i < count; i++) {
-        const struct lag_file *file = lag_file_with_path(&intake->files, sources->items[places[i].source].file);
+        const struct lag_file *file =
+            lag_file_with_path(&intake->files, sources->items[places[i].source].file);
 
         if (lag_held_log(intake, file)) {
             of_source[places[i].source] = (uint32_t)(file - files);
@@ -143,7 +148,7 @@ static uint32_t *plan_batches(const struct lag_intake *intake, const lag_sources
         if (batch_of_file[i] == LAG_NONE)
             continue;
 
-        const struct lag_batch *batch = lag_add_to_batch(batches, intake, i, UINT64_MAX);
+        const struct lag_file_batch *batch = lag_add_to_batch(batches, intake, i, UINT64_MAX);
         batch_of_file[i] = (uint32_t)(batch - batches->items);
     }
     for (size_t i = 0; i < sources->count; i++)
@@ -151,10 +156,11 @@ static uint32_t *plan_batches(const struct lag_intake *intake, const lag_sources
     return of_source;
 }
 
-void lag_reread_held_places(struct lag_intake *intake, const lag_sources *sources, const struct lag_place *places,
-                            size_t count, lag_record_found *found, void *context)
+void lag_reread_held_places(struct lag_intake *intake, const lag_sources *sources,
+                            const struct lag_place *places, size_t count, lag_record_found *found,
+                            void *context)
 {
-    LAG_CLEANUP(lag_batches_deinit) lag_batches batches = {0};
+    LAG_CLEANUP(lag_file_batches_deinit) lag_file_batches batches = {0};
     LAG_AUTO_FREE uint32_t *batch_of = plan_batches(intake, sources, places, count, &batches);
     LAG_AUTO_FREE struct asking *askings = lag_new_array(struct asking, batches.count);
     LAG_AUTO_EXCHANGES lag_exchanges exchanges = {0};
@@ -164,7 +170,8 @@ void lag_reread_held_places(struct lag_intake *intake, const lag_sources *source
             add_place(&askings[batch_of[places[i].source]], sources, places[i], i);
     }
     for (size_t i = 0; i < batches.count; i++) {
-        struct lag_codec codec = lag_encoder(&lag_add_exchange(&exchanges, batches.items[i].peer, "POST", "/quotes")->body);
+        struct lag_codec codec = lag_encoder(
+            &lag_add_exchange(&exchanges, batches.items[i].peer, "POST", "/quotes")->body);
 
         lag_write_order(intake, &batches.items[i].files, &codec);
         code_wanted(&codec, &askings[i].wanted);

@@ -37,7 +37,8 @@ static void code_clock_rule(struct lag_codec *codec, struct lag_clock_rule *rule
     }
 }
 
-static void code_patterns(struct lag_codec *codec, struct lag_arena *texts, struct lag_layout_hints *hints)
+static void code_patterns(struct lag_codec *codec, struct lag_arena *texts,
+                          struct lag_layout_hints *hints)
 {
     lag_code_count(codec, &hints->patterns);
     lag_for_each (regex, &hints->patterns) {
@@ -50,12 +51,15 @@ static void code_patterns(struct lag_codec *codec, struct lag_arena *texts, stru
 }
 
 /* Only those that shape the reading of text, none of which names a file. */
-static void code_options(struct lag_codec *codec, struct lag_arena *texts, struct lag_reading_options *options)
+static void code_options(struct lag_codec *codec, struct lag_arena *texts,
+                         struct lag_reading_options *options)
 {
-    options->format = lag_format_named(code_word(codec, texts, options->format ? options->format->name : "") );
+    options->format =
+        lag_format_named(code_word(codec, texts, options->format ? options->format->name : ""));
     options->since = lag_code_integer(codec, options->since);
     options->until = lag_code_integer(codec, options->until);
-    options->record_limit = lag_code_number(codec, LAG_MIN(options->record_limit, (size_t)MOST_RECORD_LIMIT), MOST_RECORD_LIMIT);
+    options->record_limit = lag_code_number(
+        codec, LAG_MIN(options->record_limit, (size_t)MOST_RECORD_LIMIT), MOST_RECORD_LIMIT);
     lag_code_require(codec, options->record_limit >= LAG_FINGERPRINT_SIZE);
     lag_code_field(codec, options->archive_depth, MOST_ARCHIVE_DEPTH);
     lag_code_field(codec, options->hints.date_order, LAG_DATE_ORDER_MDY);
@@ -84,23 +88,27 @@ static void code_order(struct lag_codec *codec, struct lag_order *order)
     lag_for_each (file, &order->files) {
         struct lag_uuid id;
 
-        lag_code_require(codec, lag_parse_uuid(lag_code_text(codec, lag_text_of(file->id.text)), &id));
+        lag_code_require(codec,
+                         lag_parse_uuid(lag_code_text(codec, lag_text_of(file->id.text)), &id));
         file->id = id;
         file->path = (char *)code_word(codec, &order->texts, file->path);
-        lag_code_require(codec, file == order->files.items || strcmp(file[-1].path, file->path) < 0);
+        lag_code_require(codec,
+                         file == order->files.items || strcmp(file[-1].path, file->path) < 0);
         lag_code_field(codec, file->size, INT64_MAX);
         lag_code_field(codec, file->is_named, true);
     }
 }
 
-void lag_write_order(const struct lag_intake *intake, const lag_indexes *files, struct lag_codec *codec)
+void lag_write_order(const struct lag_intake *intake, const lag_indexes *files,
+                     struct lag_codec *codec)
 {
     struct lag_order order = {*intake->options, intake->skips_records};
 
     lag_for_each (index, files) {
         const struct lag_file *file = &intake->files.list.items[*index];
 
-        lag_push(&order.files, (struct lag_wanted_file){lag_held_log(intake, file)->id, file->path, file->size, file->named});
+        lag_push(&order.files, (struct lag_wanted_file){lag_held_log(intake, file)->id, file->path,
+                                                        file->size, file->named});
     }
     lag_code_number(codec, LAG_WIRE_VERSION, UINT64_MAX);
     code_order(codec, &order);
@@ -119,7 +127,9 @@ struct lag_error *lag_read_order(struct lag_codec *codec, struct lag_order *ret)
                                 "lagstitch on both, or copy the logs with remote get",
                                 LAG_WIRE_VERSION, (unsigned long long)version);
     code_order(codec, ret);
-    return codec->cursor.failed ? lag_error_create("the request is malformed near byte %zu", codec->cursor.offset) : NULL;
+    return codec->cursor.failed
+               ? lag_error_create("the request is malformed near byte %zu", codec->cursor.offset)
+               : NULL;
 }
 
 void lag_order_deinit(struct lag_order *order)
@@ -129,17 +139,17 @@ void lag_order_deinit(struct lag_order *order)
     free(order->files.items);
 }
 
-void lag_intake_for_order(struct lag_intake *intake, struct lag_order *order, const struct lag_holder *holder)
+void lag_intake_for_order(struct lag_intake *intake, struct lag_order *order,
+                          const struct lag_holder *holder)
 {
+    order->options.threads = holder->threads;
     lag_intake_init(intake, &order->options, NULL, 0);
     intake->skips_records = order->skips_records;
     lag_for_each (wanted, &order->files) {
         LAG_AUTO_FREE char *location = holder->locate(holder->context, &wanted->id);
-        struct lag_file file = {.spool = -1};
+        struct lag_file file = lag_file_at(
+            lag_arena_copy(&order->texts, location, strlen(location)), lag_duplicate(wanted->path));
 
-        lag_file_look_up(location, &file);
-        file.path = lag_duplicate(wanted->path);
-        file.location = lag_arena_copy(&order->texts, location, strlen(location));
         file.size = LAG_MIN(file.size, wanted->size);
         file.named = wanted->is_named;
         lag_push(&intake->files.list, file);
@@ -151,7 +161,8 @@ static void code_errors(struct lag_codec *codec, lag_errors *errors)
     size_t count = lag_code_number(codec, errors->count, lag_cursor_left(&codec->cursor));
 
     for (size_t i = 0; i < count; i++) {
-        struct lag_text text = lag_code_text(codec, lag_text_of(codec->into ? errors->items[i]->message : ""));
+        struct lag_text text =
+            lag_code_text(codec, lag_text_of(codec->into ? errors->items[i]->message : ""));
 
         if (!codec->into)
             lag_push(errors, lag_error_create("%.*s", LAG_TEXT_ARGS(text)));
@@ -177,7 +188,8 @@ void lag_code_account(struct lag_codec *codec, struct lag_account *account)
     }
 }
 
-struct lag_batch *lag_add_to_batch(lag_batches *batches, const struct lag_intake *intake, uint32_t file, uint64_t most)
+struct lag_file_batch *lag_add_to_batch(lag_file_batches *batches, const struct lag_intake *intake,
+                                        uint32_t file, uint64_t most)
 {
     const struct lag_listed_log *log = lag_held_log(intake, &intake->files.list.items[file]);
     size_t at = batches->count;
@@ -185,17 +197,17 @@ struct lag_batch *lag_add_to_batch(lag_batches *batches, const struct lag_intake
     while (at && batches->items[at - 1].peer != log->peer)
         at--;
     if (!at || batches->items[at - 1].size >= most) {
-        lag_push(batches, (struct lag_batch){log->peer});
+        lag_push(batches, (struct lag_file_batch){log->peer});
         at = batches->count;
     }
 
-    struct lag_batch *batch = &batches->items[at - 1];
+    struct lag_file_batch *batch = &batches->items[at - 1];
     lag_push(&batch->files, file);
     batch->size += log->size;
     return batch;
 }
 
-void lag_batches_deinit(lag_batches *batches)
+void lag_file_batches_deinit(lag_file_batches *batches)
 {
     lag_for_each (batch, batches)
         free(batch->files.items);

@@ -28,7 +28,8 @@ struct lag_order {
 };
 
 /* The files are indexes into the intake's, of one server and in order. */
-void lag_write_order(const struct lag_intake *intake, const lag_indexes *files, struct lag_codec *codec);
+void lag_write_order(const struct lag_intake *intake, const lag_indexes *files,
+                     struct lag_codec *codec);
 
 /* The result is to be deinitialised in any case. */
 struct lag_error *lag_read_order(struct lag_codec *codec, struct lag_order *ret);
@@ -43,23 +44,26 @@ struct lag_holder {
 
     /* Appends the stored checkpoint, if there is one within that size. */
     void (*recall)(void *context, const struct lag_uuid *id, uint64_t size, lag_buffer *into);
+    unsigned threads;
 };
 
 /* An intake with the order's files, in its order. The order must outlive it. */
-void lag_intake_for_order(struct lag_intake *intake, struct lag_order *order, const struct lag_holder *holder);
+void lag_intake_for_order(struct lag_intake *intake, struct lag_order *order,
+                          const struct lag_holder *holder);
 
 /* Its errors and remarks. Reading adds to what is there. */
 void lag_code_account(struct lag_codec *codec, struct lag_account *account);
 
 /* The files of one server that go in one request. */
-struct lag_batch {
+struct lag_file_batch {
     struct lag_peer *peer;
     lag_indexes files;
     uint64_t size;
 };
 
-typedef LAG_VECTOR(struct lag_batch) lag_batches;
+typedef LAG_VECTOR(struct lag_file_batch) lag_file_batches;
 
 /* Files must come in order. A batch that has `most` bytes takes no more. Returns the file's. */
-struct lag_batch *lag_add_to_batch(lag_batches *batches, const struct lag_intake *intake, uint32_t file, uint64_t most);
-void lag_batches_deinit(lag_batches *batches);
+struct lag_file_batch *lag_add_to_batch(lag_file_batches *batches, const struct lag_intake *intake,
+                                        uint32_t file, uint64_t most);
+void lag_file_batches_deinit(lag_file_batches *batches);

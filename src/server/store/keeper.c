@@ -17,7 +17,7 @@ enum {
     PARTS_OF_REST = 5,
 };
 
-struct lag_keeper {
+struct lag_store_keeper {
     struct lag_store *store;
     struct lag_watcher watcher;
     unsigned threads;
@@ -49,7 +49,7 @@ static void mark_if_full(struct lag_store *store)
     lag_store_notice(store, refusal);
 }
 
-static void do_round(struct lag_keeper *keeper)
+static void do_round(struct lag_store_keeper *keeper)
 {
     struct lag_store *store = keeper->store;
     bool is_thorough = lag_now() >= keeper->next_thorough_round;
@@ -65,8 +65,9 @@ static void do_round(struct lag_keeper *keeper)
     mark_if_full(store);
 }
 
-/* A new file is worth haste, as it may soon be gone, but a stream of them must not take a whole core. */
-static void rest(struct lag_keeper *keeper, lag_time work)
+/* A new file is worth haste, as it may soon be gone, but a stream of them must not take a whole
+ * core. */
+static void rest(struct lag_store_keeper *keeper, lag_time work)
 {
     struct pollfd wakers[] = {{keeper->bell, POLLIN}, {keeper->watcher.events, POLLIN}};
     eventfd_t rings;
@@ -78,7 +79,7 @@ static void rest(struct lag_keeper *keeper, lag_time work)
 
 static void *keep(void *context)
 {
-    struct lag_keeper *keeper = context;
+    struct lag_store_keeper *keeper = context;
 
     while (!__atomic_load_n(&keeper->is_stopping, __ATOMIC_RELAXED)) {
         lag_time start = lag_now();
@@ -99,7 +100,7 @@ static void *keep(void *context)
     return NULL;
 }
 
-void lag_catch_up(struct lag_keeper *keeper)
+void lag_catch_up(struct lag_store_keeper *keeper)
 {
     lag_time end = lag_now() + LONGEST_WAIT;
     struct timespec deadline = {end / LAG_SECOND, end % LAG_SECOND};
@@ -107,31 +108,36 @@ void lag_catch_up(struct lag_keeper *keeper)
     pthread_mutex_lock(&keeper->lock);
 
     uint64_t wanted = keeper->rounds_begun + 1;
-    bool is_slow = keeper->rounds_begun > keeper->rounds_ended && lag_now() - keeper->round_start > LONGEST_WAIT;
+    bool is_slow = keeper->rounds_begun > keeper->rounds_ended &&
+                   lag_now() - keeper->round_start > LONGEST_WAIT;
 
     (void)eventfd_write(keeper->bell, 1);
     while (!is_slow && keeper->rounds_ended < wanted)
-        is_slow = pthread_cond_clockwait(&keeper->round_ended, &keeper->lock, CLOCK_MONOTONIC, &deadline) == ETIMEDOUT;
+        is_slow = pthread_cond_clockwait(&keeper->round_ended, &keeper->lock, CLOCK_MONOTONIC,
+                                         &deadline) == ETIMEDOUT;
     pthread_mutex_unlock(&keeper->lock);
 }
 
-static void keeper_destroy(struct lag_keeper *keeper)
+static void keeper_destroy(struct lag_store_keeper *keeper)
 {
     lag_watcher_deinit(&keeper->watcher);
     lag_close(&keeper->bell);
     free(keeper);
 }
 
-struct lag_error *lag_start_keeper(struct lag_store *store, const struct lag_watch_rules *rules, unsigned threads,
-                                   struct lag_keeper **ret)
+struct lag_error *lag_start_keeper(struct lag_store *store, const struct lag_watch_rules *rules,
+                                   unsigned threads, struct lag_store_keeper **ret)
 {
-    struct lag_keeper *keeper = lag_new(struct lag_keeper);
+    struct lag_store_keeper *keeper = lag_new(struct lag_store_keeper);
 
-    *keeper = (struct lag_keeper){store, .threads = threads, .bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
-                                  .lock = PTHREAD_MUTEX_INITIALIZER, .round_ended = PTHREAD_COND_INITIALIZER};
+    *keeper = (struct lag_store_keeper){
+        store, .threads = threads, .bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+        .lock = PTHREAD_MUTEX_INITIALIZER, .round_ended = PTHREAD_COND_INITIALIZER};
 
     struct lag_error *error = lag_watcher_init(&keeper->watcher, store, rules);
-    int failure = error ? 0 : keeper->bell < 0 ? EMFILE : pthread_create(&keeper->thread, NULL, keep, keeper);
+    int failure = error              ? 0
+                  : keeper->bell < 0 ? EMFILE
+                                     : pthread_create(&keeper->thread, NULL, keep, keeper);
     if (error || failure) {
         keeper_destroy(keeper);
         return error ?: lag_error_from_errno(failure, "start a thread", store->folder);
@@ -141,7 +147,7 @@ struct lag_error *lag_start_keeper(struct lag_store *store, const struct lag_wat
     return NULL;
 }
 
-void lag_stop_keeper(struct lag_keeper *keeper)
+void lag_stop_keeper(struct lag_store_keeper *keeper)
 {
     if (!keeper)
         return;

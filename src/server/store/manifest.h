@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/map.h"
+#include "base/text.h"
 
 enum {
     LAG_MANIFEST_VERSION = 1,
@@ -55,7 +56,8 @@ static inline struct lag_datum lag_sql_row(int64_t number)
 
 static inline struct lag_datum lag_sql_string(const char *string)
 {
-    return (struct lag_datum){string ? LAG_DATUM_STRING : LAG_DATUM_NULL, 0, lag_text_of(string ?: "")};
+    return (struct lag_datum){string ? LAG_DATUM_STRING : LAG_DATUM_NULL, 0,
+                              lag_text_of(string ?: "")};
 }
 
 static inline struct lag_datum lag_sql_bytes(struct lag_text bytes)
@@ -70,17 +72,20 @@ struct lag_rows {
 };
 
 /* There must be a value for each parameter, which must outlive the rows. */
-struct lag_rows lag_select_with(struct lag_manifest *manifest, const char *sql, const struct lag_datum *values);
+struct lag_rows lag_select_with(struct lag_manifest *manifest, const char *sql,
+                                const struct lag_datum *values);
 bool lag_next_row(struct lag_rows *rows);
 void lag_rows_deinit(struct lag_rows *rows);
 
 /* The first column of the first row, or 0. It also serves statements that give no rows. */
-int64_t lag_execute_with(struct lag_manifest *manifest, const char *sql, const struct lag_datum *values);
+int64_t lag_execute_with(struct lag_manifest *manifest, const char *sql,
+                         const struct lag_datum *values);
 
 #define LAG_AUTO_ROWS LAG_CLEANUP(lag_rows_deinit)
 #define LAG_SQL_VALUES(...) ((const struct lag_datum[]){{0}, __VA_ARGS__} + 1)
 #define lag_select(manifest, sql, ...) lag_select_with((manifest), sql, LAG_SQL_VALUES(__VA_ARGS__))
-#define lag_execute(manifest, sql, ...) lag_execute_with((manifest), sql, LAG_SQL_VALUES(__VA_ARGS__))
+#define lag_execute(manifest, sql, ...) \
+    lag_execute_with((manifest), sql, LAG_SQL_VALUES(__VA_ARGS__))
 
 /* Texts are borrowed until the next row. NULL gives 0, NULL, and an empty text. */
 int64_t lag_column_integer(const struct lag_rows *rows, int column);

@@ -1,5 +1,6 @@
 #include "server/store/store.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -30,21 +31,25 @@ static struct lag_error *hold_folder(struct lag_store *store)
         return NULL;
 
     LAG_AUTO_FREE char *address = lag_read_custody_note(store->folder, LAG_ADDRESS_FILE);
-    return lag_error_create("%s: another server holds this folder, at %s; use that, or give --dir another",
-                            store->folder, address ?: "an unknown address");
+    return lag_error_create(
+        "%s: another server holds this folder, at %s; use that, or give --dir another",
+        store->folder, address ?: "an unknown address");
 }
 
 static void read_id(struct lag_store *store)
 {
-    LAG_AUTO_ROWS struct lag_rows rows = lag_select(&store->manifest, "SELECT value FROM facts WHERE name = 'id'");
+    LAG_AUTO_ROWS struct lag_rows rows =
+        lag_select(&store->manifest, "SELECT value FROM facts WHERE name = 'id'");
 
     if (lag_next_row(&rows))
         lag_parse_uuid(lag_column_bytes(&rows, 0), &store->id);
 }
 
-struct lag_error *lag_store_open(struct lag_store *store, const char *folder, uint64_t quota, lag_notice *notify)
+struct lag_error *lag_store_open(struct lag_store *store, const char *folder, uint64_t quota,
+                                 lag_notice *notify)
 {
-    *store = (struct lag_store){folder, quota, notify, lag_new_uuid(), -1, .writing = PTHREAD_MUTEX_INITIALIZER};
+    *store = (struct lag_store){folder,         quota, notify,
+                                lag_new_uuid(), -1,    .writing = PTHREAD_MUTEX_INITIALIZER};
 
     struct lag_error *error = lag_prepare_custody_folder(folder) ?: hold_folder(store);
     error = error ?: lag_manifest_open(&store->manifest, folder);
@@ -52,7 +57,8 @@ struct lag_error *lag_store_open(struct lag_store *store, const char *folder, ui
         return error;
 
     lag_begin_change(&store->manifest);
-    lag_execute(&store->manifest, "INSERT OR IGNORE INTO facts VALUES ('id', ?)", lag_sql_string(store->id.text));
+    lag_execute(&store->manifest, "INSERT OR IGNORE INTO facts VALUES ('id', ?)",
+                lag_sql_string(store->id.text));
     read_id(store);
     return lag_end_change(&store->manifest);
 }
@@ -89,9 +95,9 @@ static lag_time column_time(const struct lag_rows *rows, int column)
     return lag_column_integer(rows, column) ?: LAG_NO_TIME;
 }
 
-struct lag_entry lag_entry_of(const struct lag_rows *rows)
+struct lag_stored_log lag_stored_log_of(const struct lag_rows *rows)
 {
-    struct lag_entry entry = {0};
+    struct lag_stored_log entry = {0};
     const char **strings[] = {&entry.run,    &entry.name, &entry.state,   &entry.type,
                               &entry.origin, &entry.host, &entry.command, &entry.parent};
     int column = 0;
@@ -116,10 +122,11 @@ struct lag_entry lag_entry_of(const struct lag_rows *rows)
 
 int64_t lag_find_log(struct lag_store *store, const struct lag_uuid *id)
 {
-    return lag_execute(&store->manifest, "SELECT number FROM logs WHERE id = ?", lag_sql_string(id->text));
+    return lag_execute(&store->manifest, "SELECT number FROM logs WHERE id = ?",
+                       lag_sql_string(id->text));
 }
 
-int lag_open_log(const struct lag_store *store, const struct lag_uuid *id, int flags)
+int lag_open_stored_log(const struct lag_store *store, const struct lag_uuid *id, int flags)
 {
     LAG_AUTO_FREE char *path = lag_custody_log_path(store->folder, id);
 
@@ -131,8 +138,10 @@ static char *free_name(struct lag_store *store, const char *run, const char *wan
     LAG_AUTO_FREE char *tame = lag_tame_path(lag_text_of(wanted), true);
     char *name = lag_duplicate(tame);
 
-    for (unsigned turn = 1; lag_execute(&store->manifest, "SELECT 1 FROM logs WHERE run = ? AND name = ?",
-                                        lag_sql_string(run), lag_sql_string(name)); turn++) {
+    for (unsigned turn = 1;
+         lag_execute(&store->manifest, "SELECT 1 FROM logs WHERE run = ? AND name = ?",
+                     lag_sql_string(run), lag_sql_string(name));
+         turn++) {
         free(name);
         name = lag_format("%s.%u", tame, turn);
     }
@@ -145,13 +154,14 @@ int64_t lag_add_log(struct lag_store *store, const struct lag_deposit *deposit, 
     LAG_AUTO_FREE char *name = free_name(store, run, deposit->name ?: deposit->id.text);
     bool has_parent = lag_uuid_in_url(lag_text_of(deposit->parent ?: ""), &(struct lag_uuid){0});
 
-    return lag_execute(&store->manifest,
-                       "INSERT INTO logs (id, run, name, state, origin, host, command, parent, sibling, started) "
-                       "VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?) RETURNING number",
-                       lag_sql_string(deposit->id.text), lag_sql_string(run), lag_sql_string(name), lag_sql_string(state),
-                       lag_sql_string(deposit->origin), lag_sql_string(deposit->host), lag_sql_string(deposit->command),
-                       lag_sql_string(has_parent ? deposit->parent : NULL), lag_sql_string(deposit->sibling.text),
-                       lag_sql_time(deposit->start));
+    return lag_execute(
+        &store->manifest,
+        "INSERT INTO logs (id, run, name, state, origin, host, command, parent, sibling, started) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), ?) RETURNING number",
+        lag_sql_string(deposit->id.text), lag_sql_string(run), lag_sql_string(name),
+        lag_sql_string(state), lag_sql_string(deposit->origin), lag_sql_string(deposit->host),
+        lag_sql_string(deposit->command), lag_sql_string(has_parent ? deposit->parent : NULL),
+        lag_sql_string(deposit->sibling.text), lag_sql_time(deposit->start));
 }
 
 /* Its ties get new numbers, so that the catalog hears of it. */
@@ -160,15 +170,20 @@ void lag_forget_log(struct lag_store *store, const struct lag_uuid *id)
     struct lag_manifest *manifest = &store->manifest;
     struct lag_datum key = lag_sql_string(id->text);
 
-    while (lag_execute(manifest, "UPDATE ties SET is_gone = 1, number = (SELECT max(number) + 1 FROM ties) WHERE number = "
-                                 "(SELECT min(number) FROM ties WHERE log = ? AND NOT is_gone) RETURNING 1", key))
+    while (lag_execute(
+        manifest,
+        "UPDATE ties SET is_gone = 1, number = (SELECT max(number) + 1 FROM ties) WHERE number = "
+        "(SELECT min(number) FROM ties WHERE log = ? AND NOT is_gone) RETURNING 1",
+        key))
         continue;
     lag_execute(manifest, "DELETE FROM logs WHERE id = ?", key);
-    lag_execute(manifest, "DELETE FROM samples WHERE NOT EXISTS (SELECT 1 FROM readings WHERE sample = samples.number)");
+    lag_execute(manifest, "DELETE FROM samples WHERE NOT EXISTS (SELECT 1 FROM readings WHERE "
+                          "sample = samples.number)");
 }
 
 /* The manifest's lock keeps the keeper from meeting the file before its row. */
-struct lag_error *lag_create_log(struct lag_store *store, const struct lag_deposit *deposit, const char *state)
+struct lag_error *lag_create_log(struct lag_store *store, const struct lag_deposit *deposit,
+                                 const char *state)
 {
     LAG_AUTO_FREE char *path = lag_custody_log_path(store->folder, &deposit->id);
 
@@ -177,7 +192,8 @@ struct lag_error *lag_create_log(struct lag_store *store, const struct lag_depos
     lag_add_log(store, deposit, state);
 
     struct lag_error *error = lag_end_change(&store->manifest);
-    LAG_AUTO_CLOSE int file = error ? -1 : lag_open_log(store, &deposit->id, O_WRONLY | O_CREAT | O_EXCL);
+    LAG_AUTO_CLOSE int file =
+        error ? -1 : lag_open_stored_log(store, &deposit->id, O_WRONLY | O_CREAT | O_EXCL);
     if (!error && file < 0)
         error = lag_error_from_errno(errno, "create it", path);
     pthread_mutex_unlock(&store->manifest.lock);
@@ -192,7 +208,8 @@ static uint64_t room_on_disk(const struct lag_store *store)
         return UINT64_MAX;
 
     uint64_t available = (uint64_t)disk.f_bavail * disk.f_frsize;
-    uint64_t reserve = LAG_MIN((uint64_t)disk.f_blocks * disk.f_frsize / PARTS_OF_A_SMALL_DISK, (uint64_t)RESERVE);
+    uint64_t reserve =
+        LAG_MIN((uint64_t)disk.f_blocks * disk.f_frsize / PARTS_OF_A_SMALL_DISK, (uint64_t)RESERVE);
     return available - LAG_MIN(available, reserve);
 }
 
@@ -214,14 +231,32 @@ uint64_t lag_store_room(struct lag_store *store)
 struct lag_error *lag_no_room(struct lag_store *store)
 {
     if (store->quota && room_in_quota(store) <= room_on_disk(store))
-        return lag_error_create("%s: no more fits within the quota of %s; delete logs with remote rm, or raise --quota",
-                                store->folder, lag_say_size((double)store->quota).text);
-    return lag_error_create("%s: the disk is full; delete logs with remote rm, or free some space", store->folder);
+        return lag_error_create(
+            "%s: no more fits within the quota of %s; delete logs with remote rm, or raise --quota",
+            store->folder, lag_say_size((double)store->quota).text);
+    return lag_error_create("%s: the disk is full; delete logs with remote rm, or free some space",
+                            store->folder);
+}
+
+/* A monitor that was killed leaves a second name, which would keep the bytes on the disk. */
+static void remove_links(const struct lag_store *store, const struct lag_uuid *id)
+{
+    LAG_AUTO_FREE char *path = lag_format("%s/" LAG_LINKS_FOLDER "/%s", store->folder, id->text);
+    DIR *folder = fdopendir(open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+    rmdir(path);
 }
 
 struct lag_error *lag_delete_log(struct lag_store *store, const struct lag_uuid *id)
 {
     LAG_AUTO_FREE char *path = lag_custody_log_path(store->folder, id);
+
+    remove_links(store, id);
 
     /* A file that the monitor has linked to keeps its bytes under its other name. */
     if (unlink(path) != 0 && errno != ENOENT)

@@ -37,14 +37,16 @@ struct lag_store {
 };
 
 /* It is to be closed in any case, and must not be moved. */
-struct lag_error *lag_store_open(struct lag_store *store, const char *folder, uint64_t quota, lag_notice *notify);
+struct lag_error *lag_store_open(struct lag_store *store, const char *folder, uint64_t quota,
+                                 lag_notice *notify);
 void lag_store_close(struct lag_store *store);
 
 /* Tells the owner, but of each error only once. Destroys it, and returns whether there was none. */
 bool lag_store_notice(struct lag_store *store, struct lag_error *error);
 
-/* A row of the logs. Its strings are borrowed from the rows, and are NULL where nothing is known. */
-struct lag_entry {
+/* A row of the logs. Its strings are borrowed from the rows, and are NULL where nothing is known.
+ */
+struct lag_stored_log {
     int64_t number;
     struct lag_uuid id;
     const char *run;
@@ -67,11 +69,11 @@ struct lag_entry {
     lag_time last;
 };
 
-#define LAG_SELECT_ENTRIES                                                                          \
-    "SELECT number, id, run, name, state, type, origin, host, command, parent, started, ended, "    \
+#define LAG_SELECT_ENTRIES                                                                       \
+    "SELECT number, id, run, name, state, type, origin, host, command, parent, started, ended, " \
     "ifnull(exit, -1), signal, size, modified, records, errors, earliest, latest FROM logs "
 
-struct lag_entry lag_entry_of(const struct lag_rows *rows);
+struct lag_stored_log lag_stored_log_of(const struct lag_rows *rows);
 
 /* The manifest has NULL for LAG_NO_TIME. */
 static inline struct lag_datum lag_sql_time(lag_time time)
@@ -83,7 +85,7 @@ static inline struct lag_datum lag_sql_time(lag_time time)
 int64_t lag_find_log(struct lag_store *store, const struct lag_uuid *id);
 
 /* To be closed; or -1, with errno set. A link in its place is not followed. */
-int lag_open_log(const struct lag_store *store, const struct lag_uuid *id, int flags);
+int lag_open_stored_log(const struct lag_store *store, const struct lag_uuid *id, int flags);
 
 /* Within a change. A name that is taken gets a number, as in rotation. Returns the row's number. */
 int64_t lag_add_log(struct lag_store *store, const struct lag_deposit *deposit, const char *state);
@@ -92,7 +94,8 @@ int64_t lag_add_log(struct lag_store *store, const struct lag_deposit *deposit, 
 void lag_forget_log(struct lag_store *store, const struct lag_uuid *id);
 
 /* These take `writing` for granted. The first makes an empty log. */
-struct lag_error *lag_create_log(struct lag_store *store, const struct lag_deposit *deposit, const char *state);
+struct lag_error *lag_create_log(struct lag_store *store, const struct lag_deposit *deposit,
+                                 const char *state);
 uint64_t lag_store_room(struct lag_store *store);
 
 /* Says whether the quota or the disk is the reason, and what to do. */

@@ -1,0 +1,194 @@
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "base/units.h"
+#include "cli/messages.h"
+#include "report/json.h"
+
+static void notify(const char *sentence)
+{
+    tell("%s", sentence);
+}
+
+/* The token is not printed, as this output often lands in a log. */
+static void announce(struct session *session, struct lag_server *server)
+{
+    struct lag_output *output = &session->output;
+    LAG_AUTO_FREE char *page = lag_format("%s/", server->url);
+
+    if (session->settings.json) {
+        lag_json_open(output, NULL, '{');
+        lag_json_string(output, "url", server->url);
+        lag_json_string(output, "page", page);
+        lag_json_string(output, "name", server->name);
+        lag_json_string(output, "token_file", server->token_path);
+        lag_json_end_item(output);
+    } else {
+        lag_put_name(output, server->name);
+        lag_put(output, " holds %s (%s) in ",
+                lag_say_amount(lag_store_count(&server->store), "log").text,
+                lag_say_size((double)lag_store_bytes(&server->store)).text);
+        lag_put_name(output, server->folder);
+        lag_put(output, "\nIts URL, and its page: %s\nIts token: ", server->url);
+        lag_put_name(output, server->token_path);
+        lag_end_line(output);
+    }
+    lag_output_flush(output);
+}
+
+/* Each connection, held file and sandbox takes descriptors. */
+static void allow_many_files(void)
+{
+    const rlim_t plenty = 65536;
+    struct rlimit limit;
+
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < plenty) {
+        limit.rlim_cur = LAG_MIN(limit.rlim_max, plenty);
+        (void)setrlimit(RLIMIT_NOFILE, &limit);
+    }
+}
+
+static enum exit_status run(struct session *session)
+{
+    struct lag_server_options options = session->settings.server;
+    struct lag_server *server;
+    sigset_t endings;
+    int received;
+
+    if (!options.watching.folders.count && !options.watching.discovers &&
+        (options.watching.includes.count || options.watching.excludes.count ||
+         options.watching.run))
+        return wrong_usage(&serve_command,
+                           "--include, --exclude and --run are for --watch and --discover");
+
+    options.client = session->settings.client;
+    options.threads = session->settings.reading.threads;
+    options.notify = notify;
+    allow_many_files();
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGINT);
+    sigaddset(&endings, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &endings, NULL);
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+
+    struct lag_error *error = lag_start_server(&options, &server);
+    if (error) {
+        tell("%s", error->message);
+        lag_error_destroy(error);
+        return EXIT_BAD_INPUT;
+    }
+
+    announce(session, server);
+    sigwait(&endings, &received);
+
+    /* A second signal ends it at once, which loses nothing either. */
+    pthread_sigmask(SIG_UNBLOCK, &endings, NULL);
+    lag_stop_server(server);
+    return EXIT_DONE;
+}
+
+#define LIST_PARSER(name, list)                                           \
+    static const char *name(struct settings *settings, const char *value) \
+    {                                                                     \
+        lag_push(&settings->server.list, value);                          \
+        return NULL;                                                      \
+    }
+
+LIST_PARSER(parse_watch, watching.folders)
+LIST_PARSER(parse_include, watching.includes)
+LIST_PARSER(parse_exclude, watching.excludes)
+LIST_PARSER(parse_tool, tools.allowed)
+
+static const char *parse_quota(struct settings *settings, const char *value)
+{
+    const double largest = 1e18;
+    double size;
+
+    if (!lag_parse_quantity(value, LAG_DIMENSION_SIZE, &size) || size < 1 || size > largest)
+        return "a size such as 20GiB";
+    settings->server.quota = (size_t)size;
+    return NULL;
+}
+
+static const char *parse_body_limit(struct settings *settings, const char *value)
+{
+    return parse_limit(value, &settings->server.body_limit);
+}
+
+static const char *parse_heartbeat(struct settings *settings, const char *value)
+{
+    return parse_positive_duration(value, &settings->server.heartbeat)
+               ?: settings->server.heartbeat > LAG_DAY ? "at most a day"
+                                                       : NULL;
+}
+
+static const char *parse_tool_time(struct settings *settings, const char *value)
+{
+    return parse_positive_duration(value, &settings->server.tools.time_limit);
+}
+
+static const char *parse_tool_output(struct settings *settings, const char *value)
+{
+    return parse_limit(value, &settings->server.tools.output_limit);
+}
+
+#define FIELD(member) .field = offsetof(struct settings, server.member)
+
+static const struct option options[] = {
+    {"dir", 0, "DIR",
+     "The custody folder (default: $LAGSTITCH_DIR, or ~/.local/state/lagstitch/custody).",
+     FIELD(folder)},
+    {"quota", 0, "SIZE", "Take in no more once the logs have this size.", .parse = parse_quota},
+    {"watch", 0, "FOLDER", "Copy the logs in and below this folder as they grow. May be repeated.",
+     .parse = parse_watch},
+    {"discover", 0, NULL, "Likewise copy the logs that your processes hold open.",
+     FIELD(watching.discovers)},
+    {"include", 0, "GLOB", "Watch and discover only files that match. May be repeated.",
+     .parse = parse_include},
+    {"exclude", 0, "GLOB", "Leave out the files and folders that match. May be repeated.",
+     .parse = parse_exclude},
+    {"run", 0, "NAME", "The run of those logs (default: the folder's name, or discovered).",
+     FIELD(watching.run)},
+    {"catalog", 0, NULL, "Be a catalog: keep a list of the servers that join, and link their logs.",
+     FIELD(is_catalog)},
+    {"join", 0, "URL", "Send heartbeats to this catalog.", FIELD(catalog)},
+    {"heartbeat", 0, "DURATION", "How often (default 5s). It expires after missing four.",
+     .parse = parse_heartbeat},
+    {"name", 0, "NAME", "Its name in paths and reports (default: the machine's).", FIELD(name)},
+    {"listen", 0, "HOST:PORT",
+     "Where to listen (default 127.0.0.1:" LAG_DEFAULT_PORT "). Port 0 is any that is free.",
+     FIELD(listen)},
+    {"url", 0, "URL", "By which others reach it, if that is not where it listens.", FIELD(url)},
+    {"cert", 0, "FILE",
+     "Serve TLS with this certificate, in PEM. Any address but loopback needs it.",
+     FIELD(certificate_path)},
+    {"key", 0, "FILE", "The certificate's key.", FIELD(key_path)},
+    {"no-tls", 0, NULL, "Do without TLS on any address, and send token and logs in the clear.",
+     FIELD(waives_tls)},
+    {"allow-tool", 0, "NAME", "Let remote exec run this program in a sandbox. May be repeated.",
+     .parse = parse_tool},
+    {"tool-timeout", 0, "DURATION", "End such programs after this long (default 10s).",
+     .parse = parse_tool_time},
+    {"max-tool-output", 0, "SIZE", "Or after so much output (default 16MiB).",
+     .parse = parse_tool_output},
+    {"max-body", 0, "SIZE", "Refuse a request that is larger (default 64MiB).",
+     .parse = parse_body_limit},
+    {0},
+};
+
+const struct command serve_command = {
+    .name = "serve",
+    .question = ABOUT_SERVERS,
+    .summary = "Keep this machine's logs, and answer questions about them",
+    .operands = "",
+    .description = "Gives each log in a custody folder a URL, and keeps it until it is deleted. "
+                   "remote, query and diagnose "
+                   "send their questions there. It listens on loopback unless told otherwise, and "
+                   "always asks for a token, "
+                   "which it makes on its first start.",
+    .example = "lagstitch serve --dir custody --watch /var/log/app",
+    .calls_servers = true,
+    .options = options,
+    .run = run,
+};

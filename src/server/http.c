@@ -1,0 +1,287 @@
+#include "server/http.h"
+
+#include "base/units.h"
+#include "server/deflating.h"
+#include "server/guards.h"
+
+enum {
+    MOST_CONNECTIONS = 256,
+    IDLE_SECONDS = 120,
+    LEAST_SIZE_TO_COMPRESS = 512,
+};
+
+#define ID "{id}"
+
+const char *lag_parameter(const struct lag_http_call *call, const char *name)
+{
+    const char *value = MHD_lookup_connection_value(call->connection, MHD_GET_ARGUMENT_KIND, name);
+
+    return value && *value ? value : NULL;
+}
+
+const char *lag_header(const struct lag_http_call *call, const char *name)
+{
+    return MHD_lookup_connection_value(call->connection, MHD_HEADER_KIND, name);
+}
+
+void lag_refuse(struct lag_http_call *call, unsigned status, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    LAG_AUTO_FREE char *sentence = lag_format_list(format, arguments);
+    va_end(arguments);
+
+    call->status = status;
+    call->answer.pending.count = 0;
+    lag_json_open(&call->answer, NULL, '{');
+    lag_json_string(&call->answer, "error", sentence);
+    lag_json_end_item(&call->answer);
+}
+
+bool lag_refuse_if(struct lag_http_call *call, unsigned status, struct lag_error *error)
+{
+    if (!error)
+        return true;
+    lag_refuse(call, status, "%s", error->message);
+    lag_error_destroy(error);
+    return false;
+}
+
+bool lag_is_within_limits(struct lag_http_call *call, lag_time deadline)
+{
+    const struct lag_client_options *limits = &call->server->options.client;
+
+    if (lag_now() > deadline)
+        lag_refuse(call, MHD_HTTP_UNPROCESSABLE_CONTENT,
+                   "it took more than %s; ask for less, or raise the server's --remote-timeout",
+                   lag_say_duration(limits->timeout).text);
+    else if (call->answer.pending.count > limits->answer_limit)
+        lag_refuse(call, MHD_HTTP_UNPROCESSABLE_CONTENT,
+                   "the answer is over %s; ask for less, or raise the server's --max-answer",
+                   lag_say_size((double)limits->answer_limit).text);
+    return call->status == MHD_HTTP_OK;
+}
+
+const struct lag_json_node *lag_json_body(struct lag_http_call *call)
+{
+    call->parser = call->parser ?: lag_json_parser_create();
+
+    const struct lag_json_node *tree = lag_json_parse(call->parser, lag_buffer_padded(&call->body));
+    if (tree && tree->opening == '{')
+        return tree;
+    lag_refuse(call, MHD_HTTP_BAD_REQUEST,
+               "the body is no JSON object; /openapi.json says what is expected");
+    return NULL;
+}
+
+/* The whole path must fit. An id is the only thing in it that a caller chooses. */
+static bool fits(const char *pattern, struct lag_text path, struct lag_uuid *id)
+{
+    const char *hole = strstr(pattern, ID);
+    size_t before = hole ? (size_t)(hole - pattern) : 0;
+
+    if (!hole)
+        return lag_text_is(path, pattern);
+    return path.size >= before + LAG_UUID_SIZE && memcmp(path.data, pattern, before) == 0 &&
+           lag_text_is(lag_text_skip(path, before + LAG_UUID_SIZE), hole + strlen(ID)) &&
+           lag_parse_uuid((struct lag_text){path.data + before, LAG_UUID_SIZE}, id);
+}
+
+/* Returns whether the path is known, with any method. */
+static bool find_route(struct lag_http_call *call, const char *method, const char *path)
+{
+    const char *wanted = strcmp(method, MHD_HTTP_METHOD_HEAD) == 0 ? MHD_HTTP_METHOD_GET : method;
+    bool is_known = false;
+
+    for (const struct lag_route *route = lag_routes; route->method && !call->route; route++) {
+        bool does_fit = fits(route->path, lag_text_of(path), &call->id);
+
+        is_known |= does_fit;
+        call->route = does_fit && strcmp(route->method, wanted) == 0 ? route : NULL;
+    }
+    return is_known;
+}
+
+static void refuse_size(struct lag_http_call *call)
+{
+    lag_refuse(call, MHD_HTTP_CONTENT_TOO_LARGE,
+               "the body is over %s; send it in pieces, or raise the server's --max-body",
+               lag_say_size((double)call->server->options.body_limit).text);
+}
+
+/* Before any of the body is read. */
+static void admit(struct lag_http_call *call, const char *method, const char *path)
+{
+    bool is_known = find_route(call, method, path);
+    const char *length = lag_header(call, MHD_HTTP_HEADER_CONTENT_LENGTH);
+    const char *encoding = lag_header(call, MHD_HTTP_HEADER_CONTENT_ENCODING);
+
+    if (!lag_pass_guards(call))
+        return;
+    if (!call->route && is_known)
+        lag_refuse(call, MHD_HTTP_METHOD_NOT_ALLOWED,
+                   "this route does not take that method; /openapi.json lists them");
+    else if (!call->route)
+        lag_refuse(
+            call, MHD_HTTP_NOT_FOUND,
+            "there is no such route; logs are at /logs/ID, and /openapi.json lists the rest");
+    else if (length && strtod(length, NULL) > (double)call->server->options.body_limit)
+        refuse_size(call);
+    else if (encoding && strcmp(encoding, "identity") != 0)
+        lag_refuse(call, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "the body must not be compressed");
+}
+
+static struct MHD_Response *make_response(struct lag_http_call *call)
+{
+    lag_buffer *body = &call->answer.pending;
+    const char *accepted = lag_header(call, MHD_HTTP_HEADER_ACCEPT_ENCODING) ?: "";
+    bool is_packed = body->count >= LEAST_SIZE_TO_COMPRESS && strstr(accepted, "gzip") &&
+                     !strstr(accepted, "gzip;q=0");
+
+    if (is_packed) {
+        lag_buffer packed = {0};
+
+        lag_append_gzip(&packed, lag_buffer_text(body));
+        free(body->items);
+        *body = packed;
+    }
+    __atomic_add_fetch(&call->server->bytes_sent, body->count, __ATOMIC_RELAXED);
+
+    struct MHD_Response *response =
+        MHD_create_response_from_buffer(body->count, body->items, MHD_RESPMEM_MUST_FREE);
+    if (!response)
+        lag_out_of_memory();
+    *body = (lag_buffer){0};
+    if (is_packed)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_ENCODING, "gzip");
+    return response;
+}
+
+/* A log is never taken for a page, and a page is never framed. Pages bring the rest of their
+ * policies along. */
+static void add_headers(const struct lag_http_call *call, struct MHD_Response *response)
+{
+    const char *type =
+        call->status < MHD_HTTP_BAD_REQUEST ? call->route->answer_type : LAG_JSON_TYPE;
+
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, type);
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
+    MHD_add_response_header(response, "Content-Security-Policy",
+                            strcmp(type, LAG_HTML_TYPE) == 0 ? "frame-ancestors 'none'"
+                                                             : "sandbox");
+    if (call->content_range)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_RANGE, call->content_range);
+    if (call->status == MHD_HTTP_UNAUTHORIZED)
+        MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
+}
+
+static enum MHD_Result respond(struct lag_http_call *call)
+{
+    struct MHD_Response *response = call->response ?: make_response(call);
+
+    __atomic_add_fetch(&call->server->requests, 1, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&call->server->refusals, call->status >= MHD_HTTP_BAD_REQUEST,
+                       __ATOMIC_RELAXED);
+    add_headers(call, response);
+
+    enum MHD_Result result = MHD_queue_response(call->connection, call->status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+/* A manifest that cannot be read must not pass for an empty one. */
+static void serve(struct lag_http_call *call)
+{
+    const uint64_t *failures = &call->server->store.manifest.read_failures;
+    uint64_t before = __atomic_load_n(failures, __ATOMIC_RELAXED);
+
+    if (call->is_too_large)
+        refuse_size(call);
+    else
+        call->route->serve(call);
+    if (__atomic_load_n(failures, __ATOMIC_RELAXED) != before && !call->response)
+        lag_refuse(call, MHD_HTTP_INTERNAL_SERVER_ERROR,
+                   "%s: the manifest cannot be read; check the server's disk",
+                   call->server->store.manifest.path);
+}
+
+static void take_body(struct lag_http_call *call, struct lag_text bytes)
+{
+    __atomic_add_fetch(&call->server->bytes_received, bytes.size, __ATOMIC_RELAXED);
+    call->is_too_large |= call->body.count + bytes.size > call->server->options.body_limit;
+    if (!call->is_too_large && call->route->body_type)
+        lag_append(&call->body, bytes);
+}
+
+static enum MHD_Result handle(void *server, struct MHD_Connection *connection, const char *path,
+                              const char *method, const char *version, const char *bytes,
+                              size_t *size, void **state)
+{
+    struct lag_http_call *call = *state;
+
+    if (!call) {
+        *state = call = lag_new(struct lag_http_call);
+        *call = (struct lag_http_call){server, connection, .status = MHD_HTTP_OK};
+        admit(call, method, path);
+        return call->status == MHD_HTTP_OK ? MHD_YES : respond(call);
+    }
+    if (*size) {
+        take_body(call, (struct lag_text){bytes, *size});
+        *size = 0;
+        return MHD_YES;
+    }
+    serve(call);
+    return respond(call);
+}
+
+static void end_call(void *server, struct MHD_Connection *connection, void **state,
+                     enum MHD_RequestTerminationCode code)
+{
+    struct lag_http_call *call = *state;
+
+    if (!call)
+        return;
+    if (call->parser)
+        lag_json_parser_destroy(call->parser);
+    lag_output_deinit(&call->answer);
+    free(call->body.items);
+    free(call->content_range);
+    free(call);
+    *state = NULL;
+}
+
+struct lag_error *lag_start_http(struct lag_server *server, int *socket)
+{
+    unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
+                     (server->certificate ? MHD_USE_TLS : 0);
+    struct MHD_OptionItem options[] = {
+        {MHD_OPTION_LISTEN_SOCKET, *socket},
+        {MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS},
+        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS},
+        {server->certificate ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, server->certificate},
+        {MHD_OPTION_HTTPS_MEM_KEY, 0, server->key},
+        {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+        {MHD_OPTION_END},
+    };
+
+    server->daemon =
+        MHD_start_daemon(flags, 0, NULL, NULL, handle, server, MHD_OPTION_NOTIFY_COMPLETED,
+                         end_call, NULL, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    if (!server->daemon && server->certificate)
+        return lag_error_create(
+            "%s: TLS cannot start with it; check that the key is its own, and has no password",
+            server->options.certificate_path);
+    if (!server->daemon)
+        return lag_error_create("%s: the server cannot start; check ulimit -n and ulimit -u",
+                                server->url);
+    *socket = -1;
+    return NULL;
+}
+
+void lag_stop_http(struct lag_server *server)
+{
+    if (server->daemon)
+        MHD_stop_daemon(server->daemon);
+}

@@ -1,0 +1,68 @@
+/* From libmicrohttpd to routes: the guards that every request passes, and the answer. */
+#pragma once
+
+#include <microhttpd.h>
+
+#include "input/json_tree.h"
+#include "report/json.h"
+#include "server/server.h"
+
+#define LAG_JSON_TYPE "application/json"
+#define LAG_JSON_LINES_TYPE "application/x-ndjson"
+#define LAG_BYTES_TYPE "application/octet-stream"
+#define LAG_TEXT_TYPE "text/plain; charset=utf-8"
+#define LAG_HTML_TYPE "text/html; charset=utf-8"
+
+/* One request, on a thread of its own. */
+struct lag_http_call {
+    struct lag_server *server;
+    struct MHD_Connection *connection;
+    const struct lag_route *route;
+    struct lag_uuid id; /* in the path */
+    lag_buffer body;
+    bool is_too_large;
+    struct lag_json_parser *parser;
+
+    unsigned status;
+    struct lag_output answer;
+    struct MHD_Response *response; /* in place of that, if a route makes its own */
+    char *content_range;
+};
+
+struct lag_route {
+    const char *method;
+    const char *path; /* in which {id} stands for a UUID */
+    void (*serve)(struct lag_http_call *call);
+    const char *answer_type;
+    const char *summary;
+
+    /* For the description. Parameters are "NAME: meaning", parted by semicolons. */
+    const char *parameters;
+    const char *body_type;
+    const char *body;
+    bool needs_no_token;
+};
+
+/* Ends in one without a method. */
+extern const struct lag_route lag_routes[];
+
+/* It takes the socket over. */
+struct lag_error *lag_start_http(struct lag_server *server, int *socket);
+void lag_stop_http(struct lag_server *server);
+
+/* Replaces the answer with {"error": ...}. */
+void lag_refuse(struct lag_http_call *call, unsigned status, const char *format, ...)
+    LAG_PRINTF(3, 4);
+
+/* Likewise if there is an error, which it destroys. Returns whether there was none. */
+bool lag_refuse_if(struct lag_http_call *call, unsigned status, struct lag_error *error);
+
+/* Refuses the call once it is past the deadline, or its answer is over the limit. */
+bool lag_is_within_limits(struct lag_http_call *call, lag_time deadline);
+
+/* NULL if it is absent; a parameter also if it is empty. */
+const char *lag_parameter(const struct lag_http_call *call, const char *name);
+const char *lag_header(const struct lag_http_call *call, const char *name);
+
+/* NULL, with a refusal, unless the body is a JSON object. */
+const struct lag_json_node *lag_json_body(struct lag_http_call *call);
