@@ -5,6 +5,7 @@ const SVG_NAMESPACE = 'http://www.w3.org/2000/svg';
 
 /** @typedef {Node | string | null | undefined | false} Child */
 /** @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => void)>} Attributes */
+/** @typedef {{ label: Child, classes?: string | null, order?: 'ascending' | 'descending' | false }} Heading */
 
 /**
  * @param {Element} element
@@ -67,15 +68,52 @@ export function bullets(sentences) {
 }
 
 /**
- * @param {string[]} headings one that starts with "#" is of a column of numbers
- * @param {Child[][]} rows
+ * @param {string | Heading} heading
+ * @returns {Heading}
+ */
+function expand(heading) {
+    return typeof heading === 'string' ? { label: heading.replace(/^#/, ''), classes: heading.startsWith('#') ? 'number' : null } : heading;
+}
+
+/**
+ * @param {(string | Heading)[]} headings a string that starts with "#" is of a column of numbers
+ * @param {(Child | Child[])[][]} rows
  */
 export function table(headings, rows) {
-    const classes = headings.map((heading) => (heading.startsWith('#') ? 'number' : null));
-    const head = headings.map((heading, column) => html('th', { class: classes[column] }, heading.replace(/^#/, '')));
-    const body = rows.map((cells) => html('tr', {}, cells.map((cell, column) => html('td', { class: classes[column] }, cell))));
+    const columns = headings.map(expand);
+    const head = columns.map(({ label, classes, order }) => html('th', { 'class': classes, 'aria-sort': order }, label));
+    const body = rows.map((cells) => html('tr', {}, cells.map((cell, column) => html('td', { class: columns[column].classes }, cell))));
 
     return html('div', { class: 'table' }, html('table', {}, html('thead', {}, html('tr', {}, head)), html('tbody', {}, body)));
+}
+
+/**
+ * Gives the focus back to the element with the same `data-key`, if `change` takes it away.
+ * @param {Element} box
+ * @param {() => void} change
+ */
+export function keepingFocus(box, change) {
+    const key = box.contains(document.activeElement) && document.activeElement?.getAttribute('data-key');
+
+    change();
+    if (key) {
+        /** @type {HTMLElement | null} */ (box.querySelector(`[data-key="${CSS.escape(key)}"]`))?.focus({ preventScroll: true });
+    }
+}
+
+/**
+ * Replaces what the box holds. The focus stays, and so does the place in each table.
+ * @param {Element} box
+ * @param {...(Child | Child[])} children
+ */
+export function refill(box, ...children) {
+    const places = [...box.querySelectorAll('.table')].map(({ scrollLeft, scrollTop }) => ({ left: scrollLeft, top: scrollTop }));
+
+    keepingFocus(box, () => {
+        box.replaceChildren();
+        fill(box, {}, children);
+    });
+    box.querySelectorAll('.table').forEach((own, index) => places[index] && own.scrollTo(places[index]));
 }
 
 /**

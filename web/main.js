@@ -1,10 +1,11 @@
-// The frame of the report: its heading, its tabs, and the view that the link names.
+// The report: what its heading says, and the view that the link names.
 /** @import { Report, Source, View } from './data/types' */
 import { readReport } from './data/read.js';
 import { html } from './dom.js';
-import { amount, date, DAY, duration, SECOND, setOrigin, sinceEpoch, timeOf, timeOfDay, visible } from './format.js';
+import { amount, date, DAY, duration, SECOND, setOrigin, sinceEpoch, timeOf, timeOfDay } from './format.js';
+import { showFrame, startPage } from './frame.js';
 import { isAbridged } from './parts/abridgement.js';
-import { getText, linkTo, loadState, remember, returnToPlace, saveState } from './state.js';
+import { getText, linkTo, loadState } from './state.js';
 import { bottlenecksView } from './views/bottlenecks.js';
 import { capacityView } from './views/capacity.js';
 import { findingsView } from './views/findings.js';
@@ -24,17 +25,6 @@ const COMMON_FOLDER = /^(logs?|traces?|data|out|output)$/i;
 
 /** A clock that reads less counts from a machine's start, and tells no date. */
 const LONGEST_UPTIME = 1000 * DAY;
-
-const prefersDark = matchMedia('(prefers-color-scheme: dark)');
-
-function currentTheme() {
-    const chosen = getText('theme');
-
-    if (chosen === 'dark' || chosen === 'light') {
-        return chosen;
-    }
-    return prefersDark.matches ? 'dark' : 'light';
-}
 
 /**
  * The folder that all sources share, with the one above if its own name says little.
@@ -69,52 +59,18 @@ function describe({ summary }) {
     ].filter(Boolean).join(' · ');
 }
 
-/**
- * @param {Report} report
- * @param {View[]} views
- * @param {View} shown
- */
-function heading(report, views, shown) {
-    const otherTheme = currentTheme() === 'dark' ? 'light' : 'dark';
-    const switchTheme = () => {
-        remember({ theme: otherTheme });
-        saveState();
-        show(report);
-    };
-
-    return html('header', {},
-        html('div', { class: 'identity' },
-            html('h1', {}, html('span', { class: 'brand' }, 'lagstitch'), nameOf(report)),
-            html('p', {}, describe(report), isAbridged(report) && [' · ', html('a', { href: linkTo('inputs') }, 'abridged')])),
-        html('button', { class: 'theme', click: switchTheme, title: `Switch to the ${otherTheme} theme` },
-            otherTheme === 'dark' ? 'Dark' : 'Light'),
-        html('nav', { 'aria-label': 'Views' }, views.map((view) =>
-            html('a', { 'href': linkTo(view.name), 'aria-current': view === shown && 'page' }, view.title))));
-}
-
 /** @param {Report} report */
 function show(report) {
     loadState();
 
     const views = VIEWS.filter((view) => view.applies(report));
     const view = views.find(({ name }) => name === getText('view')) ?? views[0];
+    const abridged = isAbridged(report) ? [' · ', html('a', { href: linkTo('inputs') }, 'abridged')] : [];
 
-    document.documentElement.dataset.theme = currentTheme();
-    document.title = visible(`${view.title} · ${nameOf(report)} · lagstitch`);
-    document.getElementById('app')?.remove();
-    document.body.append(html('div', { id: 'app', class: `app-${view.name}` },
-        heading(report, views, view), html('main', {}, view.render(report))));
-    returnToPlace();
+    showFrame({ name: nameOf(report), description: [describe(report), ...abridged], tabs: views, shown: view }, () => view.render(report));
 }
 
 const report = readReport();
 
 setOrigin(report.about.origin);
-show(report);
-addEventListener('hashchange', () => show(report));
-prefersDark.addEventListener('change', () => show(report));
-
-// Going back should find the view as it was left. The browser's own attempt comes before the view is there.
-history.scrollRestoration = 'manual';
-addEventListener('scroll', () => remember({}));
-addEventListener('click', (event) => event.target instanceof Element && event.target.closest('a') && saveState(), true);
+startPage(() => show(report));

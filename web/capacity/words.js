@@ -2,6 +2,12 @@
 import { count } from '../format.js';
 
 /**
+ * By what a category is bound.
+ * @type {Map<string | null, string>}
+ */
+export const VERDICTS = new Map([['manager', 'More workers would not help'], ['workers', 'More workers would help']]);
+
+/**
  * To two digits, as no more are known.
  * @param {number | null} capacity of tasks that were measured
  */

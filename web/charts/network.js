@@ -4,7 +4,7 @@ import { shorten } from '../format.js';
 import { withTip } from './chart.js';
 import { BOLD_FONT, FONT, widthOf } from './text.js';
 
-/** @typedef {{ id: string, title: string, lines: string[], classes: string, href: string | null }} Box */
+/** @typedef {{ id: string, title: string, lines: string[], classes: string, href: string | null, key?: string }} Box A key makes its link a tab stop. */
 /** @typedef {{ from: string, to: string, lines: string[], classes: string }} Arrow */
 /** @typedef {[number, number]} Point */
 
@@ -23,7 +23,7 @@ const SHARE_FOR_PORTS = 0.7;
  * @param {number} padding
  */
 function sizeOf(lines, padding) {
-    const longest = Math.max(...lines.map((line, index) => widthOf(shorten(line, LONGEST_LINE), padding && !index ? BOLD_FONT : FONT)));
+    const longest = Math.max(0, ...lines.map((line, index) => widthOf(shorten(line, LONGEST_LINE), padding && !index ? BOLD_FONT : FONT)));
 
     return { width: longest + 2 * padding, height: lines.length * LINE_HEIGHT + padding };
 }
@@ -44,8 +44,9 @@ function textsAt(lines, { x, y }) {
  */
 function drawBox(box, at) {
     const outline = svg('rect', { x: at.x - at.width / 2, y: at.y - at.height / 2, width: at.width, height: at.height });
+    const shape = withTip(svg('g', { class: `box ${box.classes}` }, outline, textsAt([box.title, ...box.lines], at)), box.title, box.key ? null : box.href);
 
-    return withTip(svg('g', { class: `box ${box.classes}` }, outline, textsAt([box.title, ...box.lines], at)), box.title, box.href);
+    return box.key ? svg('a', { 'href': box.href, 'data-key': box.key }, shape) : shape;
 }
 
 /**

@@ -22,14 +22,25 @@ export function messageOf(line) {
 }
 
 /**
+ * @param {number} number
+ * @param {number} time
+ * @param {number} level
+ * @param {HTMLElement} message
+ * @param {string} classes
+ */
+export function lineRow(number, time, level, message, classes) {
+    return html('div', { class: `line ${classes}`, click: (event) => event.currentTarget.classList.add('whole') },
+        html('span', { class: 'number' }, String(number)),
+        html('span', { class: 'time' }, timeOfDay(time)),
+        levelBadge(level),
+        message);
+}
+
+/**
  * One row of an excerpt from a file.
  * @param {Line} line
  * @param {boolean} isCited
  */
 export function excerptRow(line, isCited) {
-    return html('div', { class: isCited ? 'line cited' : 'line', click: (event) => event.currentTarget.classList.add('whole') },
-        html('span', { class: 'number' }, String(line.number)),
-        html('span', { class: 'time' }, timeOfDay(line.time)),
-        levelBadge(line.level),
-        messageOf(line));
+    return lineRow(line.number, line.time, line.level, messageOf(line), isCited ? 'cited' : '');
 }

@@ -12,7 +12,7 @@ import { linkTo } from '../state.js';
  */
 export function picker(label, choices, chosen, choose) {
     return html('label', { class: 'picker' }, label,
-        html('select', { change: (event) => choose(event.target.value) },
+        html('select', { 'data-key': `picker ${label}`, 'change': (event) => choose(event.target.value) },
             choices.map(([text, value]) => html('option', { value, selected: value === chosen }, text))));
 }
 

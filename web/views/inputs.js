@@ -3,6 +3,7 @@
 import { bullets, html, panel, table } from '../dom.js';
 import { count, date, size, timeOfDay } from '../format.js';
 import { listAbridgements } from '../parts/abridgement.js';
+import { licences } from '../parts/licences.js';
 
 /** A layout shows how stamps are written with one sample, which would pass for a time from the file. */
 const SAMPLE_STAMP = /10:00:00|100000|1711360800/;
@@ -51,11 +52,10 @@ function describeFile({ about }) {
     const masking = about.masksSecrets
         ? 'Passwords and tokens are masked where they were recognised. Look it over before you pass it on; --redact masks more.'
         : 'Passwords and tokens were left in it (--keep-secrets).';
-    const notices = /** @type {HTMLTemplateElement} */ (document.getElementById('notices')).content.textContent;
 
     return panel('This file', null,
         html('p', {}, `Written by lagstitch ${about.version}. Times are in UTC. ${masking}`),
-        html('details', {}, html('summary', {}, 'Licences of d3 and dagre, which it contains'), html('pre', {}, notices)));
+        licences('it'));
 }
 
 /** @param {Report} report */

@@ -1,0 +1,55 @@
+// The servers and their logs, indexed for the views.
+/** @import { Fleet, FleetAnswer, Log } from './types' */
+
+/**
+ * @template Item, Key
+ * @param {Iterable<Item>} items
+ * @param {(item: Item) => Key} keyOf
+ */
+export function groupBy(items, keyOf) {
+    /** @type {Map<Key, Item[]>} */
+    const groups = new Map();
+
+    for (const item of items) {
+        const key = keyOf(item);
+        const group = groups.get(key) ?? [];
+
+        group.push(item);
+        groups.set(key, group);
+    }
+    return groups;
+}
+
+/**
+ * @param {FleetAnswer} answer
+ * @returns {Fleet} with the latest logs first
+ */
+export function indexFleet(answer) {
+    const logs = answer.logs
+        .map((log) => ({ log, time: Date.parse(log.modified) }))
+        .sort((a, b) => b.time - a.time)
+        .map(({ log }) => log);
+
+    return {
+        ...answer,
+        logs,
+        byId: new Map(logs.map((log) => [log.uuid, log])),
+        byUrl: new Map(logs.map((log) => [log.url, log])),
+        byRun: groupBy(logs, (log) => log.run),
+        time: new Date().toISOString(),
+    };
+}
+
+/**
+ * Those of its links that lead to a log in the list.
+ * @param {Fleet} fleet
+ * @param {Log} log
+ */
+export function linkedLogs(fleet, log) {
+    return log.links.flatMap((id) => fleet.byId.get(id) ?? []);
+}
+
+/** @param {Log} log */
+export function isTroubled(log) {
+    return log.errors > 0 || Boolean(log.exit) || log.state === 'abandoned';
+}
