@@ -12,8 +12,10 @@ const LINE_HEIGHT = 15;
 const PADDING = 12;
 const LONGEST_LINE = 34;
 const ARROWHEAD = 7;
-const BETWEEN_BOXES = 28;
-const BETWEEN_RANKS = 64;
+
+/** Between boxes, and between their rows. Arrows without labels need less. */
+const WIDE_GAPS = { nodesep: 28, ranksep: 64 };
+const NARROW_GAPS = { nodesep: 16, ranksep: 32 };
 
 /** Of a box's width, in its middle. */
 const SHARE_FOR_PORTS = 0.7;
@@ -115,15 +117,17 @@ function inScrollingBox(drawing, centre) {
  * @param {string} description
  * @param {Box[]} boxes
  * @param {Arrow[]} arrows
+ * @param {string} [centre] the id of the box to open around, if not the topmost
  */
-export function drawNetwork(description, boxes, arrows) {
+export function drawNetwork(description, boxes, arrows, centre) {
     const graph = new dagre.graphlib.Graph({ multigraph: true });
     // Numbers stand in for the ids, which come from the input and would be keys of plain objects.
     const keys = new Map(boxes.map((box, index) => [box.id, String(index)]));
     const edgeOf = (/** @type {Arrow} */ arrow, /** @type {number} */ index) =>
         ({ v: keys.get(arrow.from) ?? '', w: keys.get(arrow.to) ?? '', name: String(index) });
+    const gaps = arrows.every((arrow) => !arrow.lines.length) && arrows.length ? NARROW_GAPS : WIDE_GAPS;
 
-    graph.setGraph({ nodesep: BETWEEN_BOXES, ranksep: BETWEEN_RANKS, marginx: PADDING, marginy: PADDING });
+    graph.setGraph({ ...gaps, marginx: PADDING, marginy: PADDING });
     boxes.forEach((box, index) => graph.setNode(String(index), sizeOf([box.title, ...box.lines], PADDING)));
     arrows.forEach((arrow, index) => graph.setEdge(edgeOf(arrow, index), { ...sizeOf(arrow.lines, 0), labelpos: 'r' }));
     dagre.layout(graph);
@@ -139,5 +143,5 @@ export function drawNetwork(description, boxes, arrows) {
         boxes.map((box, index) => drawBox(box, graph.node(String(index)))));
     const topmost = graph.nodes().map((key) => graph.node(key)).sort((a, b) => a.y - b.y)[0];
 
-    return inScrollingBox(drawing, topmost.x);
+    return inScrollingBox(drawing, (centre ? graph.node(keys.get(centre) ?? '') : topmost).x);
 }

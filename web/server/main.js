@@ -95,7 +95,7 @@ function showView(known) {
 
     showFrame({ name: known.name, description: describe(known), tabs: TABS, shown, tool: refreshButton() }, () => html('div', { class: 'stack' },
         fleetError && failure('The list could not be refreshed, and may be out of date.', fleetError, loadFleet),
-        !view.isLive && partial(known.errors),
+        !view.isLive && partial('The list of logs', known.errors),
         view.render(known, leaving.signal)));
 }
 

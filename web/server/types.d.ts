@@ -68,6 +68,7 @@ export interface Message {
     time: string | null;
     level: string | null;
     message: string | null;
+    fields: Record<string, Value>;
 }
 
 export interface ReportAnswer extends Answer {

@@ -30,6 +30,16 @@ export function nameManagers(managers) {
         .sort((a, b) => a.name.localeCompare(b.name, 'en', { numeric: true }));
 }
 
+/**
+ * @param {Named[]} managers
+ * @returns {Named | undefined}
+ */
+export function mostRecent(managers) {
+    const lastHeard = (/** @type {Named} */ { moments }) => Date.parse(moments.at(-1)?.end ?? '') || 0;
+
+    return [...managers].sort((a, b) => lastHeard(b) - lastHeard(a))[0];
+}
+
 /** @param {Named} manager */
 export function searchableText({ name, categories }) {
     return [name, ...categories.map((own) => own.category)].join('\n').toLowerCase();

@@ -41,7 +41,7 @@ export function showResult(fleet, result, askForMore) {
 
     draw();
     return [
-        partial(result.errors),
+        partial('This result', result.errors),
         html('section', { 'class': 'panel', 'aria-label': 'Result' },
             html('div', { class: 'toolbar' },
                 html('span', { class: 'hint grows', role: 'status' }, describe(result)),

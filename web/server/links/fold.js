@@ -5,7 +5,7 @@ import { groupBy, linkedLogs } from '../fleet.js';
 /** @typedef {{ id: string, logs: Log[], depth: number }} Node */
 
 /** From the top of a workflow down. Other types stand where the empty word does. */
-const TYPES = ['makeflow', 'manager', 'transactions', 'workflow', 'console', 'worker', '', 'strace', 'ltrace'];
+const TYPES = ['workflow', 'console', 'makeflow', 'transactions', 'manager', 'worker', '', 'strace', 'ltrace'];
 
 const FEWEST_LEAVES_FOLDED = 3;
 const FEWEST_OTHERS_FOLDED = 7;
@@ -111,6 +111,24 @@ function byHeight(a, b) {
 }
 
 /**
+ * A line is left out if the way through a third node makes the same join. A workflow's logs all link to each other.
+ * @param {Fleet} fleet
+ * @param {Node[]} nodes
+ * @param {Map<Log, Node>} nodeOf
+ */
+function listEdges(fleet, nodes, nodeOf) {
+    const below = new Map(nodes.map((from) => {
+        const neighbours = new Set(from.logs.flatMap((log) => linkedLogs(fleet, log).map((other) => nodeOf.get(other))));
+
+        return [from, nodes.filter((to) => neighbours.has(to) && byHeight(from, to) < 0)];
+    }));
+    const all = [...below].flatMap(([from, own]) => own.map((to) => ({ from, to })));
+    const needed = all.filter(({ from, to }) => !below.get(from)?.some((third) => below.get(third)?.includes(to)));
+
+    return { edges: needed.slice(0, MOST_EDGES), edgesLeftOut: all.length - Math.min(needed.length, MOST_EDGES), isCrowded: needed.length > MOST_EDGES };
+}
+
+/**
  * @param {Fleet} fleet
  * @param {Log[]} logs with all that they link to
  * @param {Log | undefined} apart gets a node of its own, and is drawn in any case
@@ -119,16 +137,6 @@ export function foldLinks(fleet, logs, apart) {
     const nodeOf = assignNodes(fleet, logs, apart);
     const all = [...new Set(nodeOf.values())];
     const nodes = all.filter((node, index) => index < MOST_NODES || node.logs[0] === apart);
-    const edges = nodes.flatMap((from) => {
-        const neighbours = new Set(from.logs.flatMap((log) => linkedLogs(fleet, log).map((other) => nodeOf.get(other))));
 
-        return nodes.filter((to) => neighbours.has(to) && byHeight(from, to) < 0).map((to) => ({ from, to }));
-    });
-
-    return {
-        nodes,
-        edges: edges.slice(0, MOST_EDGES),
-        logsLeftOut: logs.length - d3.sum(nodes, (node) => node.logs.length),
-        edgesLeftOut: Math.max(edges.length - MOST_EDGES, 0),
-    };
+    return { nodes, logsLeftOut: logs.length - d3.sum(nodes, (node) => node.logs.length), ...listEdges(fleet, nodes, nodeOf) };
 }

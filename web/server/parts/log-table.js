@@ -4,6 +4,7 @@
 import { html, refill, table } from '../../dom.js';
 import { amount, count, size } from '../../format.js';
 import { getNumber, getText, remember } from '../../state.js';
+import { isTroubled } from '../fleet.js';
 import { nothing } from './notices.js';
 import { currentSearch } from './search.js';
 import { linkToLog, sayInstant, showErrorCount, showState } from './words.js';
@@ -87,8 +88,22 @@ function headingOf({ name, title, classes }, update) {
     };
 }
 
+/** @param {() => void} update */
+export function troubleSwitch(update) {
+    const toggle = () => {
+        remember({ trouble: getText('trouble') ? null : 1, rows: null });
+        button.ariaPressed = String(Boolean(getText('trouble')));
+        update();
+    };
+    const button = html('button', {
+        'aria-pressed': String(Boolean(getText('trouble'))), 'click': toggle, 'title': 'Logs with errors, of a command that failed, or abandoned',
+    }, 'Only trouble');
+
+    return button;
+}
+
 /**
- * The search, the order and the number of rows come from the link.
+ * The search, the switch for trouble, the order and the number of rows come from the link.
  * @param {Log[]} logs
  * @param {(log: Log) => boolean} passes
  */
@@ -112,7 +127,8 @@ export function createLogTable(logs, passes = () => true) {
         }
 
         const matches = currentSearch();
-        const found = rows.filter(({ log, text }) => passes(log) && matches(text));
+        const wantsAll = !getText('trouble');
+        const found = rows.filter(({ log, text }) => matches(text) && (wantsAll || isTroubled(log)) && passes(log));
         const shown = found.slice(0, Math.max(getNumber('rows') || 0, ROWS_AT_A_TIME));
         const left = found.length - shown.length;
 

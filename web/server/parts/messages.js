@@ -29,9 +29,15 @@ function choiceOfSearch(text) {
     return { name: 'search', title: 'Search', suffix: `.select(like(message, ${quote(pattern)}))`, none: `No message has “${text}”.` };
 }
 
-/** @param {Message} record */
-function showMessage({ linenum, time, level, message }) {
-    return lineRow(linenum, timeOf(time ?? ''), Math.max(LEVELS.indexOf(level ?? ''), 0), html('span', { class: 'message' }, message), 'whole');
+/**
+ * A structured record says much in fields that its message lacks.
+ * @param {Message} record
+ */
+function showMessage({ linenum, time, level, message, fields }) {
+    const unsaid = Object.entries(fields).filter(([key]) => !message?.includes(`${key}=`)).map(([key, value]) => ` ${key}=${value}`);
+    const text = html('span', { class: 'message' }, message, unsaid.length > 0 && html('span', { class: 'faint' }, unsaid.join('')));
+
+    return lineRow(linenum, timeOf(time ?? ''), Math.max(LEVELS.indexOf(level ?? ''), 0), text, 'whole');
 }
 
 /**

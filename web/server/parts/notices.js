@@ -15,12 +15,15 @@ export function nothing(...sentence) {
     return html('p', { class: 'nothing' }, sentence);
 }
 
-/** @param {string[]} errors of an answer */
-export function partial(errors) {
+/**
+ * @param {string} subject
+ * @param {string[]} errors of an answer
+ */
+export function partial(subject, errors) {
     const rest = errors.slice(MOST_ERRORS_SHOWN);
 
     return errors.length > 0 && html('div', { class: 'notice partial', role: 'status' },
-        html('b', {}, 'This is partial. Not everything could be read:'),
+        html('b', {}, `${subject} is partial.`),
         bullets(errors.slice(0, MOST_ERRORS_SHOWN)),
         rest.length > 0 && html('details', {}, html('summary', {}, `${count(rest.length)} more`), bullets(rest)));
 }
@@ -50,7 +53,7 @@ export function loadInto(box, job) {
 
     refill(box, loading(`Reading ${job.what}…`));
     job.ask().then(
-        (answer) => settle(partial(answer.errors), job.render(answer)),
+        (answer) => settle(partial('This', answer.errors), job.render(answer)),
         (error) => settle(failure(`Could not read ${job.what}.`, error, () => loadInto(box, job))));
     return box;
 }

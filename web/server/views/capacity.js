@@ -7,7 +7,7 @@ import { showCategories, showDashboard } from '../../capacity/dashboard.js';
 import { html, refill } from '../../dom.js';
 import { timeOf, timeOfDay } from '../../format.js';
 import { getText, linkTo, remember } from '../../state.js';
-import { nameManagers, searchableText, showOverview } from '../capacity/overview.js';
+import { mostRecent, nameManagers, searchableText, showOverview } from '../capacity/overview.js';
 import { pollCapacity } from '../capacity/poll.js';
 import { failure, loading, nothing, partial } from '../parts/notices.js';
 import { currentSearch, searchBox } from '../parts/search.js';
@@ -128,7 +128,7 @@ function render(_, signal) {
         const headline = latest ? 'These figures are no longer live. Trying again…' : 'The managers could not be read. Trying again…';
 
         refill(pulse, latest && [html('span', { class: error ? 'bad' : 'state-open' }, error ? 'stale' : 'live'), ` · read at ${timeOfDay(timeOf(latest.time), 0)}\u00a0UTC`]);
-        notices.draw([error?.message, latest?.errors], () => [error && failure(headline, error, null), partial(latest?.errors ?? [])]);
+        notices.draw([error?.message, latest?.errors], () => [error && failure(headline, error, null), partial('The list of managers', latest?.errors ?? [])]);
         overview.draw([latest && all.length, Boolean(error), found, chosen?.name], () => {
             if (!latest) {
                 return !error && loading('Reading the managers’ logs…');
@@ -144,7 +144,7 @@ function render(_, signal) {
         if (!(outcome instanceof Error)) {
             latest = { managers: nameManagers(outcome.managers), errors: outcome.errors, time: new Date().toISOString() };
             // A manager that appears later must not take the place of the one that is being watched.
-            remember({ manager: getText('manager') || latest.managers[0]?.name });
+            remember({ manager: getText('manager') || mostRecent(latest.managers)?.name });
         }
         update();
     }

@@ -9,7 +9,7 @@ import { picker } from '../../parts/pickers.js';
 import { getText, linkTo } from '../../state.js';
 import { isTroubled } from '../fleet.js';
 import { foldLinks, reach } from '../links/fold.js';
-import { createLogTable } from '../parts/log-table.js';
+import { createLogTable, troubleSwitch } from '../parts/log-table.js';
 import { nothing } from '../parts/notices.js';
 import { searchBox } from '../parts/search.js';
 import { linkToLog } from '../parts/words.js';
@@ -40,7 +40,7 @@ function boxOf({ id, logs }) {
     return {
         id,
         key: `node ${id}`,
-        title: isFold ? `${isChosen ? '−' : '+'} ${nameOfFold(logs)}` : log.name,
+        title: isFold ? `${isChosen ? '−' : '+'} ${log.type} × ${count(logs.length)}` : log.name,
         lines: [isFold ? `on ${place}` : `${log.type} on ${place}`, ...(troubled ? [`✕ ${trouble}`] : [])],
         classes: [isFold && 'fold', troubled && 'troubled', isChosen && 'current'].filter(Boolean).join(' '),
         href: isFold ? linkTo('links', { log: getText('log'), open: isChosen ? null : id }) : linkToLog(log),
@@ -53,7 +53,7 @@ function boxOf({ id, logs }) {
  */
 function showOpened({ logs }) {
     const { box, tally, update } = createLogTable(logs);
-    const opened = panel(nameOfFold(logs), null, html('div', { class: 'toolbar' }, searchBox('Search these logs', update), tally), box);
+    const opened = panel(nameOfFold(logs), null, html('div', { class: 'toolbar' }, searchBox('Search these logs', update), troubleSwitch(update), tally), box);
 
     // A step of the history that has been seen before keeps its own place.
     if (!history.state) {
@@ -73,22 +73,27 @@ function showOpened({ logs }) {
  */
 function showGraph(fleet, starts, centre) {
     const linked = reach(fleet, starts.filter((log) => log.links.length));
-    const { nodes, edges, logsLeftOut, edgesLeftOut } = foldLinks(fleet, linked, centre);
+    const { nodes, edges, logsLeftOut, edgesLeftOut, isCrowded } = foldLinks(fleet, linked, centre);
     const lone = starts.filter((log) => !log.links.length).length;
     const unlisted = new Set(linked.flatMap((log) => log.links.filter((id) => !fleet.byId.has(id)))).size;
     const omissions = [
         lone && `${amount(lone, 'log')} without links`,
         unlisted && `${amount(unlisted, 'linked log')} that no server listed`,
         logsLeftOut && `${amount(logsLeftOut, 'log')} far from the top`,
-        edgesLeftOut && `${amount(edgesLeftOut, 'link')} for want of room`,
+        edgesLeftOut && `${amount(edgesLeftOut, 'line')} ${isCrowded ? 'for want of room' : 'between boxes that are joined through others'}`,
     ].filter(Boolean);
     const arrows = edges.map(({ from, to }) => ({ from: from.id, to: to.id, lines: [], classes: 'undirected' }));
+    const opened = nodes.find(({ id, logs }) => id === getText('open') && logs.length > 1);
 
+    if (!nodes.length) {
+        return { graph: nothing('Nothing here has links. They join the logs of a workflow, and those of a command under the monitor to those of its children.') };
+    }
     return {
-        opened: nodes.find(({ id, logs }) => id === getText('open') && logs.length > 1),
-        graph: nodes.length
-            ? [drawNetwork('Links between logs', nodes.map(boxOf), arrows), omissions.length > 0 && html('p', { class: 'hint' }, `Not drawn: ${omissions.join('; ')}.`)]
-            : nothing('Nothing here has links. They join the logs of a workflow, and those of a command under the monitor to those of its children.'),
+        opened,
+        graph: [
+            drawNetwork('Links between logs', nodes.map(boxOf), arrows, opened?.id ?? centre?.uuid),
+            omissions.length > 0 && html('p', { class: 'hint' }, `Not drawn: ${omissions.join('; ')}.`),
+        ],
     };
 }
 

@@ -4,8 +4,8 @@ import { html, panel } from '../../dom.js';
 import { count } from '../../format.js';
 import { picker } from '../../parts/pickers.js';
 import { getText, linkTo, remember } from '../../state.js';
-import { groupBy, isTroubled } from '../fleet.js';
-import { createLogTable } from '../parts/log-table.js';
+import { groupBy } from '../fleet.js';
+import { createLogTable, troubleSwitch } from '../parts/log-table.js';
 import { searchBox } from '../parts/search.js';
 
 /** @type {[label: string, key: 'run' | 'server' | 'type'][]} */
@@ -13,7 +13,7 @@ const FILTERS = [['Run', 'run'], ['Server', 'server'], ['Type', 'type']];
 
 /** @param {Log} log */
 function passesFilters(log) {
-    return FILTERS.every(([, key]) => !getText(key) || getText(key) === log[key]) && (!getText('trouble') || isTroubled(log));
+    return FILTERS.every(([, key]) => !getText(key) || getText(key) === log[key]);
 }
 
 /**
@@ -32,20 +32,6 @@ function filterPicker(logs, [label, key], update) {
         remember({ [key]: value, rows: null });
         update();
     });
-}
-
-/** @param {() => void} update */
-function troubleSwitch(update) {
-    const toggle = () => {
-        remember({ trouble: getText('trouble') ? null : 1, rows: null });
-        button.ariaPressed = String(Boolean(getText('trouble')));
-        update();
-    };
-    const button = html('button', {
-        'aria-pressed': String(Boolean(getText('trouble'))), 'click': toggle, 'title': 'Logs with errors, of a command that failed, or abandoned',
-    }, 'Only trouble');
-
-    return button;
 }
 
 /** The other views follow the run that is chosen here. */

@@ -58,7 +58,7 @@ function showRun(run, logs) {
             refill(actions,
                 html('a', { 'class': 'button primary', 'href': url, 'target': '_blank', 'rel': 'noopener', 'data-key': key }, 'Open the report'),
                 makeButton('Make it again', `${key} again`));
-            refill(outcome, partial(errors));
+            refill(outcome, partial('This report', errors));
         } catch (error) {
             offer();
             refill(outcome, failure('The report could not be made.', /** @type {Error} */ (error), null));

@@ -16,8 +16,10 @@ function showQuota({ bytes, quota, is_up: isUp }) {
     }
 
     const share = bytes / quota;
-    return html('span', { class: share >= NEARLY_FULL ? 'quota bad' : 'quota' },
-        html('progress', { 'value': share, 'aria-hidden': 'true' }), `${percent(share)} of ${size(quota)}`);
+    const bar = html('i');
+
+    bar.style.setProperty('--share', `${share * 100}%`);
+    return html('span', { class: share >= NEARLY_FULL ? 'quota bad' : 'quota' }, bar, `${percent(share)} of ${size(quota)}`);
 }
 
 /**
