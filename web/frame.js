@@ -49,7 +49,7 @@ function heading({ name, description, tabs, shown, tool }) {
         html('div', { class: 'identity' },
             html('h1', {}, html('span', { class: 'brand' }, 'lagstitch'), name),
             html('p', {}, description)),
-        html('div', { class: 'toolbar' }, tool, themeButton()),
+        html('div', { class: 'corner' }, tool, themeButton()),
         html('nav', { 'aria-label': 'Views' }, tabs.map(showTab)));
 }
 
