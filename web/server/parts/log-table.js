@@ -37,7 +37,7 @@ const COLUMNS = [
     { name: 'name', title: 'Log', classes: 'name', key: (log) => log.name, show: showName },
     { name: 'run', title: 'Run', classes: 'word wide-only', key: (log) => log.run, show: (log) => log.run },
     { name: 'server', title: 'Server', classes: 'word wide-only', key: (log) => log.server, show: (log) => log.server },
-    { name: 'type', title: 'Type', classes: 'wide-only', key: (log) => log.type, show: (log) => log.type },
+    { name: 'type', title: 'Type', classes: 'word wide-only', key: (log) => log.type, show: (log) => log.type },
     { name: 'state', title: 'State', classes: 'wide-only', key: (log) => (log.exit ? `!${log.exit}` : log.state), show: showState },
     { name: 'errors', title: 'Errors', classes: 'number', key: (log) => log.errors, show: (log) => showErrorCount(log.errors) },
     { name: 'records', title: 'Records', classes: 'number wide-only', key: (log) => log.records, show: (log) => count(log.records) },

@@ -12,6 +12,9 @@ import { pollCapacity } from '../capacity/poll.js';
 import { failure, loading, nothing, partial } from '../parts/notices.js';
 import { currentSearch, searchBox } from '../parts/search.js';
 
+/** An answer that is older is no longer called live, even if no request has failed. */
+const FRESH_MS = 15000;
+
 /**
  * The last answer, which is shown at once when the view is opened again.
  * @type {{ managers: Named[], errors: string[], time: string } | null}
@@ -102,6 +105,16 @@ function followInPlace(event, update) {
     }
 }
 
+/**
+ * @param {string} time of the last answer
+ * @param {boolean} hasFailed
+ */
+function showPulse(time, hasFailed) {
+    const isLive = !hasFailed && Date.now() - Date.parse(time) < FRESH_MS;
+
+    return [html('span', { class: isLive ? 'state-open' : 'bad' }, isLive ? 'live' : 'stale'), ` · read at ${timeOfDay(timeOf(time), 0)}\u00a0UTC`];
+}
+
 /** @param {Named[]} all */
 function explainEmptiness(all) {
     return nothing(all.length ? 'No manager has that name or category.' : 'No manager is known yet. One appears here as soon as a server has its transactions, debug or performance log.');
@@ -127,7 +140,7 @@ function render(_, signal) {
         const link = (/** @type {Named} */ { name }) => linkTo('capacity', { manager: name });
         const headline = latest ? 'These figures are no longer live. Trying again…' : 'The managers could not be read. Trying again…';
 
-        refill(pulse, latest && [html('span', { class: error ? 'bad' : 'state-open' }, error ? 'stale' : 'live'), ` · read at ${timeOfDay(timeOf(latest.time), 0)}\u00a0UTC`]);
+        refill(pulse, latest && showPulse(latest.time, Boolean(error)));
         notices.draw([error?.message, latest?.errors], () => [error && failure(headline, error, null), partial('The list of managers', latest?.errors ?? [])]);
         overview.draw([latest && all.length, Boolean(error), found, chosen?.name], () => {
             if (!latest) {
@@ -149,6 +162,9 @@ function render(_, signal) {
         update();
     }
 
+    const clock = setInterval(update, FRESH_MS);
+
+    signal.addEventListener('abort', () => clearInterval(clock));
     update();
     pollCapacity(signal, receive);
     return html('div', { class: 'output', click: (event) => followInPlace(event, update) },
