@@ -1,4 +1,4 @@
-// Writes reports with the real program, and opens them. Any error or request fails the test.
+// Writes reports with the real program, and opens them. Any error fails the test, and so does a request to anywhere else.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -11,8 +11,8 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const WIDE = { width: 1280, height: 800 };
 export const NARROW = { width: 390, height: 844 };
 
-const PROGRAM = process.env.LAGSTITCH ?? join(ROOT, 'build/lagstitch');
-const PATIENCE_MS = 20000;
+export const PROGRAM = process.env.LAGSTITCH ?? join(ROOT, 'build/lagstitch');
+export const PATIENCE_MS = 20000;
 
 const scratch = mkdtempSync(join(tmpdir(), 'lagstitch-'));
 const browser = await launchBrowser();
@@ -23,8 +23,12 @@ export async function cleanUp() {
     rmSync(scratch, { recursive: true });
 }
 
+export function inScratch(...names) {
+    return join(scratch, ...names);
+}
+
 export function writeInput(name, text) {
-    const path = join(scratch, name);
+    const path = inScratch(name);
 
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, text);
@@ -52,14 +56,17 @@ export function readJson(...options) {
     return stdout.trim().split('\n').map((line) => JSON.parse(line));
 }
 
+/** A report may ask only for itself, and a server's page for what its server has. */
 export async function withPage(url, body, settings = {}) {
     const page = await browser.newPage({ viewport: WIDE, ...settings });
     const faults = [];
+    const [address] = url.split('#');
+    const isOwn = (asked) => (address.endsWith('/') ? asked.startsWith(address) : asked.split('#')[0] === address);
 
     page.setDefaultTimeout(PATIENCE_MS);
     page.on('console', (message) => faults.push(`console: ${message.text()}`));
     page.on('pageerror', (error) => faults.push(`error: ${error.message}`));
-    page.on('request', (request) => request.url().split('#')[0] === url.split('#')[0] || faults.push(`request: ${request.url()}`));
+    page.on('request', (request) => isOwn(request.url()) || faults.push(`request: ${request.url()}`));
     try {
         await page.goto(url);
         await body(page, faults);
