@@ -15,9 +15,6 @@ import { sayInstant, showErrorCount, showState } from '../parts/words.js';
 
 const MOST_ITEMS = 200;
 
-/** The other panels tell of these. */
-const COMMON_KEYS = new Set(['type', 'url', 'uuid', 'name', 'run', 'server', 'size', 'records', 'links', 'messages']);
-
 /** @param {Log} log */
 function showFacts(log) {
     /** @type {[string, Child][]} */
@@ -44,11 +41,14 @@ function showFacts(log) {
 }
 
 /**
+ * The other panels tell what the list of logs has too.
  * @param {Fleet} fleet
+ * @param {Log} log
  * @param {Value} metalog
  */
-function showProperties(fleet, metalog) {
-    const own = Object.entries(isObject(metalog) ? metalog : {}).filter(([key, value]) => !COMMON_KEYS.has(key) && !isEmpty(value));
+function showProperties(fleet, log, metalog) {
+    const told = new Set(['messages', ...Object.entries(log).flatMap(([key, value]) => (value === null ? [] : key))]);
+    const own = Object.entries(isObject(metalog) ? metalog : {}).filter(([key, value]) => !told.has(key) && !isEmpty(value));
 
     return own.length ? showValue(fleet, Object.fromEntries(own)) : nothing('It has none beyond those above.');
 }
@@ -82,12 +82,12 @@ function render(fleet, signal) {
     return [
         showFacts(log),
         showMessages(log, signal),
-        log.type !== 'log' && panel('Properties', null, loadInto(html('div', { class: 'value' }), {
+        panel('Properties', null, loadInto(html('div', { class: 'value' }), {
             what: 'the properties',
             signal,
             ask: () => evaluate(`fetch(${quote(log.url)})`, MOST_ITEMS, signal),
             render: (answer) => [
-                showProperties(fleet, answer.value),
+                showProperties(fleet, log, answer.value),
                 answer.is_cut && html('p', { class: 'hint' }, `Lists are cut to ${MOST_ITEMS} items.`),
             ].flat(),
         })),
