@@ -62,11 +62,20 @@ static enum exit_status run(struct session *session)
     lag_put(output, ".SH OPTIONS OF COMMANDS THAT READ\n");
     put_options(output, limit_options);
     put_options(output, reading_options);
+    lag_put(output, ".SH OPTIONS OF COMMANDS THAT READ OR CALL SERVERS\n");
+    put_options(output, client_options);
     lag_put(output, ".SH OPTIONS OF ALL COMMANDS\n");
     put_options(output, general_options);
 
     put_line(output, ".SH ENVIRONMENT\n.TP\n.B NO_COLOR\n", "If set, nothing is coloured.");
     put_line(output, ".TP\n.B TMPDIR\n", "Where standard input is spooled and large sorts spill.");
+    put_line(output, ".TP\n.B LAGSTITCH_SERVERS\n",
+             "The URLs of log servers to trust, parted by blanks or commas.");
+    put_line(output, ".TP\n.B LAGSTITCH_TOKEN_FILE, LAGSTITCH_CA_FILE, LAGSTITCH_DIR\n",
+             "The defaults of --token-file, --ca-file and --dir.");
+    put_line(output, ".TP\n.B LAGSTITCH_RUN, LAGSTITCH_PARENT\n",
+             "What capture passes on to the commands that it runs: their run, and the log to link "
+             "back to.");
     put_line(output, ".SH EXIT STATUS\n",
              "0 when done, 1 for bad input or failure, 2 for wrong usage, 3 past --fail-over. A "
              "file that cannot be "

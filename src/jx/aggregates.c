@@ -13,7 +13,7 @@ static void go_through(const struct lag_jx_call *call, lag_jx_take *take, void *
                    (struct lag_jx_sink){take, context});
 }
 
-static bool count_item(struct lag_jx *jx, void *count, struct lag_jx_value item)
+bool lag_jx_count_item(struct lag_jx *jx, void *count, struct lag_jx_value item)
 {
     ++*(int64_t *)count;
     return true;
@@ -31,7 +31,8 @@ static int64_t count_characters(struct lag_text text)
 struct lag_jx_value lag_jx_len(const struct lag_jx_call *call)
 {
     int64_t count = 0;
-    struct lag_jx_sink counter = {count_item, &count, &(struct lag_jx_stage){LAG_JX_STAGE_COUNT, .count = &count}};
+    struct lag_jx_sink counter = {lag_jx_count_item, &count,
+                                  &(struct lag_jx_stage){LAG_JX_STAGE_COUNT, .count = &count}};
 
     if (lag_jx_is_streamed(call->node->children[0])) {
         lag_jx_iterate(call->jx, call->node->children[0], call->scope, counter);

@@ -56,7 +56,8 @@ static void send_postponed(struct lag_jx *jx)
 /* Messages are too many to be read in advance. */
 static bool look_into(struct lag_jx *jx, void *context, struct lag_jx_value value)
 {
-    bool is_held = value.type == LAG_JX_STREAM && value.stream->url && strcmp(value.stream->key, "messages") != 0;
+    bool is_held = value.type == LAG_JX_STREAM && value.stream->url &&
+                   strcmp(value.stream->key, "messages") != 0;
 
     if (!jx->asking.is_printed || value.type <= LAG_JX_STRING)
         return true;
@@ -101,15 +102,18 @@ static void scout(struct lag_jx *jx)
     }
 }
 
-static uint32_t find_question(struct lag_jx_asking *asking, struct lag_text url, const char *expression)
+static uint32_t find_question(struct lag_jx_asking *asking, struct lag_text url,
+                              const char *expression)
 {
     uint32_t url_id = lag_intern(&asking->texts, url);
     uint32_t expression_id = lag_intern(&asking->texts, lag_text_of(expression));
-    uint32_t index = *lag_map_at(&asking->index_of, lag_pair(url_id, expression_id), (uint32_t)asking->questions.count);
+    uint32_t index = *lag_map_at(&asking->index_of, lag_pair(url_id, expression_id),
+                                 (uint32_t)asking->questions.count);
 
     if (index == asking->questions.count)
-        lag_push(&asking->questions, (struct lag_jx_question){lag_string(&asking->texts, url_id),
-                                                              lag_string(&asking->texts, expression_id)});
+        lag_push(&asking->questions,
+                 (struct lag_jx_question){lag_string(&asking->texts, url_id),
+                                          lag_string(&asking->texts, expression_id)});
     return index;
 }
 
@@ -170,12 +174,13 @@ static bool deliver(struct lag_jx *jx, void *context, struct lag_jx_value item)
 {
     struct delivery *delivery = context;
 
-    delivery->goes_on = delivery->sink.take(jx, delivery->sink.context, item) || jx->failure.costs_only_item;
+    delivery->goes_on =
+        delivery->sink.take(jx, delivery->sink.context, item) || jx->failure.costs_only_item;
     return delivery->goes_on;
 }
 
-static bool pass_answer(struct lag_jx *jx, struct lag_text url, struct delivery delivery, const char *expression,
-                        struct lag_jx_sink sink)
+static bool pass_answer(struct lag_jx *jx, struct lag_text url, struct delivery delivery,
+                        const char *expression, struct lag_jx_sink sink)
 {
     struct lag_jx_value answer = lag_jx_ask(jx, url, expression);
 
@@ -218,13 +223,32 @@ bool lag_jx_pass_held_log(struct lag_jx *jx, struct lag_text url, struct lag_jx_
                        (struct lag_jx_sink){take_offer, &(struct offer){url, sink}});
 }
 
-static void each_held(struct lag_jx *jx, const struct lag_jx_stream *stream, struct lag_jx_sink sink)
+static void spell_held_list(lag_buffer *into, const struct lag_jx_stream *list)
+{
+    lag_append_string(into, LAG_JX_SUBJECT "[");
+    lag_jx_spell_string(into, lag_text_of(list->key));
+    lag_append_char(into, ']');
+}
+
+struct lag_jx_value lag_jx_ask_for_slice(struct lag_jx *jx, const struct lag_jx_stream *list,
+                                         int64_t first, int64_t end)
+{
+    LAG_AUTO_VECTOR lag_buffer slice = {0};
+
+    spell_held_list(&slice, list);
+    lag_append_format(&slice, "[%lld:%lld]", (long long)LAG_MAX(first, -INT64_MAX),
+                      (long long)LAG_MAX(end, -INT64_MAX));
+
+    struct lag_jx_value items = lag_jx_ask(jx, lag_text_of(list->url), lag_buffer_string(&slice));
+    return items.type == LAG_JX_ARRAY ? items : (struct lag_jx_value){LAG_JX_ARRAY};
+}
+
+static void each_held(struct lag_jx *jx, const struct lag_jx_stream *stream,
+                      struct lag_jx_sink sink)
 {
     LAG_AUTO_VECTOR lag_buffer list = {0};
 
-    lag_append_string(&list, LAG_JX_SUBJECT "[");
-    lag_jx_spell_string(&list, lag_text_of(stream->key));
-    lag_append_char(&list, ']');
+    spell_held_list(&list, stream);
 
     struct delivery delivery = push_down(sink, &list);
     pass_answer(jx, lag_text_of(stream->url), delivery, lag_buffer_string(&list), sink);

@@ -6,8 +6,9 @@
  * top, items that need an answer are skipped, and their questions are sent together. That repeats
  * for each hop along links, after which the real evaluation finds all at hand.
  *
- * A sink may describe itself as a stage. Whoever would pass it a log, or a list in one, adds as many
- * stages to the question as a server can work out, and passes the answer to the sink after those.
+ * A sink may describe itself as a stage. Whoever would pass it a log, or a list in one, adds as
+ * many stages to the question as a server can work out, and passes the answer to the sink after
+ * those.
  */
 #pragma once
 
@@ -38,12 +39,16 @@ bool lag_jx_is_held_log(const struct lag_jx *jx, struct lag_text url);
 
 struct lag_jx_value lag_jx_ask(struct lag_jx *jx, struct lag_text url, const char *expression);
 
+/* The items of a list that a server holds, from `first` on and before `end`. */
+struct lag_jx_value lag_jx_ask_for_slice(struct lag_jx *jx, const struct lag_jx_stream *list,
+                                         int64_t first, int64_t end);
+
 /* Passes on the log's metalog, or what the sink's stages make of it. Returns whether to go on. */
 bool lag_jx_pass_held_log(struct lag_jx *jx, struct lag_text url, struct lag_jx_sink sink);
 
 /* Likewise for whatever that call gives, if it is one of `fetch`. */
-bool lag_jx_pass_fetched(struct lag_jx *jx, const struct lag_jx_node *call, const struct lag_jx_scope *scope,
-                         struct lag_jx_sink sink);
+bool lag_jx_pass_fetched(struct lag_jx *jx, const struct lag_jx_node *call,
+                         const struct lag_jx_scope *scope, struct lag_jx_sink sink);
 
 /* Fails as a question does that has to wait. */
 void lag_jx_postpone(struct lag_jx *jx);

@@ -67,7 +67,8 @@ static bool take_in_loop(struct lag_jx *jx, void *context, struct lag_jx_value i
     struct lag_jx_scope scope = {loop->scope, {LAG_JX_OBJECT, 1, .members = &variable}};
 
     if (loop->node->child_count == 2 || lag_jx_test(jx, loop->node->children[2], &scope))
-        loop->goes_on = produce(jx, loop->node->children[1], &scope, loop->sink) || jx->failure.costs_only_item;
+        loop->goes_on =
+            produce(jx, loop->node->children[1], &scope, loop->sink) || jx->failure.costs_only_item;
     return loop->goes_on;
 }
 
@@ -176,12 +177,29 @@ static int64_t clamp(int64_t index, int64_t count)
     return index < 0 ? LAG_MAX(index + count, 0) : LAG_MIN(index, count);
 }
 
-/* A stream is read only as far as needed, unless a bound counts from its end. */
+static bool is_held(struct lag_jx_value list)
+{
+    return list.type == LAG_JX_STREAM && list.stream->url;
+}
+
+/*
+ * A stream is read only as far as needed, unless a bound counts from its end. A server then counts
+ * first, since it may not keep a whole log in memory.
+ */
 static struct lag_jx_value cut(struct lag_jx *jx, struct lag_jx_value list, int64_t first,
                                int64_t end)
 {
-    struct cutting cutting = {first, end};
+    if (is_held(list) && jx->host.answer)
+        return lag_jx_ask_for_slice(jx, list.stream, first, end);
+    if (is_held(list) && (first < 0 || end < 0)) {
+        int64_t count = 0;
 
+        lag_jx_each(jx, list, (struct lag_jx_sink){lag_jx_count_item, &count});
+        first = clamp(first, count);
+        end = clamp(end, count);
+    }
+
+    struct cutting cutting = {first, end};
     if (list.type == LAG_JX_STREAM && first >= 0 && end >= 0) {
         struct lag_jx_stage stage = {LAG_JX_STAGE_HEAD, .count = &cutting.end};
 
@@ -223,9 +241,9 @@ struct lag_jx_value lag_jx_defer(struct lag_jx *jx, const struct lag_jx_node *no
 
 static struct lag_jx_value item_of(struct lag_jx *jx, struct lag_jx_value list, int64_t index)
 {
-    list = index < 0 ? lag_jx_settle(jx, list) : list;
+    list = index < 0 && !is_held(list) ? lag_jx_settle(jx, list) : list;
 
-    bool is_before_start = index < -(int64_t)list.count;
+    bool is_before_start = !is_held(list) && index < -(int64_t)list.count;
     struct lag_jx_value found =
         is_before_start
             ? (struct lag_jx_value){0}

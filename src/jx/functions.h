@@ -9,6 +9,9 @@ void lag_jx_range(const struct lag_jx_call *call, struct lag_jx_sink sink);
 void lag_jx_distinct(const struct lag_jx_call *call, struct lag_jx_sink sink);
 void lag_jx_walk(const struct lag_jx_call *call, struct lag_jx_sink sink);
 
+/* A sink's `take`, whose context is an int64_t. */
+bool lag_jx_count_item(struct lag_jx *jx, void *count, struct lag_jx_value item);
+
 struct lag_jx_value lag_jx_len(const struct lag_jx_call *call);
 struct lag_jx_value lag_jx_sum(const struct lag_jx_call *call);
 struct lag_jx_value lag_jx_min(const struct lag_jx_call *call);

@@ -266,17 +266,19 @@ static char *explain_refusal(struct lag_exchange *exchange)
 
 static char *explain_silence(const struct transfer *transfer, CURLcode code)
 {
-    const char *url = transfer->exchange->peer->url;
+    const struct lag_peer *peer = transfer->exchange->peer;
+    LAG_AUTO_FREE char *who =
+        peer->name ? lag_format("%s at %s", peer->name, peer->url) : lag_duplicate(peer->url);
 
     if (code == CURLE_OPERATION_TIMEDOUT)
         return lag_format("%s did not answer within %s, " PARTIAL
                           "; check it, or raise --remote-timeout",
-                          url, lag_say_duration(transfer->client->options.timeout).text);
+                          who, lag_say_duration(transfer->client->options.timeout).text);
     if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
         return lag_format("%s is not trusted (%s), " PARTIAL
                           "; give --ca-file with its certificate",
-                          url, transfer->reason);
-    return lag_format("%s did not answer (%s), " PARTIAL "; check that it is running", url,
+                          who, transfer->reason);
+    return lag_format("%s did not answer (%s), " PARTIAL "; check that it is running", who,
                       curl_easy_strerror(code));
 }
 

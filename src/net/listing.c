@@ -188,7 +188,7 @@ static void add_requests_for_url(struct lag_client *client, const char *url, boo
     bool is_log = lag_uuid_in_url(lag_text_of(url), &selection.id);
     LAG_AUTO_FREE char *run = lag_parse_url(lag_text_of(url), &parts) ? run_in(parts.path) : NULL;
 
-    if (!is_log && !run && parts.path.size > 1) {
+    if (!is_log && !run && parts.host.size && parts.path.size > 1) {
         lag_push(errors, lag_error_create("%s: a server has nothing there; give its URL alone, or "
                                           "with /runs/NAME or /logs/ID",
                                           url));

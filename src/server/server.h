@@ -59,6 +59,8 @@ struct lag_server {
     /* Changed by all threads. */
     uint64_t requests;
     uint64_t refusals;
+    uint64_t query_requests;
+    uint64_t questions;
     uint64_t bytes_sent;
     uint64_t bytes_received;
     unsigned tools_running;

@@ -147,7 +147,7 @@ static void the_additions_for_log_work(void **state)
          "column 23: there is no name 'levle'; there are level"},
         {"lenn([])", "did you mean len?"},
         {"like(\"aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab!\", \"^(a|aa)+$\")", "backtracks"},
-        {"fetch(\"http://example.org/log\")", "only paths can be read"},
+        {"fetch(\"ftp://example.org/log\")", "this is no URL of a log server"},
     };
 
     expect_values(values, LAG_COUNT_OF(values));

@@ -201,9 +201,13 @@ struct lag_jx_value lag_list_held_logs(struct lag_jx *jx, const char *url)
         lag_push(&urls, lag_jx_string(jx, lag_text_of(log->url)));
 
     lag_account_for_listing(&account, &listing);
-    if (urls.count)
-        lag_account_absorb(library->account, &account);
-    else
-        lag_settle_account(jx, &account);
+    if (account.errors.count && !urls.count && !lag_jx_failed(jx)) {
+        lag_jx_fail(jx, "%s: it could not be listed", url);
+        jx->failure.costs_only_item = true;
+    }
+    lag_for_each (error, &account.errors)
+        lag_add_error_once(&library->account->errors, *error);
+    account.errors.count = 0;
+    lag_account_absorb(library->account, &account);
     return lag_jx_array(jx, urls.items, urls.count);
 }

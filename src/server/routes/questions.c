@@ -51,6 +51,7 @@ static void answer_one(struct lag_http_call *call, struct lag_answerer *answerer
                                       ? lag_make_held_metalog(answerer, &id, true)
                                       : (struct lag_jx_value){0};
 
+    __atomic_add_fetch(&call->server->questions, 1, __ATOMIC_RELAXED);
     lag_json_open(&call->answer, NULL, '{');
     if (metalog.type == LAG_JX_NULL)
         lag_json_flag(&call->answer, "is_gone", true);
@@ -67,6 +68,7 @@ void lag_serve_questions(struct lag_http_call *call)
 
     lag_catch_up(call->server->keeper);
     lag_answerer_init(&answerer, call->server);
+    __atomic_add_fetch(&call->server->query_requests, 1, __ATOMIC_RELAXED);
     lag_json_each (question, lag_json_get(body, "questions")) {
         lag_json_each (id, lag_json_get(question, "logs")) {
             if (!lag_is_within_limits(call, answerer.jx.deadline))
