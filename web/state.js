@@ -9,9 +9,13 @@ const SAVE_DELAY_MS = 200;
 let current = new URLSearchParams();
 let pendingSave = 0;
 
+/** The address changes a moment before its event comes. Saving in between would undo the change. */
+let knownHash = '';
+
 export function loadState() {
     clearTimeout(pendingSave);
-    current = new URLSearchParams(location.hash.slice(1));
+    knownHash = location.hash;
+    current = new URLSearchParams(knownHash.slice(1));
 }
 
 /** @param {string} key */
@@ -53,7 +57,10 @@ export function saveState() {
     const opened = listFoldingSections().flatMap((section, index) => (section.open ? index : []));
 
     clearTimeout(pendingSave);
-    history.replaceState({ top: scrollY, opened }, '', `#${current}`);
+    if (location.hash === knownHash) {
+        history.replaceState({ top: scrollY, opened }, '', `#${current}`);
+        knownHash = location.hash;
+    }
 }
 
 /** To where this step of the history was left. A new one starts at the top. */
