@@ -171,10 +171,10 @@ test('every example runs, and gives a table', () => withPage(head.link('view=con
     }
 }));
 
-test('a query in the link waits for the user, and so does one in the history', () => withPage(head.link('view=servers'), async (page) => {
+test('a query in the link waits for the user, and so does one in the history', () => withPage(head.link('view=console&jx=6*7'), async (page) => {
     const queries = listQueries(page);
 
-    await page.goto(`${head.url}/#view=console&jx=6*7`);
+    await page.getByLabel('Query').waitFor();
     await page.reload();
     assert.equal(await page.getByLabel('Query').inputValue(), '6*7');
 
