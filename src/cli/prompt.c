@@ -151,6 +151,7 @@ void run_prompt(struct querying *querying)
 
     completed = querying;
     querying->jx.host.is_cancelled = &is_cancelled;
+    querying->session->settings.reading.client->is_cancelled = &is_cancelled;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = cancel}, NULL);
     rl_readline_name = "lagstitch";
     rl_attempted_completion_function = complete;

@@ -51,6 +51,7 @@ static void share_out(struct search *search)
 {
     LAG_AUTO_MAP struct lag_map latest = {0}; /* by peer */
 
+    lag_reserve(&search->shares, 1);
     lag_for_each (log, &search->job->listing.logs) {
         uint32_t *index = lag_map_at(&latest, (uintptr_t)log->peer, LAG_NONE);
 

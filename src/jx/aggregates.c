@@ -55,9 +55,14 @@ struct folding {
     lag_buffer text; /* of a result that is a string */
 };
 
-static struct lag_jx_value term_of(const struct lag_jx_call *call, struct lag_jx_value item)
+/* With a second argument, the terms are its projection. */
+static void go_through_terms(const struct lag_jx_call *call, lag_jx_take *take,
+                             struct folding *folding)
 {
-    return call->node->child_count > 1 ? lag_jx_within(call, 1, item) : item;
+    if (call->node->child_count > 1)
+        lag_jx_project_in_order(call, (struct lag_jx_sink){take, folding});
+    else
+        go_through(call, take, folding);
 }
 
 static bool refuse_item(const struct lag_jx_call *call, struct lag_jx_value item)
@@ -71,7 +76,6 @@ static bool add_item(struct lag_jx *jx, void *context, struct lag_jx_value item)
 {
     struct folding *folding = context;
 
-    item = term_of(folding->call, item);
     if (lag_jx_is_number(item))
         folding->result = lag_jx_calculate(jx, LAG_JX_NODE_ADD, folding->result, item);
     return lag_jx_is_number(item) || item.type == LAG_JX_NULL || refuse_item(folding->call, item);
@@ -81,7 +85,7 @@ struct lag_jx_value lag_jx_sum(const struct lag_jx_call *call)
 {
     struct folding folding = {call, lag_jx_integer(0)};
 
-    go_through(call, add_item, &folding);
+    go_through_terms(call, add_item, &folding);
     return folding.result;
 }
 
@@ -91,7 +95,6 @@ static bool keep_extreme(struct lag_jx *jx, void *context, struct lag_jx_value i
     struct folding *folding = context;
     bool is_first = folding->result.type == LAG_JX_NULL;
 
-    item = term_of(folding->call, item);
     if (item.type == LAG_JX_NULL)
         return true;
     if ((!lag_jx_is_number(item) && item.type != LAG_JX_STRING) ||
@@ -113,7 +116,7 @@ static struct lag_jx_value find_extreme(const struct lag_jx_call *call, int sign
 {
     struct folding folding = {call, .sign = sign};
 
-    go_through(call, keep_extreme, &folding);
+    go_through_terms(call, keep_extreme, &folding);
     if (folding.result.type == LAG_JX_STRING)
         folding.result = lag_jx_string(call->jx, lag_jx_text(folding.result));
     free(folding.text.items);

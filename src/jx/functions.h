@@ -5,6 +5,10 @@
 
 void lag_jx_select(const struct lag_jx_call *call, struct lag_jx_sink sink);
 void lag_jx_project(const struct lag_jx_call *call, struct lag_jx_sink sink);
+
+/* Likewise, but the list can only be the first argument. */
+void lag_jx_project_in_order(const struct lag_jx_call *call, struct lag_jx_sink sink);
+
 void lag_jx_range(const struct lag_jx_call *call, struct lag_jx_sink sink);
 void lag_jx_distinct(const struct lag_jx_call *call, struct lag_jx_sink sink);
 void lag_jx_walk(const struct lag_jx_call *call, struct lag_jx_sink sink);

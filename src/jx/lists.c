@@ -122,6 +122,14 @@ void lag_jx_project(const struct lag_jx_call *call, struct lag_jx_sink sink)
     map(call, take_projected, sink);
 }
 
+void lag_jx_project_in_order(const struct lag_jx_call *call, struct lag_jx_sink sink)
+{
+    struct mapping mapping = {call, 1, sink};
+
+    lag_jx_iterate(call->jx, call->node->children[0], call->scope,
+                   sink_for(&mapping, take_projected));
+}
+
 void lag_jx_range(const struct lag_jx_call *call, struct lag_jx_sink sink)
 {
     size_t count = call->node->child_count;

@@ -33,7 +33,8 @@ static bool spell_value(lag_buffer *into, struct lag_jx_value value, unsigned de
 {
     bool is_object = value.type == LAG_JX_OBJECT;
 
-    if (value.type == LAG_JX_STREAM || depth > LAG_JX_DEEPEST / 4 || into->count + value.count > LONGEST_BINDINGS)
+    if (value.type == LAG_JX_STREAM || depth > LAG_JX_DEEPEST / 4 ||
+        into->count + value.count > LONGEST_BINDINGS)
         return false;
     if (value.type == LAG_JX_STRING)
         lag_jx_spell_string(into, lag_jx_text(value));
@@ -88,7 +89,8 @@ static void spell_form(struct speller *speller, const char *form, const struct l
     }
 }
 
-static void spell_children(struct speller *speller, const char *brackets, const struct lag_jx_node *node)
+static void spell_children(struct speller *speller, const char *brackets,
+                           const struct lag_jx_node *node)
 {
     lag_append_char(&speller->text, brackets[0]);
     for (size_t i = 0; i < node->child_count; i++) {
@@ -99,7 +101,8 @@ static void spell_children(struct speller *speller, const char *brackets, const 
 }
 
 /* The outermost `for` goes through `list` in place of its own, if that is given. */
-static void spell_comprehension(struct speller *speller, const struct lag_jx_node *node, const lag_buffer *list)
+static void spell_comprehension(struct speller *speller, const struct lag_jx_node *node,
+                                const lag_buffer *list)
 {
     const struct lag_jx_node *made = node;
 
@@ -170,7 +173,8 @@ static bool makes_pairs(const struct lag_jx_node *node)
     return node->kind == LAG_JX_NODE_PAIR;
 }
 
-static void spell_stage(struct speller *speller, const struct lag_jx_stage *stage, const lag_buffer *list)
+static void spell_stage(struct speller *speller, const struct lag_jx_stage *stage,
+                        const lag_buffer *list)
 {
     lag_buffer *text = &speller->text;
     struct lag_text inner = lag_buffer_text(list);
@@ -185,7 +189,9 @@ static void spell_stage(struct speller *speller, const struct lag_jx_stage *stag
         spell_comprehension(speller, stage->node, list);
         lag_append_char(text, ']');
     } else {
-        lag_append_format(text, "%s(%.*s,", stage->kind == LAG_JX_STAGE_SELECT ? "select" : "project", LAG_TEXT_ARGS(inner));
+        lag_append_format(text, "%s(%.*s,",
+                          stage->kind == LAG_JX_STAGE_SELECT ? "select" : "project",
+                          LAG_TEXT_ARGS(inner));
         spell(speller, stage->node);
         lag_append_char(text, ')');
     }
@@ -196,12 +202,13 @@ bool lag_jx_spell_stage(const struct lag_jx_stage *stage, lag_buffer *list)
     struct speller speller = {stage->scope};
 
     /* Its brackets could take a deep expression past the limit on nesting. */
-    speller.is_unfit = stage->node && stage->node->height > LAG_JX_DEEPEST / 4;
+    speller.is_unfit = stage->kind < LAG_JX_STAGE_COUNT && stage->node->height > LAG_JX_DEEPEST / 4;
     spell_stage(&speller, stage, list);
     if (!speller.is_unfit) {
         list->count = 0;
         if (speller.bindings.count)
-            lag_append_format(list, "[" ITEM "%s for " ITEM " in ", lag_buffer_string(&speller.bindings));
+            lag_append_format(list, "[" ITEM "%s for " ITEM " in ",
+                              lag_buffer_string(&speller.bindings));
         lag_append(list, lag_buffer_text(&speller.text));
         lag_append_string(list, speller.bindings.count ? "]" : "");
     }

@@ -165,6 +165,14 @@ static size_t take_bytes(char *bytes, size_t size, size_t count, void *context)
     return count;
 }
 
+static int stop_if_cancelled(void *client, curl_off_t to_receive, curl_off_t received,
+                             curl_off_t to_send, curl_off_t sent)
+{
+    const volatile sig_atomic_t *is_cancelled = ((const struct lag_client *)client)->is_cancelled;
+
+    return is_cancelled && *is_cancelled;
+}
+
 static void add_header(struct transfer *transfer, const char *header)
 {
     transfer->headers = curl_slist_append(transfer->headers, header);
@@ -210,6 +218,9 @@ static void configure(struct transfer *transfer)
                      (long)LAG_MAX(options->timeout / LAG_MILLISECOND, 1));
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, take_bytes);
     curl_easy_setopt(handle, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, stop_if_cancelled);
+    curl_easy_setopt(handle, CURLOPT_XFERINFODATA, transfer->client);
+    curl_easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(handle, CURLOPT_ERRORBUFFER, transfer->reason);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, transfer);
     if (options->trust_path)
@@ -270,6 +281,8 @@ static char *explain_silence(const struct transfer *transfer, CURLcode code)
     LAG_AUTO_FREE char *who =
         peer->name ? lag_format("%s at %s", peer->name, peer->url) : lag_duplicate(peer->url);
 
+    if (code == CURLE_ABORTED_BY_CALLBACK)
+        return lag_format("stopped waiting for %s", who);
     if (code == CURLE_OPERATION_TIMEDOUT)
         return lag_format("%s did not answer within %s, " PARTIAL
                           "; check it, or raise --remote-timeout",
@@ -309,14 +322,13 @@ static void count_traffic(const struct transfer *transfer)
     long headers = 0;
     curl_off_t body = 0;
 
-    /* A short body is counted with the request, so this errs on the high side. */
+    /* A short body is counted with the request too, so this errs on the high side. */
     curl_easy_getinfo(transfer->handle, CURLINFO_REQUEST_SIZE, &sent);
     curl_easy_getinfo(transfer->handle, CURLINFO_HEADER_SIZE, &headers);
     curl_easy_getinfo(transfer->handle, CURLINFO_SIZE_DOWNLOAD_T, &body);
     __atomic_add_fetch(&transfer->client->bytes_moved,
                        (uint64_t)(sent + headers + body) + transfer->exchange->body.count,
                        __ATOMIC_RELAXED);
-    __atomic_add_fetch(&transfer->client->request_count, 1, __ATOMIC_RELAXED);
 }
 
 /* Returns whether any had ended. */

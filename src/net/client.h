@@ -7,6 +7,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <signal.h>
 
 #include "base/uuid.h"
 #include "input/files.h"
@@ -47,11 +48,11 @@ struct lag_client {
     struct lag_client_options options;
     lag_peers peers;
     bool is_configured;
+    const volatile sig_atomic_t *is_cancelled; /* or NULL */
     pthread_mutex_t lock;
     LAG_VECTOR(void *) idle_pools; /* of connections */
     bool has_begun;
     uint64_t bytes_moved; /* both ways, with headers */
-    uint64_t request_count;
 };
 
 /* It does nothing until it is used. What the options point to must outlive it. */

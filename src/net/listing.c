@@ -6,6 +6,7 @@
 #include "input/json_tree.h"
 #include "input/names.h"
 
+#define LARGEST_LOG ((uint64_t)1 << 46)
 #define RUNS "/runs/"
 #define TRACE_TYPES "strace,ltrace,traces,otlp-protobuf,chrome,activities,snailtrail,spark,binary"
 
@@ -47,7 +48,7 @@ static bool take_entry(struct lag_listing *listing, struct lag_listed_log log,
     log.path = keep(listing, lag_text_of(path));
     log.type = keep(listing, lag_json_get_text(entry, "type"));
     log.state = keep(listing, lag_json_get_text(entry, "state"));
-    log.size = lag_json_get_count(entry, "size");
+    log.size = LAG_MIN(lag_json_get_count(entry, "size"), LARGEST_LOG);
     log.records = lag_json_get_count(entry, "records");
     log.errors = lag_json_get_count(entry, "errors");
     log.modified =

@@ -14,6 +14,11 @@ struct lag_sent_checkpoint {
     lag_buffer bytes;
 };
 
+struct lag_byte_range {
+    uint64_t begin;
+    uint64_t end;
+};
+
 struct lag_intake {
     const struct lag_reading_options *options;
     lag_patterns paths;
@@ -23,8 +28,9 @@ struct lag_intake {
     struct lag_account account;
     bool *clock_rule_matched; /* by rule; set by all threads */
     bool has_activities;
-    bool skips_records;        /* the scan only finds out what each text is */
-    lag_indexes manager_files; /* in which the scan saw what a manager says of its load */
+    bool skips_records;          /* the scan only finds out what each text is */
+    struct lag_byte_range share; /* of each file, for a server's scan; all unless it has an end */
+    lag_indexes manager_files;   /* in which the scan saw what a manager says of its load */
     uint64_t total_bytes;
     uint64_t bytes_read; /* added to by all threads */
 };

@@ -39,7 +39,8 @@ static void summarize_text(struct job *job, const struct lag_content *content)
     struct lag_record record;
 
     job->findings.has_manager_logs |= is_manager_log;
-    job->findings.has_workflow_logs |= !job->begin && !options->format && lag_workflow_type_of(content);
+    job->findings.has_workflow_logs |=
+        !job->begin && !options->format && lag_workflow_type_of(content);
     lag_push(&job->parts, (struct lag_part){0});
 
     struct lag_part *part = &lag_last(&job->parts);
@@ -166,16 +167,21 @@ static void run_job(void *context, size_t index)
     lag_intake_open(job->intake, job->file, &job->account, scan_content, job);
 }
 
+/* A file that cannot be read in ranges belongs whole to the share with its first byte. */
 static void plan_file(struct plan *plan, struct lag_intake *intake, const struct lag_file *file)
 {
     uint64_t part_size = intake->options->part_size;
-    uint64_t begin = 0;
+    uint64_t begin = intake->share.begin;
+    uint64_t end =
+        intake->share.end && intake->share.end < file->size ? intake->share.end : UINT64_MAX;
+    bool is_parted = (file->size > part_size || intake->share.end) && !intake->skips_records &&
+                     lag_can_read_in_ranges(file);
 
-    if (file->size > part_size && !intake->skips_records && lag_can_read_in_ranges(file)) {
-        for (; file->size - begin > part_size; begin += part_size)
-            lag_push(&plan->jobs, (struct job){intake, file, begin, begin + part_size});
-    }
-    lag_push(&plan->jobs, (struct job){intake, file, begin, UINT64_MAX});
+    if (begin && (!is_parted || begin >= file->size))
+        return;
+    for (; is_parted && LAG_MIN(end, file->size) - begin > part_size; begin += part_size)
+        lag_push(&plan->jobs, (struct job){intake, file, begin, begin + part_size});
+    lag_push(&plan->jobs, (struct job){intake, file, begin, is_parted ? end : UINT64_MAX});
 }
 
 static uint64_t size_of(const struct job *job)
@@ -236,7 +242,8 @@ static void gather_workflows(struct lag_intake *intake, const struct lag_file_fi
 }
 
 /* Servers have scanned their own files, but for those with recordings. */
-static void run_plan(struct plan *plan, struct lag_intake *intake, bool takes_traces, struct lag_file_findings *findings)
+static void run_plan(struct plan *plan, struct lag_intake *intake, bool takes_traces,
+                     struct lag_file_findings *findings)
 {
     lag_for_each (file, &intake->files.list) {
         if (!lag_held_log(intake, file) || findings[file - intake->files.list.items].has_recordings)
@@ -264,7 +271,8 @@ static void plan_deinit(struct plan *plan)
 static void note_urls(const struct lag_intake *intake, lag_sources *sources)
 {
     lag_for_each (source, sources) {
-        const struct lag_listed_log *log = lag_held_log(intake, lag_file_with_path(&intake->files, source->file));
+        const struct lag_listed_log *log =
+            lag_held_log(intake, lag_file_with_path(&intake->files, source->file));
 
         source->url = log ? lag_duplicate(log->url) : NULL;
     }
@@ -274,7 +282,8 @@ void lag_scan(struct lag_intake *intake, struct lag_summary *ret,
               const struct lag_recordings *recordings)
 {
     LAG_CLEANUP(plan_deinit) struct plan plan = {0};
-    LAG_AUTO_FREE struct lag_file_findings *findings = lag_new_array(struct lag_file_findings, intake->files.list.count);
+    LAG_AUTO_FREE struct lag_file_findings *findings =
+        lag_new_array(struct lag_file_findings, intake->files.list.count);
     lag_parts parts = {0};
 
     lag_fetch_digests(intake, findings, &parts);
@@ -294,7 +303,8 @@ void lag_scan(struct lag_intake *intake, struct lag_summary *ret,
     note_urls(intake, &ret->sources);
 }
 
-void lag_scan_logs(struct lag_intake *intake, struct lag_file_findings *findings, struct lag_summary *ret)
+void lag_scan_logs(struct lag_intake *intake, struct lag_file_findings *findings,
+                   struct lag_summary *ret)
 {
     LAG_CLEANUP(plan_deinit) struct plan plan = {0};
     lag_parts parts = {0};

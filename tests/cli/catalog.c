@@ -4,12 +4,15 @@
 #include "support/queries.h"
 #include "support/servers.h"
 
-static void start_cluster(void)
+/* Returns the catalog's URL. */
+static const char *start_cluster(void)
 {
-    start_server("hub", "--catalog");
+    const char *hub = start_server("hub", "--catalog");
+
     start_server("n1", "--join $hub");
     start_server("n2", "--join $hub");
     start_server("n3", "--join $hub");
+    return hub;
 }
 
 /* A submitter at the catalog starts a worker on each server, and each worker runs three tasks on
@@ -48,13 +51,14 @@ static void await_walk(int count)
 
 static void links_are_walked_across_servers(void **state)
 {
-    start_cluster();
+    const char *hub = start_cluster();
+
     run_batch();
     assert_string_equal(shell_ok("find . -name '*.log'"), "");
 
     /* The client is told of the catalog alone. */
     shell_ok("rm -r $XDG_STATE_HOME/lagstitch/running");
-    setenv("LAGSTITCH_SERVERS", getenv("hub"), true);
+    setenv("LAGSTITCH_SERVERS", hub, true);
     await_walk(13);
 
     assert_string_equal(

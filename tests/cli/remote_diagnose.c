@@ -1,4 +1,5 @@
 /* Analysis of logs that servers hold gives what it gives on a copy of them. */
+#include "pipeline/scan.h"
 #include "support/servers.h"
 
 #define FINDINGS "jq -c 'walk(if type == \"object\" then del(.url, .see) else . end)'"
@@ -119,6 +120,32 @@ static void the_report_quotes_from_afar(void **state)
         shell_ok("lagstitch copy/run --html - | grep -o 'Finished task [0-9]' | wc -l"));
 }
 
+/* With parts this small, a log of 100 KB is asked for in shares as one of gigabytes would be. */
+static void a_large_log_is_summarised_in_shares(void **state)
+{
+    LAG_CLEANUP(lag_reading_options_deinit) struct lag_reading_options options;
+    struct lag_intake intake;
+    struct lag_summary summary;
+
+    spread("cp -a $ROOT/examples/spark-skew/* .; gzip -k driver/driver.log; mv "
+           "driver/driver.log.gz packed.gz");
+    lag_reading_options_init(&options);
+    options.client = lag_client_create(&(struct lag_client_options){0});
+    options.part_size = 512;
+    lag_intake_init(&intake, &options, (const char *[]){getenv("hub")}, 1);
+    lag_scan(&intake, &summary, NULL);
+
+    assert_int_equal(intake.account.errors.count, 0);
+    assert_true(summary.parts.count > summary.sources.count * 3);
+    assert_null(lag_save_summary(&summary, "shares.summary"));
+    assert_string_equal(shell_ok("cd copy; lagstitch --json ../shares.summary | " FINDINGS),
+                        shell_ok("cd copy; lagstitch --json run | " FINDINGS));
+
+    lag_summary_deinit(&summary);
+    lag_intake_deinit(&intake);
+    lag_client_destroy(options.client);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -129,6 +156,7 @@ int main(void)
         WITH_SERVERS(archives_traces_and_event_logs_are_read_too),
         WITH_SERVERS(a_run_or_one_log_can_be_named_beside_files),
         WITH_SERVERS(the_report_quotes_from_afar),
+        WITH_SERVERS(a_large_log_is_summarised_in_shares),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

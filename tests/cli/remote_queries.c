@@ -123,6 +123,8 @@ static void the_filter_goes_to_the_data(void **state)
         cost_of("[m[`linenum`] for m in fetch(manager)[`messages`] if m[`linenum`] < 4]",
                 "sent_bytes_total"),
         1, little);
+    assert_in_range(cost_of("max(fetch(manager)[`messages`], linenum / 5000)", "sent_bytes_total"),
+                    1, little);
     assert_true(cost_of("len(reverse(fetch(manager)[`messages`]))", "sent_bytes_total") >
                 little * 10);
 }

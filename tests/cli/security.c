@@ -164,7 +164,7 @@ static void no_caller_can_name_a_file(void **state)
                                  "/logs/..%2F..%2Fprivate/raw",
                                  "/logs/manifest.sqlite/raw",
                                  "/x/logs",
-                                 "/logs/" SOME_ID "/raw"};
+                                 ("/logs/" SOME_ID "/raw")};
 
     start_with_log("");
     for (size_t i = 0; i < LAG_COUNT_OF(paths); i++)

@@ -166,6 +166,7 @@ void lag_library_answer(struct lag_jx *jx, struct lag_jx_question **questions, s
     LAG_AUTO_EXCHANGES lag_exchanges exchanges = {0};
     size_t done = 0;
 
+    lag_reserve(&list, count);
     for (size_t i = 0; i < count; i++)
         address(library, questions[i], &all, &list);
     lag_sort(&list, compare_addressed, NULL);

@@ -4,8 +4,11 @@
 #include "formats/workflow/checkpoint.h"
 #include "summary/store.h"
 
-/* Its summary stays well within the limits on the time and size of one answer. */
-#define BYTES_OF_A_BATCH ((uint64_t)256 << 20)
+enum {
+    /* The summary of so many parts stays well within the limits on the time and size of one answer.
+     */
+    PARTS_OF_A_BATCH = 16,
+};
 
 /* One file on the server. */
 struct job {
@@ -104,6 +107,10 @@ struct lag_error *lag_answer_digest(struct lag_text request, const struct lag_ho
     lag_scan_logs(&intake, findings, &summary);
     write_files(&codec, &intake, &order, holder, findings);
     code_matches(&codec, &intake);
+
+    /* A share does not know how many lines came before it. */
+    for (size_t i = 0; order.share.begin && i < LAG_REMARK_KIND_COUNT; i++)
+        intake.account.remarks[i].line = 0;
     lag_code_account(&codec, &intake.account);
     lag_summary_encode(&summary, into);
     return NULL;
@@ -129,7 +136,8 @@ static struct lag_error *read_digest(struct lag_intake *intake, const struct lag
     struct lag_codec codec = lag_decoder_of(answer);
 
     lag_for_each (file, &batch->files) {
-        code_findings(&codec, &findings[*file]);
+        code_findings(&codec,
+                      batch->share.begin ? &(struct lag_file_findings){0} : &findings[*file]);
         read_checkpoints(&codec, intake, *file);
     }
     code_matches(&codec, intake);
@@ -147,6 +155,21 @@ static int compare_checkpoints(const void *a, const void *b, void *context)
     return LAG_COMPARE(left->file, right->file) ?: strcmp(left->path, right->path);
 }
 
+static void plan_file(lag_file_batches *batches, const struct lag_intake *intake, uint32_t index)
+{
+    const struct lag_listed_log *log = lag_held_log(intake, &intake->files.list.items[index]);
+    uint64_t most = intake->options->part_size * PARTS_OF_A_BATCH;
+
+    if (log->size <= most || intake->skips_records) {
+        lag_add_to_batch(batches, intake, index, most);
+        return;
+    }
+    for (uint64_t begin = 0; begin < log->size; begin += most) {
+        lag_push(batches, (struct lag_file_batch){log->peer, .size = most, {begin, begin + most}});
+        lag_push(&lag_last(batches).files, index);
+    }
+}
+
 void lag_fetch_digests(struct lag_intake *intake, struct lag_file_findings *findings,
                        lag_parts *parts)
 {
@@ -155,23 +178,24 @@ void lag_fetch_digests(struct lag_intake *intake, struct lag_file_findings *find
 
     for (uint32_t i = 0; i < intake->files.list.count; i++) {
         if (lag_held_log(intake, &intake->files.list.items[i]))
-            lag_add_to_batch(&batches, intake, i, BYTES_OF_A_BATCH);
+            plan_file(&batches, intake, i);
     }
     lag_for_each (batch, &batches) {
         struct lag_codec codec =
             lag_encoder(&lag_add_exchange(&exchanges, batch->peer, "POST", "/digests")->body);
 
-        lag_write_order(intake, &batch->files, &codec);
+        lag_write_order(intake, batch, &codec);
     }
 
     lag_send(intake->options->client, &exchanges);
-    for (size_t i = 0; i < batches.count; i++) {
-        if (!lag_exchange_succeeded(&exchanges.items[i], &intake->account.errors))
+    lag_for_each (batch, &batches) {
+        struct lag_exchange *exchange = &exchanges.items[batch - batches.items];
+
+        if (!lag_exchange_succeeded(exchange, &intake->account.errors))
             continue;
 
         struct lag_error *error =
-            read_digest(intake, &batches.items[i], lag_buffer_text(&exchanges.items[i].answer),
-                        findings, parts);
+            read_digest(intake, batch, lag_buffer_text(&exchange->answer), findings, parts);
         if (error)
             lag_push(&intake->account.errors, error);
     }

@@ -173,7 +173,7 @@ void lag_reread_held_places(struct lag_intake *intake, const lag_sources *source
         struct lag_codec codec = lag_encoder(
             &lag_add_exchange(&exchanges, batches.items[i].peer, "POST", "/quotes")->body);
 
-        lag_write_order(intake, &batches.items[i].files, &codec);
+        lag_write_order(intake, &batches.items[i], &codec);
         code_wanted(&codec, &askings[i].wanted);
     }
 

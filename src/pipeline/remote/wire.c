@@ -84,6 +84,8 @@ static void code_order(struct lag_codec *codec, struct lag_order *order)
 {
     code_options(codec, &order->texts, &order->options);
     lag_code_field(codec, order->skips_records, true);
+    lag_code_field(codec, order->share.end, INT64_MAX);
+    lag_code_field(codec, order->share.begin, order->share.end);
     lag_code_count(codec, &order->files);
     lag_for_each (file, &order->files) {
         struct lag_uuid id;
@@ -99,12 +101,12 @@ static void code_order(struct lag_codec *codec, struct lag_order *order)
     }
 }
 
-void lag_write_order(const struct lag_intake *intake, const lag_indexes *files,
+void lag_write_order(const struct lag_intake *intake, const struct lag_file_batch *batch,
                      struct lag_codec *codec)
 {
-    struct lag_order order = {*intake->options, intake->skips_records};
+    struct lag_order order = {*intake->options, intake->skips_records, batch->share};
 
-    lag_for_each (index, files) {
+    lag_for_each (index, &batch->files) {
         const struct lag_file *file = &intake->files.list.items[*index];
 
         lag_push(&order.files, (struct lag_wanted_file){lag_held_log(intake, file)->id, file->path,
@@ -145,6 +147,7 @@ void lag_intake_for_order(struct lag_intake *intake, struct lag_order *order,
     order->options.threads = holder->threads;
     lag_intake_init(intake, &order->options, NULL, 0);
     intake->skips_records = order->skips_records;
+    intake->share = order->share;
     lag_for_each (wanted, &order->files) {
         LAG_AUTO_FREE char *location = holder->locate(holder->context, &wanted->id);
         struct lag_file file = lag_file_at(

@@ -23,12 +23,22 @@ struct lag_wanted_file {
 struct lag_order {
     struct lag_reading_options options;
     bool skips_records;
+    struct lag_byte_range share;
     LAG_VECTOR(struct lag_wanted_file) files; /* in order of path */
     struct lag_arena texts;
 };
 
-/* The files are indexes into the intake's, of one server and in order. */
-void lag_write_order(const struct lag_intake *intake, const lag_indexes *files,
+/* The files of one server that go in one request, or a share of one large file. */
+struct lag_file_batch {
+    struct lag_peer *peer;
+    lag_indexes files; /* into the intake's, in order */
+    uint64_t size;
+    struct lag_byte_range share;
+};
+
+typedef LAG_VECTOR(struct lag_file_batch) lag_file_batches;
+
+void lag_write_order(const struct lag_intake *intake, const struct lag_file_batch *batch,
                      struct lag_codec *codec);
 
 /* The result is to be deinitialised in any case. */
@@ -53,15 +63,6 @@ void lag_intake_for_order(struct lag_intake *intake, struct lag_order *order,
 
 /* Its errors and remarks. Reading adds to what is there. */
 void lag_code_account(struct lag_codec *codec, struct lag_account *account);
-
-/* The files of one server that go in one request. */
-struct lag_file_batch {
-    struct lag_peer *peer;
-    lag_indexes files;
-    uint64_t size;
-};
-
-typedef LAG_VECTOR(struct lag_file_batch) lag_file_batches;
 
 /* Files must come in order. A batch that has `most` bytes takes no more. Returns the file's. */
 struct lag_file_batch *lag_add_to_batch(lag_file_batches *batches, const struct lag_intake *intake,
