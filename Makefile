@@ -46,6 +46,8 @@ bench: all node_modules
 	bench/capacity.py build/lagstitch
 	bench/bytecode.py build/lagstitch
 	bench/capture.py build/lagstitch-capture
+	bench/makeflow_custody.py build/lagstitch
+	bench/custody.py build/lagstitch
 
 clean:
 	rm -rf build build-sanitize node_modules
