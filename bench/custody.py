@@ -181,7 +181,8 @@ def run(command: list[str]) -> tuple[str, Cost]:
 
 
 def median(costs: list[Cost]) -> Cost:
-    return Cost(*map(statistics.median, zip(*costs)))
+    return Cost(statistics.median(cost.seconds for cost in costs),
+                statistics.median(cost.moved for cost in costs))
 
 
 def race(label: str, pair: list[Question], rounds: int) -> list[Cost]:
@@ -265,8 +266,8 @@ def benchmark(program: Path, rounds: int, is_live: bool) -> None:
         started = time.perf_counter()
         servers = servers or stack.enter_context(fleet)
         ready = time.perf_counter() - started
-        work = sum(cpu_seconds(server.pid) for server in servers)
         wait_for("the links", lambda: is_linked(program, tasks))
+        work = sum(cpu_seconds(server.pid) for server in servers)
         print(f"Adopting and parsing take {work:.1f} CPU s. The servers answer after {ready:.1f} s,"
               f" and all links are known after {time.perf_counter() - started:.1f} s.")
 

@@ -37,7 +37,7 @@ MAKEFLOW = f"""lagstitch capture --dir custody/head --run film --quiet \\
     --retry-count 0 --wrapper-input lagstitch-capture \\
     --wrapper './lagstitch-capture --quiet --trace --stderr --' flow.mf"""
 
-WORKER = f"""lagstitch capture --dir "$PWD/custody/$NODE" --run film --quiet \\
+WORKER = f"""lagstitch capture --dir custody/$NODE --run film --quiet \\
     --log $NODE.debug -- work_queue_worker -d all -o $NODE.debug --single-shot \\
     --cores 2 --memory 1000 --disk 1000 -s "$PWD/scratch/$NODE" 127.0.0.1 {PORT}"""
 
