@@ -25,6 +25,9 @@ enum {
 #define LAG_ADDRESS_FILE "address"
 #define LAG_FULL_FILE "full"
 
+/* An extended attribute, which tells a hard link into any custody folder from the user's own. */
+#define LAG_LINK_MARK "user.lagstitch"
+
 /* $LAGSTITCH_DIR, or else the user's own. To be freed; NULL without a home. */
 char *lag_default_custody_folder(void);
 

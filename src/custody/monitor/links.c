@@ -13,9 +13,6 @@
 #include "custody/copying.h"
 #include "input/scratch.h"
 
-/* Tells a hard link into any custody folder from one that the user made. */
-#define LINK_MARK "user.lagstitch"
-
 /* Through a detour, a full custody disk would fail the command's own writes. */
 #define ROOM_FOR_DETOUR (UINT64_C(1) << 30)
 
@@ -149,7 +146,7 @@ struct lag_error *lag_protect_earlier_log(const char *folder, const char *origin
         return replace_with_copy(origin, origin);
     if (!is_shared || (is_here && part_in_custody(folder, &id)) || is_own_output(&file))
         return NULL;
-    if (!is_here && getxattr(origin, LINK_MARK, NULL, 0) < 0 && errno == ENODATA)
+    if (!is_here && getxattr(origin, LAG_LINK_MARK, NULL, 0) < 0 && errno == ENODATA)
         return NULL;
 
     LAG_AUTO_FREE char *real = realpath(origin, NULL);
@@ -158,7 +155,7 @@ struct lag_error *lag_protect_earlier_log(const char *folder, const char *origin
 
 static void mark_as_linked(int descriptor)
 {
-    (void)fsetxattr(descriptor, LINK_MARK, "", 0, 0);
+    (void)fsetxattr(descriptor, LAG_LINK_MARK, "", 0, 0);
 }
 
 static bool has_room_for_detour(int descriptor)

@@ -101,6 +101,9 @@ void lag_serve_listing(struct lag_http_call *call)
     while (lag_next_row(&rows)) {
         struct lag_stored_log entry = lag_stored_log_of(&rows);
 
+        if (lag_has_stale_rows(store) && !lag_stat_stored_log(store, &entry.id, &(struct stat){0}))
+            continue;
+
         lag_json_open(&call->answer, NULL, '{');
         put_entry(call, &entry, &masker);
         if (lag_parameter(call, "links")) {
@@ -169,8 +172,16 @@ void lag_serve_bytes(struct lag_http_call *call)
 
 void lag_serve_deletion(struct lag_http_call *call)
 {
-    if (!is_held(call) || !lag_refuse_if(call, MHD_HTTP_INTERNAL_SERVER_ERROR,
-                                         lag_delete_log(&call->server->store, &call->id)))
+    struct lag_store *store = &call->server->store;
+
+    if (!is_held(call))
+        return;
+
+    pthread_mutex_lock(&store->writing);
+    struct lag_error *error = lag_delete_log(store, &call->id);
+    pthread_mutex_unlock(&store->writing);
+
+    if (!lag_refuse_if(call, MHD_HTTP_INTERNAL_SERVER_ERROR, error))
         return;
     lag_json_open(&call->answer, NULL, '{');
     lag_json_string(&call->answer, "uuid", call->id.text);

@@ -57,15 +57,6 @@ static bool has_room(struct lag_http_call *call, uint64_t size)
            lag_refuse_if(call, MHD_HTTP_INSUFFICIENT_STORAGE, lag_no_room(store));
 }
 
-/* The new name must survive a loss of power too. */
-static void sync_names(const struct lag_store *store)
-{
-    LAG_AUTO_FREE char *path = lag_format("%s/" LAG_LOGS_FOLDER, store->folder);
-    LAG_AUTO_CLOSE int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-
-    (void)fsync(folder);
-}
-
 static void create(struct lag_http_call *call)
 {
     struct lag_store *store = &call->server->store;
@@ -81,7 +72,7 @@ static void create(struct lag_http_call *call)
         !lag_refuse_if(call, MHD_HTTP_INSUFFICIENT_STORAGE,
                        lag_create_log(store, &deposit, LAG_STATE_UPLOADING)))
         return;
-    sync_names(store);
+    lag_sync_log_names(store);
 
     LAG_AUTO_CLOSE int file = lag_open_called_log(call, O_WRONLY | O_APPEND);
     if (file >= 0 && append(call, file, 0))

@@ -23,15 +23,6 @@ static void list_ids(const struct lag_store *store, const char *name, id_list *r
         closedir(folder);
 }
 
-/* A link could lead to any file of the server's user. */
-static bool has_plain_file(const struct lag_store *store, const struct lag_uuid *id)
-{
-    LAG_AUTO_FREE char *path = lag_custody_log_path(store->folder, id);
-    struct stat status;
-
-    return lstat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
-
 static const char *state_of(const struct lag_store *store, const struct lag_deposit *deposit)
 {
     if (deposit->end != LAG_NO_TIME)
@@ -39,23 +30,44 @@ static const char *state_of(const struct lag_store *store, const struct lag_depo
     return lag_is_abandoned(store->folder, deposit) ? LAG_STATE_ABANDONED : LAG_STATE_OPEN;
 }
 
-/* Returns whether the deposit has no more to say. One without a file is yet to get it, or was deleted. */
+/* Returns whether the deposit has no more to say. One without a file is yet to get it, or was
+ * deleted. */
 static bool adopt(struct lag_store *store, const struct lag_uuid *id)
 {
     LAG_CLEANUP(lag_deposit_deinit) struct lag_deposit deposit;
+    struct stat status;
+    LAG_AUTO_FREE char *path = lag_deposit_path(store->folder, id);
+    struct lag_error *error = lag_read_deposit(store->folder, id, &deposit);
 
-    if (!lag_store_notice(store, lag_read_deposit(store->folder, id, &deposit)))
+    /* Its log may just have been deleted. */
+    if (error && lstat(path, &status) != 0) {
+        lag_error_destroy(error);
+        return false;
+    }
+    if (!lag_store_notice(store, error))
         return false;
 
     const char *state = state_of(store, &deposit);
     bool is_over = strcmp(state, LAG_STATE_OPEN) != 0;
     int64_t number = lag_find_log(store, id);
 
-    if (!number && has_plain_file(store, id))
-        number = lag_add_log(store, &deposit, state);
-    if (number && is_over)
+    /* A link in the file's place could lead to any file of the server's user. */
+    if (!lag_stat_stored_log(store, id, &status))
+        return is_over;
+
+    /* The watcher's own deposit has served its turn. */
+    if (number && !deposit.command && deposit.start == LAG_NO_TIME && is_over)
+        return true;
+
+    number = number ?: lag_add_log(store, &deposit, state);
+    if (status.st_nlink > 1)
         lag_execute(&store->manifest,
-                    "UPDATE logs SET state = ?, ended = ?, exit = nullif(?, -1), signal = ?, is_settled = 0 WHERE number = ?",
+                    "UPDATE logs SET is_shared = 1 WHERE number = ? AND NOT is_shared",
+                    lag_sql_integer(number));
+    if (is_over)
+        lag_execute(&store->manifest,
+                    "UPDATE logs SET state = ?, ended = ?, exit = nullif(?, -1), signal = ?, "
+                    "is_settled = 0 WHERE number = ?",
                     lag_sql_string(state), lag_sql_time(deposit.end), lag_sql_integer(deposit.exit),
                     lag_sql_integer(deposit.signal), lag_sql_integer(number));
     return is_over;
@@ -92,6 +104,20 @@ static bool awaits_adoption(const struct lag_store *store, const struct lag_uuid
     return has_deposit;
 }
 
+/* Without its deposit, nothing would ever tell of its end. */
+static void give_up_open_logs(struct lag_store *store, const id_list *ids)
+{
+    lag_for_each (id, ids) {
+        if (lag_execute(&store->manifest,
+                        "SELECT 1 FROM logs WHERE id = ? AND state = '" LAG_STATE_OPEN "'",
+                        lag_sql_string(id->text)) &&
+            !awaits_adoption(store, id))
+            lag_execute(&store->manifest,
+                        "UPDATE logs SET state = '" LAG_STATE_ABANDONED "' WHERE id = ?",
+                        lag_sql_string(id->text));
+    }
+}
+
 /* Their deposits are damaged, or their manifest was lost. */
 void lag_adopt_strays(struct lag_store *store)
 {
@@ -100,8 +126,11 @@ void lag_adopt_strays(struct lag_store *store)
     list_ids(store, LAG_LOGS_FOLDER, &ids);
     lag_begin_change(&store->manifest);
     lag_for_each (id, &ids) {
-        if (!lag_find_log(store, id) && !awaits_adoption(store, id) && has_plain_file(store, id))
-            lag_add_log(store, &(struct lag_deposit){*id, RUN_OF_STRAYS, .start = LAG_NO_TIME}, LAG_STATE_CLOSED);
+        if (!lag_find_log(store, id) && !awaits_adoption(store, id) &&
+            lag_stat_stored_log(store, id, &(struct stat){0}))
+            lag_add_log(store, &(struct lag_deposit){*id, RUN_OF_STRAYS, .start = LAG_NO_TIME},
+                        LAG_STATE_CLOSED);
     }
+    give_up_open_logs(store, &ids);
     lag_store_notice(store, lag_end_change(&store->manifest));
 }

@@ -26,7 +26,8 @@ static const char *read_about(const char *process, const char *name, lag_buffer 
     return lag_buffer_string(into);
 }
 
-/* Of the files that are written to: standard output and error, those that are appended to, and those named as logs. */
+/* Of the files that are written to: standard output and error, those that are appended to, and
+ * those named as logs. */
 static bool is_written_as_log(const char *process, const char *descriptor, const char *path)
 {
     LAG_AUTO_FREE char *name = lag_format("fdinfo/%s", descriptor);
@@ -36,11 +37,13 @@ static bool is_written_as_log(const char *process, const char *descriptor, const
     const char *base = lag_text_after_last(lag_text_of(path), '/').data;
 
     return (flags & O_ACCMODE) != O_RDONLY && base[0] != '.' &&
-           (flags & O_APPEND || lag_text_listed(lag_text_of(descriptor), "1 2") || strcasestr(base, "log") ||
-            strstr(base, "debug") || strstr(path, "/log/") || strstr(path, "/logs/"));
+           (flags & O_APPEND || lag_text_listed(lag_text_of(descriptor), "1 2") ||
+            strcasestr(base, "log") || strstr(base, "debug") || strstr(path, "/log/") ||
+            strstr(path, "/logs/"));
 }
 
-static void look_at_descriptor(struct lag_watcher *watcher, const char *process, const char *descriptor)
+static void look_at_descriptor(struct lag_watcher *watcher, const char *process,
+                               const char *descriptor)
 {
     LAG_AUTO_FREE char *handle = lag_format("/proc/%s/fd/%s", process, descriptor);
     char path[PATH_MAX] = "";
@@ -49,13 +52,15 @@ static void look_at_descriptor(struct lag_watcher *watcher, const char *process,
 
     if (size > 0 && lag_text_ends_with(lag_text_of(path), DELETED))
         path[(size_t)size - strlen(DELETED)] = '\0';
-    if (path[0] != '/' || !lag_is_watched_path(watcher, path) || stat(handle, &sighting.status) != 0 ||
-        !S_ISREG(sighting.status.st_mode) || !is_written_as_log(process, descriptor, path))
+    if (path[0] != '/' || !lag_is_watched_path(watcher, path) ||
+        stat(handle, &sighting.status) != 0 || !S_ISREG(sighting.status.st_mode) ||
+        !is_written_as_log(process, descriptor, path))
         return;
 
     LAG_AUTO_VECTOR lag_buffer command = {0};
     struct lag_text program = lag_text_trim(lag_text_of(read_about(process, "comm", &command)));
-    LAG_AUTO_FREE char *name = lag_format("%.*s-%s/%s", LAG_TEXT_ARGS(program), process, lag_text_after_last(lag_text_of(path), '/').data);
+    LAG_AUTO_FREE char *name = lag_format("%.*s-%s/%s", LAG_TEXT_ARGS(program), process,
+                                          lag_text_after_last(lag_text_of(path), '/').data);
 
     sighting.name = name;
     lag_follow_file(watcher, &sighting);
@@ -72,7 +77,8 @@ static void look_at_process(struct lag_watcher *watcher, const char *process)
     LAG_AUTO_FREE char *path = lag_format("/proc/%s/fd", process);
     struct stat status;
 
-    if (stat(path, &status) != 0 || status.st_uid != geteuid() || strtol(process, NULL, 0) == getpid())
+    if (stat(path, &status) != 0 || status.st_uid != geteuid() ||
+        strtol(process, NULL, 0) == getpid())
         return;
 
     DIR *descriptors = opendir(path);

@@ -1,11 +1,9 @@
-/* Which log a file that others write belongs to, and copying what is new in it. */
+/* Copying what is new in the files that others write, many of them in one change. */
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "base/hash.h"
 #include "custody/copying.h"
-#include "pipeline/intake.h"
 #include "server/store/watching.h"
 
 #define TIME_HELD (10 * LAG_MINUTE)
@@ -13,313 +11,208 @@
 
 enum {
     MOST_HELD = 256,
-    HEAD_SIZE = 1024,
+    FILES_OF_A_CHANGE = 256,
+    /* Requests wait for a change to end. */
+    BYTES_OF_A_CHANGE = 32 << 20,
 };
 
-/* What the manifest knows of an inode. */
-struct original {
-    bool is_known;
-    int64_t log;        /* 0 if it was passed over */
-    struct lag_uuid id; /* none if that log was deleted */
-    bool is_moved;      /* it is not at the path where the log began */
-    int64_t size;
-    lag_time changed;
-    uint64_t head;
+struct turn {
+    uint64_t budget; /* of the change in hand */
+    bool has_more;   /* of the file in hand, for the next change */
 };
 
-static lag_time change_of(const struct stat *status)
+/* The copy takes the original's date, by which stamps without a year are read. */
+static struct lag_error *copy_growth(struct lag_store *store, const struct lag_held_original *held,
+                                     const struct lag_original *original, struct turn *turn)
 {
-    return status->st_ctim.tv_sec * LAG_SECOND + status->st_ctim.tv_nsec;
-}
+    const struct stat *theirs = &held->sighting.status;
+    struct stat ours;
 
-static struct original look_up(struct lag_store *store, const struct lag_sighting *sighting)
-{
-    struct original original = {0};
-    int column = 0;
-    LAG_AUTO_ROWS struct lag_rows rows = lag_select(
-        &store->manifest,
-        "SELECT log, id, origin != ?, originals.size, changed, head FROM originals LEFT JOIN logs "
-        "ON number = log "
-        "WHERE device = ? AND originals.inode = ?",
-        lag_sql_string(sighting->path), lag_sql_integer((int64_t)sighting->status.st_dev),
-        lag_sql_integer((int64_t)sighting->status.st_ino));
-
-    original.is_known = lag_next_row(&rows);
-    if (!original.is_known)
-        return original;
-    original.log = lag_column_integer(&rows, column++);
-    lag_parse_uuid(lag_column_bytes(&rows, column++), &original.id);
-    original.is_moved = lag_column_integer(&rows, column++);
-    original.size = lag_column_integer(&rows, column++);
-    original.changed = lag_column_integer(&rows, column++);
-    original.head = (uint64_t)lag_column_integer(&rows, column);
-    return original;
-}
-
-static uint64_t head_of(int file, int64_t size)
-{
-    char head[HEAD_SIZE];
-    ssize_t count = pread(file, head, (size_t)LAG_MIN(size, HEAD_SIZE), 0);
-
-    return lag_hash((struct lag_text){head, (size_t)LAG_MAX(count, 0)});
-}
-
-/* Rotation by copying makes a file that is the log so far, or less of it. */
-static bool is_same_log(const struct lag_store *store, const struct lag_uuid *id, int file,
-                        bool may_be_shorter)
-{
-    LAG_AUTO_CLOSE int copy = lag_open_stored_log(store, id, O_RDONLY);
-
-    return copy >= 0 &&
-           (lag_copy_continues(file, copy) || (may_be_shorter && lag_copy_continues(copy, file)));
-}
-
-/* What a file is, once it is unpacked. */
-struct nature {
-    bool is_log;
-    bool is_packed;
-    int copy; /* to compare a packed one with */
-    bool is_in_copy;
-};
-
-static bool judge_content(void *context, struct lag_content *content)
-{
-    struct nature *nature = context;
-    struct lag_window *window = content->window;
-    LAG_AUTO_VECTOR lag_buffer held = {0};
-
-    nature->is_log = lag_format_detect(content);
-    nature->is_packed = !window->stream->seek;
-    if (!nature->is_packed || nature->copy < 0)
-        return false;
-
-    do {
-        lag_reserve(&held, window->size);
-        nature->is_in_copy = pread(nature->copy, held.items, window->size, (off_t)window->offset) ==
-                                 (ssize_t)window->size &&
-                             memcmp(held.items, window->data, window->size) == 0;
-    } while (nature->is_in_copy && lag_window_advance(window, window->size));
-    return false;
-}
-
-static struct nature nature_of(const struct lag_sighting *sighting, int file, int copy)
-{
-    struct nature nature = {.copy = copy};
-
-    lag_glance_at(&(struct lag_file){(char *)sighting->path, (uint64_t)sighting->status.st_size,
-                                     .spool = file},
-                  judge_content, &nature);
-    return nature;
-}
-
-/* Looks among the logs from the same path, or from the one that it was rotated from. Returns
- * whether it is there. */
-static bool find_earlier_copy(struct lag_store *store, const struct lag_sighting *sighting,
-                              int file, bool is_packed, struct original *ret)
-{
-    LAG_AUTO_FREE char *stem =
-        lag_format("%.*s", LAG_TEXT_ARGS(lag_rotation_stem(lag_text_of(sighting->path))));
-    LAG_AUTO_ROWS struct lag_rows rows =
-        lag_select(&store->manifest,
-                   "SELECT number, id, origin != ?1 FROM logs WHERE command IS NULL AND origin IN "
-                   "(?1, ?2) AND size ORDER BY number DESC",
-                   lag_sql_string(sighting->path), lag_sql_string(stem));
-    struct lag_uuid id;
-
-    while (lag_next_row(&rows) && lag_parse_uuid(lag_column_bytes(&rows, 1), &id)) {
-        LAG_AUTO_CLOSE int copy = lag_open_stored_log(store, &id, O_RDONLY);
-
-        if (is_packed && nature_of(sighting, file, copy).is_in_copy)
-            return true;
-        if (is_same_log(store, &id, file, lag_column_integer(&rows, 2))) {
-            ret->log = lag_column_integer(&rows, 0);
-            ret->id = id;
-            return true;
-        }
-    }
-    return false;
-}
-
-/* A monitor has linked it into custody. */
-static bool is_in_custody(struct lag_store *store, const struct lag_sighting *sighting)
-{
-    struct stat folder;
-
-    return sighting->status.st_nlink > 1 && stat(store->folder, &folder) == 0 &&
-           folder.st_dev == sighting->status.st_dev &&
-           lag_execute(&store->manifest, "SELECT 1 FROM logs WHERE inode = ?",
-                       lag_sql_integer((int64_t)sighting->status.st_ino));
-}
-
-/* Gives the file a log, unless it is to be passed over. */
-static struct lag_error *place(struct lag_store *store, const struct lag_sighting *sighting,
-                               int file, struct original *ret)
-{
-    struct nature nature = nature_of(sighting, file, -1);
-    struct lag_deposit deposit = {lag_new_uuid(), (char *)sighting->run, (char *)sighting->name,
-                                  (char *)sighting->path, .start = LAG_NO_TIME};
-
-    *ret = (struct original){0};
-    if (!nature.is_log || is_in_custody(store, sighting) ||
-        find_earlier_copy(store, sighting, file, nature.is_packed, ret))
+    if (original->is_shared || (lag_stat_stored_log(store, &original->id, &ours) && ours.st_size >= theirs->st_size))
         return NULL;
 
-    struct lag_error *error = lag_store_room(store)
-                                  ? lag_create_log(store, &deposit, LAG_STATE_WATCHED)
-                                  : lag_no_room(store);
-    ret->id = deposit.id;
-    ret->log = lag_find_log(store, &deposit.id);
-    return error;
-}
-
-/* The copy takes the original's date, by which stamps without a year are read. Returns whether it
- * has all. */
-static bool copy_growth(struct lag_store *store, const struct lag_sighting *sighting, int file,
-                        const struct original *original)
-{
     LAG_AUTO_CLOSE int copy = lag_open_stored_log(store, &original->id, O_RDWR);
-    uint64_t copied = 0;
-    int failure = copy < 0 ? errno : lag_copy_growth(file, copy, lag_store_room(store), &copied);
-    struct stat status = {0};
+    if (copy < 0 || fstat(copy, &ours) != 0)
+        return lag_error_from_errno(errno, "copy it", held->sighting.path);
 
-    (void)fstat(copy, &status);
+    uint64_t wanted = LAG_MIN((uint64_t)(theirs->st_size - ours.st_size), turn->budget);
+    uint64_t room = lag_store_room(store);
+    uint64_t copied;
+    int failure = lag_copy_growth(held->descriptor, copy, LAG_MIN(wanted, room), &copied);
+
     if (copied) {
-        (void)futimens(copy,
-                       (struct timespec[]){{.tv_nsec = UTIME_OMIT}, sighting->status.st_mtim});
-        lag_execute(&store->manifest,
-                    "UPDATE logs SET size = ?, state = '" LAG_STATE_WATCHED
-                    "', is_settled = 0 WHERE number = ?",
-                    lag_sql_integer(status.st_size), lag_sql_integer(original->log));
+        (void)futimens(copy, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, theirs->st_mtim});
+        lag_book_size(store, original->log, (uint64_t)ours.st_size + copied);
     }
-    if (failure && failure != ENOSPC && failure != EDQUOT)
-        return lag_store_notice(store, lag_error_from_errno(failure, "copy it", sighting->path));
-    return status.st_size >= sighting->status.st_size ||
-           lag_store_notice(store, lag_no_room(store));
+    turn->budget -= copied;
+    turn->has_more = !turn->budget;
+    if (failure == ENOSPC || failure == EDQUOT || room < wanted)
+        return lag_no_room(store);
+    return failure ? lag_error_from_errno(failure, "copy it", held->sighting.path) : NULL;
 }
 
-static void remember(struct lag_store *store, const struct lag_sighting *sighting, int file,
-                     int64_t log, bool is_whole)
+/* A monitor's log is left to it. Whatever it misses is added after its end. */
+static void take_growth(struct lag_watcher *watcher, const struct lag_held_original *held,
+                        struct turn *turn)
 {
-    const struct stat *status = &sighting->status;
+    struct lag_store *store = watcher->store;
+    struct lag_original original = lag_look_up_original(store, &held->sighting);
 
-    lag_execute(&store->manifest, "INSERT OR REPLACE INTO originals VALUES (?, ?, ?, ?, ?, ?)",
-                lag_sql_integer((int64_t)status->st_dev), lag_sql_integer((int64_t)status->st_ino),
-                lag_sql_row(log), lag_sql_integer(status->st_size),
-                lag_sql_integer(is_whole ? change_of(status) : 0),
-                lag_sql_integer((int64_t)head_of(file, status->st_size)));
-}
-
-/* A log that was deleted stays so until its file is another. One that was passed over gets a second
- * look while it is short. */
-static bool goes_on(const struct lag_store *store, const struct lag_sighting *sighting, int file,
-                    const struct original *original)
-{
-    if (original->id.text[0])
-        return is_same_log(store, &original->id, file, original->is_moved);
-    return original->is_known && (original->log || original->size >= HEAD_SIZE) &&
-           sighting->status.st_size >= original->size &&
-           head_of(file, original->size) == original->head;
-}
-
-/* Returns the file's log, or 0. */
-static int64_t take_growth(struct lag_store *store, const struct lag_sighting *sighting, int file,
-                           struct original original)
-{
-    if (!goes_on(store, sighting, file, &original) &&
-        !lag_store_notice(store, place(store, sighting, file, &original)))
-        return 0;
-
-    bool has_log = original.id.text[0];
-    bool is_whole = !has_log || copy_growth(store, sighting, file, &original);
-
-    remember(store, sighting, file, original.log, is_whole);
-    return has_log ? original.log : 0;
-}
-
-static void follow(struct lag_watcher *watcher, const struct lag_sighting *sighting, int file,
-                   struct original original)
-{
-    pthread_mutex_lock(&watcher->store->writing);
-
-    int64_t log =
-        sighting->status.st_size ? take_growth(watcher->store, sighting, file, original) : 0;
-    pthread_mutex_unlock(&watcher->store->writing);
-    lag_map_tally(&watcher->seen, (uint64_t)log);
-}
-
-static bool is_same_file(int descriptor, const struct stat *wanted)
-{
-    struct stat status;
-
-    return fstat(descriptor, &status) == 0 && status.st_dev == wanted->st_dev &&
-           status.st_ino == wanted->st_ino;
-}
-
-static void hold(struct lag_watcher *watcher, const struct lag_sighting *sighting, int file)
-{
-    lag_for_each (held, &watcher->held) {
-        if (is_same_file(held->descriptor, &sighting->status)) {
-            held->last_growth = lag_now();
-            return;
-        }
-    }
-    if (watcher->held.count < MOST_HELD &&
-        time(NULL) - sighting->status.st_mtime < TIME_HELD / LAG_SECOND)
-        lag_push(&watcher->held,
-                 (struct lag_held_original){
-                     fcntl(file, F_DUPFD_CLOEXEC, 0), lag_now(), lag_duplicate(sighting->path),
-                     lag_duplicate(sighting->run), lag_duplicate(sighting->name)});
-}
-
-static bool is_unchanged(const struct original *original, const struct stat *status)
-{
-    return original->is_known && original->size == status->st_size &&
-           original->changed == change_of(status);
-}
-
-void lag_follow_file(struct lag_watcher *watcher, const struct lag_sighting *sighting)
-{
-    struct original original = look_up(watcher->store, sighting);
-
-    if (is_unchanged(&original, &sighting->status)) {
-        lag_map_tally(&watcher->seen, (uint64_t)original.log);
+    turn->has_more = false;
+    if (!lag_store_notice(store,
+                          lag_place_file(store, &held->sighting, held->descriptor, &original))) {
+        watcher->has_arrears = true;
         return;
     }
 
-    /* The name may have been given to a link since it was looked at. */
-    LAG_AUTO_CLOSE int file =
-        open(sighting->handle ?: sighting->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (file < 0 && errno != ENOENT)
-        lag_store_notice(watcher->store, lag_error_from_errno(errno, "open it", sighting->path));
-    if (file < 0 || !is_same_file(file, &sighting->status))
-        return;
-    hold(watcher, sighting, file);
-    follow(watcher, sighting, file, original);
+    bool is_whole =
+        !original.id.text[0] ||
+        (!original.is_monitored &&
+         lag_store_notice(store, copy_growth(store, held, &original, turn)) && !turn->has_more);
+
+    watcher->has_arrears |= !is_whole;
+    lag_remember_original(store, &held->sighting, &original, is_whole);
+    lag_map_tally(&watcher->seen_logs, (uint64_t)original.log);
+}
+
+/* Returns the index of the first that is not done. */
+static size_t take_in_one_change(struct lag_watcher *watcher, size_t index)
+{
+    struct lag_store *store = watcher->store;
+    struct turn turn = {BYTES_OF_A_CHANGE};
+
+    pthread_mutex_lock(&store->writing);
+    lag_begin_change(&store->manifest);
+    while (index < watcher->changed.count && turn.budget && !store->manifest.error) {
+        if (watcher->changed.items[index].sighting.status.st_size)
+            take_growth(watcher, &watcher->changed.items[index], &turn);
+        index += !turn.has_more;
+    }
+
+    bool is_kept = lag_store_notice(store, lag_end_change(&store->manifest));
+    pthread_mutex_unlock(&store->writing);
+    watcher->has_arrears |= !is_kept;
+    return is_kept ? index : watcher->changed.count;
 }
 
 void lag_held_original_deinit(struct lag_held_original *held)
 {
     lag_close(&held->descriptor);
-    free(held->path);
-    free(held->run);
-    free(held->name);
+    free((char *)held->sighting.path);
+    free((char *)held->sighting.run);
+    free((char *)held->sighting.name);
+}
+
+/* Its own earlier place, or a new one, or else that of the file that has been still for longest. */
+static struct lag_held_original *make_place(struct lag_watcher *watcher, uint64_t identity)
+{
+    struct lag_held_original *stillest = watcher->held.items;
+
+    lag_for_each (held, &watcher->held) {
+        if (lag_identity_of(&held->sighting.status) == identity)
+            return held;
+        if (held->last_growth < stillest->last_growth)
+            stillest = held;
+    }
+    if (watcher->held.count == MOST_HELD)
+        return stillest;
+    lag_push(&watcher->held, (struct lag_held_original){-1});
+    return &lag_last(&watcher->held);
+}
+
+/* Takes the file over. */
+static void hold(struct lag_watcher *watcher, struct lag_held_original *file)
+{
+    if (time(NULL) - file->sighting.status.st_mtime >= TIME_HELD / LAG_SECOND) {
+        lag_held_original_deinit(file);
+        return;
+    }
+
+    struct lag_held_original *place = make_place(watcher, lag_identity_of(&file->sighting.status));
+    lag_held_original_deinit(place);
+    *place = *file;
+}
+
+/* A monitor's deposit is older than its command's file, so adopting first tells whose that is. */
+void lag_take_changed_files(struct lag_watcher *watcher)
+{
+    if (!watcher->changed.count)
+        return;
+
+    lag_adopt_deposits(watcher->store);
+    for (size_t index = 0; index < watcher->changed.count;)
+        index = take_in_one_change(watcher, index);
+    lag_adopt_deposits(watcher->store);
+
+    lag_for_each (file, &watcher->changed)
+        hold(watcher, file);
+    watcher->changed.count = 0;
+}
+
+/* Takes the descriptor over. */
+static void note_change(struct lag_watcher *watcher, const struct lag_sighting *sighting, int file)
+{
+    lag_push(&watcher->changed,
+             (struct lag_held_original){file,
+                                        lag_now(),
+                                        {lag_duplicate(sighting->path), NULL,
+                                         lag_duplicate(sighting->run),
+                                         lag_duplicate(sighting->name), sighting->status}});
+}
+
+/* Whether it is seen for the first time in this round, and is not as the manifest has it. */
+static bool has_news(struct lag_watcher *watcher, const struct lag_sighting *sighting, int64_t *log)
+{
+    if (lag_map_tally(&watcher->seen_files, lag_identity_of(&sighting->status)) > 1)
+        return false;
+
+    struct lag_original original = lag_look_up_original(watcher->store, sighting);
+    bool is_unchanged = lag_is_unchanged(&original, &sighting->status);
+
+    *log = is_unchanged ? original.log : 0;
+    return !is_unchanged;
+}
+
+void lag_follow_file(struct lag_watcher *watcher, const struct lag_sighting *sighting)
+{
+    struct stat status;
+    int64_t log = 0;
+
+    if (!has_news(watcher, sighting, &log)) {
+        lag_map_tally(&watcher->seen_logs, (uint64_t)log);
+        return;
+    }
+
+    int file =
+        open(sighting->handle ?: sighting->path,
+             O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | (sighting->handle ? 0 : O_NOFOLLOW));
+    if (file < 0 && errno != ENOENT)
+        lag_store_notice(watcher->store, lag_error_from_errno(errno, "open it", sighting->path));
+
+    /* The name may have gone to another file since it was looked at. */
+    if (file < 0 || fstat(file, &status) != 0 ||
+        lag_identity_of(&status) != lag_identity_of(&sighting->status)) {
+        lag_map_remove(&watcher->seen_files, lag_identity_of(&sighting->status));
+        lag_close(&file);
+        return;
+    }
+    note_change(watcher, sighting, file);
+    if (watcher->changed.count >= FILES_OF_A_CHANGE)
+        lag_take_changed_files(watcher);
 }
 
 /* Returns whether it is worth holding on to. One without a name takes up the disk for as long. */
 static bool drain(struct lag_watcher *watcher, struct lag_held_original *held)
 {
-    struct lag_sighting sighting = {held->path, NULL, held->run, held->name};
+    struct lag_sighting *sighting = &held->sighting;
+    int64_t log;
 
-    if (fstat(held->descriptor, &sighting.status) != 0)
+    if (fstat(held->descriptor, &sighting->status) != 0)
         return false;
-
-    struct original original = look_up(watcher->store, &sighting);
-    if (sighting.status.st_size && !is_unchanged(&original, &sighting.status)) {
-        follow(watcher, &sighting, held->descriptor, original);
-        held->last_growth = lag_now();
-    }
+    if (sighting->status.st_size && has_news(watcher, sighting, &log))
+        note_change(watcher, sighting, fcntl(held->descriptor, F_DUPFD_CLOEXEC, 0));
     return lag_now() - held->last_growth <
-           (sighting.status.st_nlink ? TIME_HELD : TIME_HELD_WITHOUT_A_NAME);
+           (sighting->status.st_nlink ? TIME_HELD : TIME_HELD_WITHOUT_A_NAME);
 }
 
 void lag_drain_held_files(struct lag_watcher *watcher)

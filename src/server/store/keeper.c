@@ -52,14 +52,15 @@ static void mark_if_full(struct lag_store *store)
 static void do_round(struct lag_store_keeper *keeper)
 {
     struct lag_store *store = keeper->store;
-    bool is_thorough = lag_now() >= keeper->next_thorough_round;
+    bool is_thorough = lag_now() >= keeper->next_thorough_round || lag_has_stale_rows(store);
 
     lag_adopt_deposits(store);
     if (is_thorough) {
         lag_adopt_strays(store);
         keeper->next_thorough_round = lag_now() + TIME_BETWEEN_THOROUGH_ROUNDS;
     }
-    lag_copy_watched_files(&keeper->watcher);
+    lag_copy_watched_files(&keeper->watcher, is_thorough);
+    lag_part_linked_logs(store);
     lag_parse_growth(store, is_thorough, keeper->threads, &keeper->is_stopping);
     lag_link_logs(store);
     mark_if_full(store);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sqlite3.h>
+#include <sys/stat.h>
 
 enum {
     /* "lags" */
@@ -12,19 +13,30 @@ enum {
 #define REMEDY "move it away, and serve takes the logs in again, but without their names"
 
 /* A rollback journal works on shared file systems, where a write-ahead log does not. */
-static const char settings[] = "PRAGMA page_size = 2048; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = TRUNCATE;"
-                               "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON";
+static const char settings[] =
+    "PRAGMA journal_mode = TRUNCATE;"
+    "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON";
+
+/* These write even to a database that has them, which a full disk would not allow. */
+static const char first_settings[] = "PRAGMA page_size = 2048; PRAGMA auto_vacuum = FULL";
 
 static const char schema[] =
     "CREATE TABLE facts (name TEXT PRIMARY KEY, value) WITHOUT ROWID;"
 
-    "CREATE TABLE logs (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, run TEXT NOT NULL,"
-    " name TEXT NOT NULL, state TEXT NOT NULL, origin TEXT, host TEXT, command TEXT, parent TEXT, sibling TEXT,"
+    "CREATE TABLE logs (number INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, run "
+    "TEXT NOT NULL,"
+    " name TEXT NOT NULL, state TEXT NOT NULL, origin TEXT, host TEXT, command TEXT, parent TEXT, "
+    "sibling TEXT,"
     " started INTEGER, ended INTEGER, exit INTEGER, signal INTEGER,"
-    " size INTEGER DEFAULT 0, modified INTEGER DEFAULT 0, inode INTEGER, type TEXT DEFAULT 'log',"
+    " size INTEGER DEFAULT 0, modified INTEGER DEFAULT 0, is_shared INTEGER DEFAULT 0, type TEXT "
+    "DEFAULT 'log',"
     " records INTEGER DEFAULT 0, errors INTEGER DEFAULT 0, earliest INTEGER, latest INTEGER,"
-    " progress BLOB, is_settled INTEGER DEFAULT 0, is_linked INTEGER DEFAULT 0, UNIQUE (run, name));"
+    " progress BLOB, is_settled INTEGER DEFAULT 0, is_linked INTEGER DEFAULT 0, UNIQUE (run, "
+    "name));"
     "CREATE INDEX unsettled_logs ON logs (number) WHERE NOT is_settled;"
+    "CREATE INDEX shared_logs ON logs (number) WHERE is_shared;"
+    "CREATE INDEX watched_logs ON logs (number) WHERE state = 'watched';"
+    "CREATE INDEX logs_by_origin ON logs (origin);"
     "CREATE INDEX unlinked_logs ON logs (run) WHERE NOT is_linked;"
 
     "INSERT INTO facts VALUES ('bytes', 0);"
@@ -33,20 +45,28 @@ static const char schema[] =
     "CREATE TRIGGER removal AFTER DELETE ON logs BEGIN"
     " UPDATE facts SET value = value - old.size WHERE name = 'bytes'; END;"
 
-    "CREATE TABLE samples (number INTEGER PRIMARY KEY AUTOINCREMENT, label TEXT NOT NULL, size INTEGER, bytes BLOB);"
-    "CREATE TABLE readings (log INTEGER REFERENCES logs ON DELETE CASCADE, kind INTEGER, sample INTEGER,"
+    "CREATE TABLE samples (number INTEGER PRIMARY KEY AUTOINCREMENT, label TEXT NOT NULL, size "
+    "INTEGER, bytes BLOB);"
+    "CREATE TABLE readings (log INTEGER REFERENCES logs ON DELETE CASCADE, kind INTEGER, sample "
+    "INTEGER,"
     " hash INTEGER, bytes BLOB, UNIQUE (log, kind));"
     "CREATE INDEX readings_of_samples ON readings (sample);"
 
-    "CREATE TABLE links (log INTEGER REFERENCES logs ON DELETE CASCADE, other INTEGER, PRIMARY KEY (log, other)) WITHOUT ROWID;"
-    "CREATE TABLE servers (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, url TEXT, name TEXT, lease INTEGER);"
-    "CREATE TABLE ties (number INTEGER PRIMARY KEY, log TEXT NOT NULL, key INTEGER, is_offer INTEGER,"
+    "CREATE TABLE links (log INTEGER REFERENCES logs ON DELETE CASCADE, other INTEGER, PRIMARY KEY "
+    "(log, other)) WITHOUT ROWID;"
+    "CREATE TABLE servers (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, url TEXT, name "
+    "TEXT, lease INTEGER);"
+    "CREATE TABLE ties (number INTEGER PRIMARY KEY, log TEXT NOT NULL, key INTEGER, is_offer "
+    "INTEGER,"
     " server INTEGER, type TEXT, is_gone INTEGER, UNIQUE (log, key, is_offer));"
     "CREATE INDEX ties_by_key ON ties (key, is_offer);"
 
-    "CREATE TABLE originals (device INTEGER, inode INTEGER, log INTEGER, size INTEGER, changed INTEGER,"
-    " head INTEGER, PRIMARY KEY (device, inode)) WITHOUT ROWID;"
-    "CREATE INDEX followed_logs ON logs (origin) WHERE command IS NULL;";
+    "CREATE TABLE originals (device INTEGER, inode INTEGER, path TEXT NOT NULL, log INTEGER, size "
+    "INTEGER,"
+    " changed INTEGER, birth INTEGER, head INTEGER, PRIMARY KEY (device, inode)) WITHOUT ROWID;"
+    "CREATE TABLE tombstones (number INTEGER PRIMARY KEY, stem INTEGER, size INTEGER, head "
+    "INTEGER);"
+    "CREATE INDEX tombstones_by_stem ON tombstones (stem);";
 
 static struct lag_error *last_error(const struct lag_manifest *manifest)
 {
@@ -56,7 +76,8 @@ static struct lag_error *last_error(const struct lag_manifest *manifest)
         return lag_error_from_errno(ENOSPC, "write it", manifest->path);
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
         return lag_error_create("%s: the manifest is damaged; " REMEDY, manifest->path);
-    return lag_error_create("%s: %s; check the disk and the folder's permissions", manifest->path, sqlite3_errmsg(manifest->database));
+    return lag_error_create("%s: %s; check the disk and the folder's permissions", manifest->path,
+                            sqlite3_errmsg(manifest->database));
 }
 
 static void note_failure(struct lag_manifest *manifest)
@@ -75,7 +96,8 @@ static void run_script(struct lag_manifest *manifest, const char *script)
 
 static struct lag_error *set_up(struct lag_manifest *manifest)
 {
-    LAG_AUTO_FREE char *marks = lag_format("PRAGMA application_id = %d; PRAGMA user_version = %d", APPLICATION_ID, LAG_MANIFEST_VERSION);
+    LAG_AUTO_FREE char *marks = lag_format("PRAGMA application_id = %d; PRAGMA user_version = %d",
+                                           APPLICATION_ID, LAG_MANIFEST_VERSION);
 
     lag_begin_change(manifest);
 
@@ -86,8 +108,10 @@ static struct lag_error *set_up(struct lag_manifest *manifest)
     } else if (lag_execute(manifest, "PRAGMA application_id") != APPLICATION_ID) {
         manifest->error = lag_error_create("%s: this is no manifest; " REMEDY, manifest->path);
     } else if (version > LAG_MANIFEST_VERSION) {
-        manifest->error = lag_error_create("%s: this manifest has version %lld, and this lagstitch reads version %d; upgrade lagstitch",
-                                           manifest->path, (long long)version, LAG_MANIFEST_VERSION);
+        manifest->error =
+            lag_error_create("%s: this manifest has version %lld, and this lagstitch reads version "
+                             "%d; upgrade lagstitch",
+                             manifest->path, (long long)version, LAG_MANIFEST_VERSION);
     }
     return lag_end_change(manifest);
 }
@@ -95,10 +119,16 @@ static struct lag_error *set_up(struct lag_manifest *manifest)
 struct lag_error *lag_manifest_open(struct lag_manifest *manifest, const char *folder)
 {
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    struct stat status;
 
-    *manifest = (struct lag_manifest){lag_format("%s/manifest.sqlite", folder), .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+    *manifest = (struct lag_manifest){lag_format("%s/manifest.sqlite", folder),
+                                      .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+
+    bool is_new = stat(manifest->path, &status) != 0 || !status.st_size;
     if (sqlite3_open_v2(manifest->path, &manifest->database, flags, NULL) != SQLITE_OK ||
         sqlite3_busy_timeout(manifest->database, BUSY_MILLISECONDS) != SQLITE_OK ||
+        (is_new &&
+         sqlite3_exec(manifest->database, first_settings, NULL, NULL, NULL) != SQLITE_OK) ||
         sqlite3_exec(manifest->database, settings, NULL, NULL, NULL) != SQLITE_OK)
         return last_error(manifest);
     return set_up(manifest);
@@ -121,7 +151,8 @@ static sqlite3_stmt *compile(struct lag_manifest *manifest, const char *sql)
 
     if (index != LAG_NONE)
         return manifest->statements.items[index];
-    if (sqlite3_prepare_v3(manifest->database, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement, NULL) != SQLITE_OK) {
+    if (sqlite3_prepare_v3(manifest->database, sql, -1, SQLITE_PREPARE_PERSISTENT, &statement,
+                           NULL) != SQLITE_OK) {
         note_failure(manifest);
         return NULL;
     }
@@ -135,13 +166,15 @@ static void bind(sqlite3_stmt *statement, int position, const struct lag_datum *
     if (value->kind == LAG_DATUM_INTEGER)
         sqlite3_bind_int64(statement, position, value->integer);
     else if (value->kind == LAG_DATUM_STRING)
-        sqlite3_bind_text64(statement, position, value->text.data, value->text.size, SQLITE_STATIC, SQLITE_UTF8);
+        sqlite3_bind_text64(statement, position, value->text.data, value->text.size, SQLITE_STATIC,
+                            SQLITE_UTF8);
     else if (value->kind == LAG_DATUM_BYTES)
         sqlite3_bind_blob64(statement, position, value->text.data, value->text.size, SQLITE_STATIC);
 }
 
 /* After a failure SQLite may have rolled back, and further statements would each stand alone. */
-struct lag_rows lag_select_with(struct lag_manifest *manifest, const char *sql, const struct lag_datum *values)
+struct lag_rows lag_select_with(struct lag_manifest *manifest, const char *sql,
+                                const struct lag_datum *values)
 {
     pthread_mutex_lock(&manifest->lock);
 
@@ -169,7 +202,8 @@ void lag_rows_deinit(struct lag_rows *rows)
     pthread_mutex_unlock(&rows->manifest->lock);
 }
 
-int64_t lag_execute_with(struct lag_manifest *manifest, const char *sql, const struct lag_datum *values)
+int64_t lag_execute_with(struct lag_manifest *manifest, const char *sql,
+                         const struct lag_datum *values)
 {
     LAG_AUTO_ROWS struct lag_rows rows = lag_select_with(manifest, sql, values);
 

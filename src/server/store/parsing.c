@@ -1,4 +1,5 @@
-/* Finding the logs that have grown, reading on in them side by side, and keeping what that gives. */
+/* Finding the logs that have grown, reading on in them side by side, and keeping what that gives.
+ */
 #include <errno.h>
 #include <sys/stat.h>
 
@@ -17,7 +18,9 @@ struct job {
     struct lag_uuid id;
     char *name;
     bool is_complete;
+    bool settles; /* it will not change without a word to the manifest */
     bool was_settled;
+    int64_t known_size;
     lag_time known_modification;
     struct lag_advance advance;
 
@@ -29,15 +32,18 @@ struct job {
 
 typedef LAG_VECTOR(struct job) job_list;
 
-#define SELECT_JOBS                                                                                          \
-    "SELECT number, id, name, state IN ('" LAG_STATE_CLOSED "', '" LAG_STATE_ABANDONED "'), is_settled, "   \
+#define SELECT_JOBS                                                                           \
+    "SELECT number, id, name, state IN ('" LAG_STATE_CLOSED "', '" LAG_STATE_ABANDONED "'), " \
+    "state NOT IN ('" LAG_STATE_OPEN "', '" LAG_STATE_UPLOADING "'), is_settled, size, "      \
     "modified, progress FROM logs WHERE number > ? "
 
 static void list_jobs(struct lag_store *store, bool is_thorough, int64_t after, job_list *ret)
 {
-    LAG_AUTO_ROWS struct lag_rows rows = lag_select(
-        &store->manifest, is_thorough ? SELECT_JOBS "ORDER BY number LIMIT ?" : SELECT_JOBS "AND NOT is_settled ORDER BY number LIMIT ?",
-        lag_sql_integer(after), lag_sql_integer(LOGS_OF_A_CHANGE));
+    LAG_AUTO_ROWS struct lag_rows rows =
+        lag_select(&store->manifest,
+                   is_thorough ? SELECT_JOBS "ORDER BY number LIMIT ?"
+                               : SELECT_JOBS "AND NOT is_settled ORDER BY number LIMIT ?",
+                   lag_sql_integer(after), lag_sql_integer(LOGS_OF_A_CHANGE));
 
     while (lag_next_row(&rows)) {
         struct job job = {store};
@@ -47,7 +53,9 @@ static void list_jobs(struct lag_store *store, bool is_thorough, int64_t after, 
         lag_parse_uuid(lag_column_bytes(&rows, column++), &job.id);
         job.name = lag_duplicate(lag_column_string(&rows, column++));
         job.is_complete = lag_column_integer(&rows, column++);
+        job.settles = lag_column_integer(&rows, column++);
         job.was_settled = lag_column_integer(&rows, column++);
+        job.known_size = lag_column_integer(&rows, column++);
         job.known_modification = lag_column_integer(&rows, column++);
         lag_append(&job.advance.progress, lag_column_bytes(&rows, column));
         lag_push(ret, job);
@@ -56,7 +64,8 @@ static void list_jobs(struct lag_store *store, bool is_thorough, int64_t after, 
 
 static lag_time modification_of(const struct stat *status)
 {
-    return LAG_MIN(LAG_MAX(status->st_mtim.tv_sec, 0), LAG_LATEST_TIME / LAG_SECOND) * LAG_SECOND + status->st_mtim.tv_nsec;
+    return LAG_MIN(LAG_MAX(status->st_mtim.tv_sec, 0), LAG_LATEST_TIME / LAG_SECOND) * LAG_SECOND +
+           status->st_mtim.tv_nsec;
 }
 
 static bool look_at_file(struct job *job)
@@ -67,48 +76,62 @@ static bool look_at_file(struct job *job)
         return false;
     }
     job->is_gone = !S_ISREG(job->status.st_mode);
-    job->is_due = !job->is_gone && (job->is_complete != job->was_settled ||
-                  job->known_modification != modification_of(&job->status) ||
-                  lag_size_at_progress(lag_buffer_text(&job->advance.progress)) != (uint64_t)job->status.st_size);
+    job->is_due = !job->is_gone &&
+                  (job->settles != job->was_settled || job->known_size != job->status.st_size ||
+                   job->known_modification != modification_of(&job->status) ||
+                   lag_size_at_progress(lag_buffer_text(&job->advance.progress)) !=
+                       (uint64_t)job->status.st_size);
     return job->is_due;
 }
 
 static void run_job(void *context, size_t index)
 {
     struct job *job = ((struct job **)context)[index];
-    struct lag_file file = {job->name, (uint64_t)job->status.st_size, modification_of(&job->status), .spool = -1,
-                            .location = job->location};
+    struct lag_file file = {job->name, (uint64_t)job->status.st_size, modification_of(&job->status),
+                            .spool = -1, .location = job->location};
 
     lag_recall_reading(job->store, job->number, LAG_READING_CHECKPOINT, &job->advance.checkpoint);
     lag_advance_log(&file, job->is_complete, &job->advance);
     __atomic_add_fetch(&job->store->bytes_parsed, job->advance.bytes_read, __ATOMIC_RELAXED);
 }
 
-/* An upload may have booked more meanwhile. A log of no workflow is linked again only if its type is new. */
+/* An upload may have booked more meanwhile. A log of no workflow is linked again only if its type
+ * is new. */
 static void keep_result(const struct job *job)
 {
     const struct lag_advance *advance = &job->advance;
 
-    lag_execute(&job->store->manifest,
-                "UPDATE logs SET size = iif(state = '" LAG_STATE_UPLOADING "', max(size, ?1), ?1), modified = ?2, inode = ?3, "
-                "is_linked = is_linked AND type = ?4 AND NOT ?5, type = ?4, records = ?6, errors = ?7, "
-                "earliest = ?8, latest = ?9, progress = ?10, is_settled = ?11 WHERE number = ?12",
-                lag_sql_integer(job->status.st_size), lag_sql_integer(modification_of(&job->status)),
-                lag_sql_integer((int64_t)job->status.st_ino), lag_sql_string(advance->type),
-                lag_sql_integer(advance->checkpoint.count > 0), lag_sql_integer((int64_t)advance->counts.records),
-                lag_sql_integer((int64_t)advance->counts.errors), lag_sql_time(advance->counts.first),
-                lag_sql_time(advance->counts.last), lag_sql_bytes(lag_buffer_text(&advance->progress)),
-                lag_sql_integer(job->is_complete), lag_sql_integer(job->number));
-    lag_keep_reading(job->store, job->number, LAG_READING_CHECKPOINT, advance->type, lag_buffer_text(&advance->checkpoint));
+    lag_execute(
+        &job->store->manifest,
+        "UPDATE logs SET size = iif(size = ?3, ?1, size), modified = ?2, "
+        "is_linked = is_linked AND type = ?4 AND NOT ?5, type = ?4, records = ?6, errors = ?7, "
+        "earliest = ?8, latest = ?9, progress = ?10, is_settled = ?11 WHERE number = ?12",
+        lag_sql_integer(job->status.st_size), lag_sql_integer(modification_of(&job->status)),
+        lag_sql_integer(job->known_size), lag_sql_string(advance->type),
+        lag_sql_integer(advance->checkpoint.count > 0),
+        lag_sql_integer((int64_t)advance->counts.records),
+        lag_sql_integer((int64_t)advance->counts.errors), lag_sql_time(advance->counts.first),
+        lag_sql_time(advance->counts.last), lag_sql_bytes(lag_buffer_text(&advance->progress)),
+        lag_sql_integer(job->settles), lag_sql_integer(job->number));
+
+    /* Copies are not synced, so a loss of power can cut one short while its original is whole. */
+    if (job->status.st_size < job->known_size)
+        lag_execute(&job->store->manifest, "UPDATE originals SET changed = 0 WHERE log = ?",
+                    lag_sql_integer(job->number));
+    lag_keep_reading(job->store, job->number, LAG_READING_CHECKPOINT, advance->type,
+                     lag_buffer_text(&advance->checkpoint));
 }
 
-static void run_jobs(struct lag_store *store, job_list *jobs, unsigned threads)
+/* Returns whether the rows of logs that are gone could be removed. */
+static bool run_jobs(struct lag_store *store, job_list *jobs, unsigned threads)
 {
     LAG_AUTO_VECTOR LAG_VECTOR(struct job *) due = {0};
+    bool is_any_gone = false;
 
     lag_for_each (job, jobs) {
         if (look_at_file(job))
             lag_push(&due, job);
+        is_any_gone |= job->is_gone;
     }
     lag_parallel_for(due.count, threads, run_job, due.items);
 
@@ -119,7 +142,7 @@ static void run_jobs(struct lag_store *store, job_list *jobs, unsigned threads)
         else if (job->is_due)
             keep_result(job);
     }
-    lag_store_notice(store, lag_end_change(&store->manifest));
+    return lag_store_notice(store, lag_end_change(&store->manifest)) || !is_any_gone;
 }
 
 /* Were the folder itself away, as in a failing mount, all logs would seem deleted. */
@@ -128,18 +151,23 @@ static bool has_logs_folder(struct lag_store *store)
     LAG_AUTO_FREE char *path = lag_format("%s/" LAG_LOGS_FOLDER, store->folder);
     struct stat status;
 
-    return stat(path, &status) == 0 || lag_store_notice(store, lag_error_from_errno(errno, "open it", path));
+    return stat(path, &status) == 0 ||
+           lag_store_notice(store, lag_error_from_errno(errno, "open it", path));
 }
 
-void lag_parse_growth(struct lag_store *store, bool is_thorough, unsigned threads, const bool *is_stopping)
+void lag_parse_growth(struct lag_store *store, bool is_thorough, unsigned threads,
+                      const bool *is_stopping)
 {
-    for (int64_t after = 0; has_logs_folder(store) && !__atomic_load_n(is_stopping, __ATOMIC_RELAXED);) {
+    bool is_stale = false;
+
+    for (int64_t after = 0;
+         has_logs_folder(store) && !__atomic_load_n(is_stopping, __ATOMIC_RELAXED);) {
         LAG_AUTO_VECTOR job_list jobs = {0};
 
         list_jobs(store, is_thorough, after, &jobs);
         if (!jobs.count)
-            return;
-        run_jobs(store, &jobs, threads);
+            break;
+        is_stale |= !run_jobs(store, &jobs, threads);
         after = lag_last(&jobs).number;
         lag_for_each (job, &jobs) {
             free(job->name);
@@ -148,4 +176,9 @@ void lag_parse_growth(struct lag_store *store, bool is_thorough, unsigned thread
             free(job->advance.checkpoint.items);
         }
     }
+
+    /* Only a thorough round can tell that none is left. A deletion that fails during it waits for
+     * the next. */
+    if (is_stale || is_thorough)
+        __atomic_store_n(&store->has_stale_rows, is_stale, __ATOMIC_RELAXED);
 }

@@ -12,6 +12,7 @@ enum {
     /* Raise it when counts or types would come out otherwise, and all logs are read again. */
     PROGRESS_VERSION = 1,
     SAMPLE_SIZE = 256,
+    CONTEXT_SIZE = 16 << 10,
 };
 
 struct progress {
@@ -41,7 +42,8 @@ static const struct progress no_progress = {.counts = {.first = LAG_NO_TIME, .la
 
 static void code_progress(struct lag_codec *codec, struct progress *progress)
 {
-    lag_code_require(codec, lag_code_number(codec, PROGRESS_VERSION, UINT64_MAX) == PROGRESS_VERSION);
+    lag_code_require(codec,
+                     lag_code_number(codec, PROGRESS_VERSION, UINT64_MAX) == PROGRESS_VERSION);
     lag_code_field(codec, progress->size, INT64_MAX);
     lag_code_field(codec, progress->mark, UINT64_MAX);
     lag_code_field(codec, progress->layout, UINT64_MAX);
@@ -76,16 +78,22 @@ static uint64_t mark_of(int descriptor, uint64_t size)
     return lag_hash((struct lag_text){ends, sizeof(ends)});
 }
 
+static void count_time(struct lag_counts *counts, lag_time time)
+{
+    counts->last = LAG_MAX(counts->last, time);
+    if (time != LAG_NO_TIME && (counts->first == LAG_NO_TIME || time < counts->first))
+        counts->first = time;
+}
+
 static void count_record(struct lag_counts *counts, const struct lag_record *record)
 {
     counts->records++;
     counts->errors += record->level >= LAG_LEVEL_ERROR;
-    counts->last = LAG_MAX(counts->last, record->time);
-    if (record->time != LAG_NO_TIME && (counts->first == LAG_NO_TIME || record->time < counts->first))
-        counts->first = record->time;
+    count_time(counts, record->time);
 }
 
-/* The last two records are read again next time: a line that is cut short may pass for a record, or for part of one. */
+/* The last two records are read again next time: a line that is cut short may pass for a record, or
+ * for part of one. */
 static void count_in_place(struct reading *reading, struct lag_text_log *log)
 {
     struct progress *progress = &reading->progress;
@@ -131,7 +139,8 @@ static bool count_content(void *context, struct lag_content *content)
     return true;
 }
 
-static struct lag_error *read_slice(const struct lag_file_access *access, uint64_t offset, char *into, size_t room, size_t *ret)
+static struct lag_error *read_slice(const struct lag_file_access *access, uint64_t offset,
+                                    char *into, size_t room, size_t *ret)
 {
     const struct slice *slice = (const struct slice *)access;
     ssize_t count = pread(slice->descriptor, into, room, (off_t)(slice->start + offset));
@@ -157,20 +166,46 @@ static uint64_t end_of_lines(int descriptor, uint64_t least, uint64_t size)
     return least;
 }
 
-/* Envelopes are opened line by line, so the new lines can be read by themselves. */
-static void count_new_lines(struct reading *reading, const struct lag_file *file, int descriptor)
+static struct lag_counts count_slice(struct reading *reading, const struct lag_file *file,
+                                     struct slice slice, uint64_t end)
 {
-    struct progress *progress = &reading->progress;
-    struct slice slice = {{read_slice}, descriptor, progress->layout ? 0 : progress->offset};
-    uint64_t end = reading->is_complete ? file->size : end_of_lines(descriptor, slice.start, file->size);
     struct lag_file lines = *file;
 
     lines.access = &slice.access;
     lines.size = end - slice.start;
-    reading->advance->counts = slice.start ? progress->counts : no_progress.counts;
-    reading->advance->bytes_read = lines.size;
+    reading->advance->counts = no_progress.counts;
+    reading->advance->bytes_read += lines.size;
     lag_intake_open(&reading->intake, &lines, &reading->intake.account, count_content, reading);
-    *progress = (struct progress){.offset = end, .counts = reading->advance->counts};
+    return reading->advance->counts;
+}
+
+/*
+ * Records in envelopes have no offsets to go back to, and new lines may continue an old record. So
+ * some earlier lines are counted with the new ones and without, and the difference is what is new.
+ */
+static void count_new_lines(struct reading *reading, const struct lag_file *file, int descriptor)
+{
+    struct progress *progress = &reading->progress;
+    uint64_t known = progress->layout ? 0 : progress->offset;
+    struct slice slice = {
+        {read_slice},
+        descriptor,
+        end_of_lines(descriptor, 0, known - LAG_MIN(known, (uint64_t)CONTEXT_SIZE))};
+    uint64_t end = reading->is_complete ? file->size : end_of_lines(descriptor, known, file->size);
+    struct lag_counts context =
+        slice.start ? count_slice(reading, file, slice, known) : no_progress.counts;
+    struct lag_counts counts = count_slice(reading, file, slice, end);
+
+    if (slice.start) {
+        counts.records += progress->counts.records -
+                          LAG_MIN(context.records, counts.records + progress->counts.records);
+        counts.errors += progress->counts.errors -
+                         LAG_MIN(context.errors, counts.errors + progress->counts.errors);
+        count_time(&counts, progress->counts.first);
+        count_time(&counts, progress->counts.last);
+    }
+    reading->advance->counts = counts;
+    *progress = (struct progress){.offset = end, .counts = counts};
 }
 
 static bool note_if_lines(void *context, struct lag_content *content)
@@ -198,7 +233,8 @@ static bool advance_checkpoint(void *context, struct lag_content *content)
 {
     struct reading *reading = context;
     struct lag_advance *advance = reading->advance;
-    enum lag_workflow_type type = content->member ? LAG_WORKFLOW_NONE : lag_workflow_type_of(content);
+    enum lag_workflow_type type =
+        content->member ? LAG_WORKFLOW_NONE : lag_workflow_type_of(content);
     lag_buffer next = {0};
 
     if (type) {
@@ -215,10 +251,12 @@ void lag_advance_log(const struct lag_file *file, bool is_complete, struct lag_a
 {
     LAG_CLEANUP(lag_reading_options_deinit) struct lag_reading_options options;
     LAG_AUTO_CLOSE int descriptor = lag_open_file(file);
-    struct reading reading = {.advance = advance, decode_progress(lag_buffer_text(&advance->progress)), is_complete};
+    struct reading reading = {
+        .advance = advance, decode_progress(lag_buffer_text(&advance->progress)), is_complete};
     struct progress *progress = &reading.progress;
 
-    if (!progress->size || progress->size > file->size || progress->mark != mark_of(descriptor, progress->size)) {
+    if (!progress->size || progress->size > file->size ||
+        progress->mark != mark_of(descriptor, progress->size)) {
         *progress = no_progress;
         advance->checkpoint.count = 0;
     }

@@ -4,7 +4,8 @@
 #include "server/deflating.h"
 
 /* The last of each kind stays at hand. It is borrowed while the manifest is locked. */
-static struct lag_text sample_at(struct lag_store *store, enum lag_reading_kind kind, int64_t number)
+static struct lag_text sample_at(struct lag_store *store, enum lag_reading_kind kind,
+                                 int64_t number)
 {
     lag_buffer *sample = &store->samples[kind];
 
@@ -13,7 +14,8 @@ static struct lag_text sample_at(struct lag_store *store, enum lag_reading_kind 
     if (store->sample_numbers[kind] == number && !store->manifest.is_changing)
         return lag_buffer_text(sample);
 
-    LAG_AUTO_ROWS struct lag_rows rows = lag_select(&store->manifest, "SELECT bytes FROM samples WHERE number = ?", lag_sql_integer(number));
+    LAG_AUTO_ROWS struct lag_rows rows = lag_select(
+        &store->manifest, "SELECT bytes FROM samples WHERE number = ?", lag_sql_integer(number));
 
     /* A change may yet be rolled back, and its numbers used again. */
     store->sample_numbers[kind] = store->manifest.is_changing ? 0 : number;
@@ -23,24 +25,29 @@ static struct lag_text sample_at(struct lag_store *store, enum lag_reading_kind 
     return lag_buffer_text(sample);
 }
 
-/* The first sample may be of a trace that had hardly begun, so one that is twice as large replaces it. */
-static int64_t choose_sample(struct lag_store *store, enum lag_reading_kind kind, const char *label, struct lag_text bytes)
+/* The first sample may be of a trace that had hardly begun, so one that is twice as large replaces
+ * it. */
+static int64_t choose_sample(struct lag_store *store, enum lag_reading_kind kind, const char *label,
+                             struct lag_text bytes)
 {
     LAG_AUTO_FREE char *whole_label = lag_format("%d %s", kind, label);
     LAG_AUTO_VECTOR lag_buffer packed = {0};
     struct lag_text sample = lag_text_head(bytes, LAG_DEFLATE_WINDOW);
-    int64_t number = lag_execute(&store->manifest, "SELECT max(number) FROM samples WHERE label = ? AND size * 2 > ?",
-                                 lag_sql_string(whole_label), lag_sql_integer((int64_t)sample.size));
+    int64_t number = lag_execute(
+        &store->manifest, "SELECT max(number) FROM samples WHERE label = ? AND size * 2 > ?",
+        lag_sql_string(whole_label), lag_sql_integer((int64_t)sample.size));
 
     if (number)
         return number;
     lag_deflate(sample, lag_text_of(""), &packed);
-    return lag_execute(&store->manifest, "INSERT INTO samples (label, size, bytes) VALUES (?, ?, ?) RETURNING number",
-                       lag_sql_string(whole_label), lag_sql_integer((int64_t)sample.size), lag_sql_bytes(lag_buffer_text(&packed)));
+    return lag_execute(&store->manifest,
+                       "INSERT INTO samples (label, size, bytes) VALUES (?, ?, ?) RETURNING number",
+                       lag_sql_string(whole_label), lag_sql_integer((int64_t)sample.size),
+                       lag_sql_bytes(lag_buffer_text(&packed)));
 }
 
-void lag_keep_reading(struct lag_store *store, int64_t log, enum lag_reading_kind kind, const char *label,
-                      struct lag_text bytes)
+void lag_keep_reading(struct lag_store *store, int64_t log, enum lag_reading_kind kind,
+                      const char *label, struct lag_text bytes)
 {
     struct lag_manifest *manifest = &store->manifest;
     struct lag_datum hash = lag_sql_integer((int64_t)lag_hash(bytes));
@@ -50,21 +57,29 @@ void lag_keep_reading(struct lag_store *store, int64_t log, enum lag_reading_kin
         lag_execute(manifest, "DELETE FROM readings WHERE log = ?", lag_sql_integer(log));
         return;
     }
-    if (lag_execute(manifest, "SELECT 1 FROM readings WHERE log = ? AND kind = ? AND hash = ?", lag_sql_integer(log), lag_sql_integer(kind), hash))
+    if (lag_execute(manifest, "SELECT 1 FROM readings WHERE log = ? AND kind = ? AND hash = ?",
+                    lag_sql_integer(log), lag_sql_integer(kind), hash))
         return;
 
     int64_t sample = label ? choose_sample(store, kind, label, bytes) : 0;
     lag_deflate(bytes, sample_at(store, kind, sample), &packed);
-    lag_execute(manifest, "INSERT OR REPLACE INTO readings SELECT number, ?, ?, ?, ? FROM logs WHERE number = ?", lag_sql_integer(kind),
-                lag_sql_row(sample), hash, lag_sql_bytes(lag_buffer_text(&packed)), lag_sql_integer(log));
+    lag_execute(
+        manifest,
+        "INSERT OR REPLACE INTO readings SELECT number, ?, ?, ?, ? FROM logs WHERE number = ?",
+        lag_sql_integer(kind), lag_sql_row(sample), hash, lag_sql_bytes(lag_buffer_text(&packed)),
+        lag_sql_integer(log));
 }
 
-void lag_recall_reading(struct lag_store *store, int64_t log, enum lag_reading_kind kind, lag_buffer *ret)
+void lag_recall_reading(struct lag_store *store, int64_t log, enum lag_reading_kind kind,
+                        lag_buffer *ret)
 {
-    LAG_AUTO_ROWS struct lag_rows rows = lag_select(&store->manifest, "SELECT sample, bytes FROM readings WHERE log = ? AND kind = ?",
-                                                    lag_sql_integer(log), lag_sql_integer(kind));
+    LAG_AUTO_ROWS struct lag_rows rows = lag_select(
+        &store->manifest, "SELECT sample, bytes FROM readings WHERE log = ? AND kind = ?",
+        lag_sql_integer(log), lag_sql_integer(kind));
 
     ret->count = 0;
-    if (lag_next_row(&rows) && !lag_inflate(lag_column_bytes(&rows, 1), sample_at(store, kind, lag_column_integer(&rows, 0)), ret))
+    if (lag_next_row(&rows) &&
+        !lag_inflate(lag_column_bytes(&rows, 1),
+                     sample_at(store, kind, lag_column_integer(&rows, 0)), ret))
         ret->count = 0;
 }

@@ -12,8 +12,9 @@ enum lag_reading_kind {
 };
 
 /* Within a change. Readings with the same `label` share samples; NULL is for one like no other. */
-void lag_keep_reading(struct lag_store *store, int64_t log, enum lag_reading_kind kind, const char *label,
-                      struct lag_text bytes);
+void lag_keep_reading(struct lag_store *store, int64_t log, enum lag_reading_kind kind,
+                      const char *label, struct lag_text bytes);
 
 /* Leaves the buffer empty if there is none. */
-void lag_recall_reading(struct lag_store *store, int64_t log, enum lag_reading_kind kind, lag_buffer *ret);
+void lag_recall_reading(struct lag_store *store, int64_t log, enum lag_reading_kind kind,
+                        lag_buffer *ret);

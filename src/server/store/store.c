@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "base/units.h"
+#include "model/source.h"
 #include "input/names.h"
 #include "input/scratch.h"
 
@@ -17,6 +18,7 @@ enum {
     RESERVE = 32 << 20,
     PARTS_OF_A_SMALL_DISK = 8,
     MOST_NOTICES_REMEMBERED = 10000,
+    MOST_TOMBSTONES = 10000,
     LOG_MODE = 0600,
 };
 
@@ -133,6 +135,38 @@ int lag_open_stored_log(const struct lag_store *store, const struct lag_uuid *id
     return open(path, flags | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, LOG_MODE);
 }
 
+bool lag_stat_stored_log(const struct lag_store *store, const struct lag_uuid *id, struct stat *ret)
+{
+    LAG_AUTO_FREE char *path = lag_custody_log_path(store->folder, id);
+
+    return lstat(path, ret) == 0 && S_ISREG(ret->st_mode);
+}
+
+uint64_t lag_head_of(int file, int64_t size)
+{
+    char head[LAG_HEAD_SIZE];
+    ssize_t count = pread(file, head, (size_t)LAG_MIN(size, LAG_HEAD_SIZE), 0);
+
+    return lag_hash((struct lag_text){head, (size_t)LAG_MAX(count, 0)});
+}
+
+void lag_sync_log_names(const struct lag_store *store)
+{
+    LAG_AUTO_FREE char *path = lag_format("%s/" LAG_LOGS_FOLDER, store->folder);
+    LAG_AUTO_CLOSE int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    (void)fsync(folder);
+}
+
+void lag_book_size(struct lag_store *store, int64_t log, uint64_t size)
+{
+    lag_execute(
+        &store->manifest,
+        "UPDATE logs SET size = ?, is_settled = 0, state = iif(command IS NULL, '" LAG_STATE_WATCHED
+        "', state) WHERE number = ?",
+        lag_sql_integer((int64_t)size), lag_sql_integer(log));
+}
+
 static char *free_name(struct lag_store *store, const char *run, const char *wanted)
 {
     LAG_AUTO_FREE char *tame = lag_tame_path(lag_text_of(wanted), true);
@@ -200,7 +234,7 @@ struct lag_error *lag_create_log(struct lag_store *store, const struct lag_depos
     return error;
 }
 
-static uint64_t room_on_disk(const struct lag_store *store)
+uint64_t lag_room_on_disk(const struct lag_store *store)
 {
     struct statvfs disk;
 
@@ -222,7 +256,7 @@ static uint64_t room_in_quota(struct lag_store *store)
 
 uint64_t lag_store_room(struct lag_store *store)
 {
-    uint64_t on_disk = room_on_disk(store);
+    uint64_t on_disk = lag_room_on_disk(store);
     uint64_t in_quota = room_in_quota(store);
 
     return LAG_MIN(on_disk, in_quota);
@@ -230,7 +264,7 @@ uint64_t lag_store_room(struct lag_store *store)
 
 struct lag_error *lag_no_room(struct lag_store *store)
 {
-    if (store->quota && room_in_quota(store) <= room_on_disk(store))
+    if (store->quota && room_in_quota(store) <= lag_room_on_disk(store))
         return lag_error_create(
             "%s: no more fits within the quota of %s; delete logs with remote rm, or raise --quota",
             store->folder, lag_say_size((double)store->quota).text);
@@ -252,18 +286,61 @@ static void remove_links(const struct lag_store *store, const struct lag_uuid *i
     rmdir(path);
 }
 
+/* A log's original may yet be copied or packed in rotation, and is then known by its first bytes.
+ */
+struct tombstone {
+    int64_t size;
+    uint64_t head;
+};
+
+static struct tombstone tombstone_of(const struct lag_store *store, const struct lag_uuid *id)
+{
+    LAG_AUTO_CLOSE int file = lag_open_stored_log(store, id, O_RDONLY);
+    struct stat status;
+
+    if (file < 0 || fstat(file, &status) != 0)
+        return (struct tombstone){0};
+    return (struct tombstone){status.st_size, lag_head_of(file, status.st_size)};
+}
+
+static void leave_tombstone(struct lag_store *store, const struct lag_uuid *id,
+                            struct tombstone tombstone)
+{
+    struct lag_manifest *manifest = &store->manifest;
+    LAG_AUTO_ROWS struct lag_rows rows =
+        lag_select(manifest, "SELECT origin FROM logs WHERE id = ? AND origin IS NOT NULL",
+                   lag_sql_string(id->text));
+
+    if (!lag_next_row(&rows) || !tombstone.size)
+        return;
+
+    int64_t number = lag_execute(
+        manifest, "INSERT INTO tombstones (stem, size, head) VALUES (?, ?, ?) RETURNING number",
+        lag_sql_integer((int64_t)lag_hash(lag_rotation_stem(lag_column_bytes(&rows, 0)))),
+        lag_sql_integer(tombstone.size), lag_sql_integer((int64_t)tombstone.head));
+    lag_execute(manifest, "DELETE FROM tombstones WHERE number <= ?",
+                lag_sql_integer(number - MOST_TOMBSTONES));
+}
+
+/* A file that the monitor has linked to keeps its bytes under its other name. */
 struct lag_error *lag_delete_log(struct lag_store *store, const struct lag_uuid *id)
 {
     LAG_AUTO_FREE char *path = lag_custody_log_path(store->folder, id);
+    LAG_AUTO_FREE char *deposit = lag_deposit_path(store->folder, id);
+    struct tombstone tombstone = tombstone_of(store, id);
 
     remove_links(store, id);
-
-    /* A file that the monitor has linked to keeps its bytes under its other name. */
     if (unlink(path) != 0 && errno != ENOENT)
         return lag_error_from_errno(errno, "delete it", path);
+    unlink(deposit);
+    lag_sync_log_names(store);
+
     lag_begin_change(&store->manifest);
+    leave_tombstone(store, id, tombstone);
     lag_forget_log(store, id);
-    return lag_end_change(&store->manifest);
+    if (!lag_store_notice(store, lag_end_change(&store->manifest)))
+        __atomic_store_n(&store->has_stale_rows, true, __ATOMIC_RELAXED);
+    return NULL;
 }
 
 uint64_t lag_store_bytes(struct lag_store *store)

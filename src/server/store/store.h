@@ -7,6 +7,8 @@
  */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "custody/deposit.h"
 #include "server/store/manifest.h"
 
@@ -15,6 +17,11 @@
 #define LAG_STATE_WATCHED "watched"     /* its original is still there */
 #define LAG_STATE_CLOSED "closed"
 #define LAG_STATE_ABANDONED "abandoned" /* its monitor was killed */
+
+enum {
+    /* A file that others write is known again by so many of its first bytes. */
+    LAG_HEAD_SIZE = 1024,
+};
 
 /* How the server tells its owner of trouble, from any thread. */
 typedef void lag_notice(const char *sentence);
@@ -34,6 +41,7 @@ struct lag_store {
     lag_buffer samples[2];
 
     uint64_t bytes_parsed;
+    bool has_stale_rows; /* of deleted logs, since the manifest could not be written */
 };
 
 /* It is to be closed in any case, and must not be moved. */
@@ -87,6 +95,19 @@ int64_t lag_find_log(struct lag_store *store, const struct lag_uuid *id);
 /* To be closed; or -1, with errno set. A link in its place is not followed. */
 int lag_open_stored_log(const struct lag_store *store, const struct lag_uuid *id, int flags);
 
+/* Returns whether it is there as a plain file. */
+bool lag_stat_stored_log(const struct lag_store *store, const struct lag_uuid *id,
+                         struct stat *ret);
+
+/* The hash of the first LAG_HEAD_SIZE bytes, or of the first `size` if that is fewer. */
+uint64_t lag_head_of(int file, int64_t size);
+
+/* Makes the coming and going of logs survive a loss of power. */
+void lag_sync_log_names(const struct lag_store *store);
+
+/* Within a change, for a log that was copied to. */
+void lag_book_size(struct lag_store *store, int64_t log, uint64_t size);
+
 /* Within a change. A name that is taken gets a number, as in rotation. Returns the row's number. */
 int64_t lag_add_log(struct lag_store *store, const struct lag_deposit *deposit, const char *state);
 
@@ -98,10 +119,18 @@ struct lag_error *lag_create_log(struct lag_store *store, const struct lag_depos
                                  const char *state);
 uint64_t lag_store_room(struct lag_store *store);
 
+uint64_t lag_room_on_disk(const struct lag_store *store);
+
 /* Says whether the quota or the disk is the reason, and what to do. */
 struct lag_error *lag_no_room(struct lag_store *store);
 
+/* It takes `writing` for granted, and succeeds even if the row cannot be removed yet. */
 struct lag_error *lag_delete_log(struct lag_store *store, const struct lag_uuid *id);
+
+static inline bool lag_has_stale_rows(const struct lag_store *store)
+{
+    return __atomic_load_n(&store->has_stale_rows, __ATOMIC_RELAXED);
+}
 
 uint64_t lag_store_bytes(struct lag_store *store);
 uint64_t lag_store_count(struct lag_store *store);
