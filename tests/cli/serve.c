@@ -175,7 +175,7 @@ static void write_logs_of_each_kind(void)
         "jq -Rc '{log: (. + \"\\n\"), stream: \"stdout\", time: \"2026-03-01T10:00:00.5Z\"}' in/multi.log >in/docker.log");
 }
 
-/* Each listing makes the server read what has come so far. */
+/* Each listing makes the server read what has come so far. Links to the other run are left out. */
 static void pieces_give_what_one_reading_gives(void **state)
 {
     write_logs_of_each_kind();
@@ -196,7 +196,8 @@ static void pieces_give_what_one_reading_gives(void **state)
     expect("describe() {\n"
            "  call \"$S/logs?run=$1\" >listing\n"
            "  for log in $(jq -r .url listing); do call $log; done |\n"
-           "    sed \"$(jq -r '\"s/\\(.uuid)/\\(.name)/g\"' listing)\" | jq -S 'del(.run) | .links |= sort'\n"
+           "    sed \"$(jq -r '\"s/\\(.uuid)/\\(.name)/g\"' listing)\" | \n"
+"    jq -S 'del(.run) | .links |= (map(select(.url | test(\"/logs/.*-\") | not)) | sort)'\n"
            "}\n"
            "describe whole >whole; describe pieces | diff whole - >&2\n"
            "jq -r 'select(.name | endswith(\".log\")) | \"\\(.records) \\(.errors)\"' whole | uniq\n"
@@ -251,14 +252,14 @@ static void notices_truncation(void **state)
 static void a_quota_refuses_and_recovers(void **state)
 {
     shell_ok("mkdir w");
-    start_server("S", "--quota 10kB --watch w");
+    start_server("S", "--quota 10KiB --watch w");
     expect("lines 1 10 | upload 'name=first&open=true' >answer\n"
            "lines 1 200 | status --data-binary @- $S/logs\n"
            "lines 1 100 | upload name=spare >answer; lines 1 100 >w/cut.log; CUSTODY=S\n" REFUSALS
-           "metric log_bytes; raw cut.log | cmp - <(head -c 4390 w/cut.log); grep -c quota S.err\n"
+           "metric log_bytes; raw cut.log | cmp - <(head -c 4630 w/cut.log); grep -c quota S.err\n"
            "status -X DELETE $(url spare)\n" RECOVERY "raw cut.log | cmp - w/cut.log",
-           "507\n507\nS: no more fits within the quota of 10 kB; delete logs with remote rm, or raise --quota\n"
-           "507\n9\n1\nfirst\nspare\ncut.log\n10000\n1\n200\n200\n4\n");
+           "507\n507\nS: no more fits within the quota of 10.0 KiB; delete logs with remote rm, or raise --quota\n"
+           "507\n9\n1\nfirst\nspare\ncut.log\n10240\n1\n200\n200\n4\n");
 }
 
 /* The disk is a tmpfs that only the server and a keeper of its namespace have mounted. */

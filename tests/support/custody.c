@@ -3,7 +3,7 @@
 #include <signal.h>
 
 static const char functions[] =
-    "set -e\n"
+    "set -eE; trap 'echo \"failed: $BASH_COMMAND\" >&2' ERR\n"
     /* field EXPRESSION: a line for each log, in the order of the listing */
     "field() { call $S/logs | jq -r \"$1\"; }\n"
     /* url NAME and raw NAME: of the log whose name ends so */
@@ -19,13 +19,18 @@ static const char functions[] =
     "capture() { lagstitch capture --quiet --dir ${CUSTODY:-$TOP/S} \"$@\"; }\n"
     /* lines FIRST LAST: of 51 bytes each */
     "lines() { seq -f '2026-03-01 10:00:00 INFO step %06g went as hoped' $1 $2; }\n"
-    "await() { for _ in {1..3000}; do eval \"$1\" && return; sleep .02; done; "
+    "await() { local end=$((SECONDS + 60)); while ((SECONDS < end)); do eval \"$1\" && return; sleep .02; done; "
     "echo \"never: $1\" >&2; exit 99; }\n"
     "TOP=$PWD; export TOP; export -f lines await\n";
 
 const char *with_custody(const char *script)
 {
-    return shell_ok("%s%s", functions, script);
+    setenv("CUSTODY_FUNCTIONS", functions, true);
+
+struct result result = shell("eval \"$CUSTODY_FUNCTIONS\"\n%s", script);
+if (result.status)
+fail_msg("%s\nafter printing:\n%s", result.err, result.out);
+return result.out;
 }
 
 void restart(const char *flags)

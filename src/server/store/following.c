@@ -72,7 +72,8 @@ static void take_growth(struct lag_watcher *watcher, const struct lag_held_origi
 
     watcher->has_arrears |= !is_whole;
     lag_remember_original(store, &held->sighting, &original, is_whole);
-    lag_map_tally(&watcher->seen_logs, (uint64_t)original.log);
+    if (held->sighting.status.st_nlink)
+lag_map_tally(&watcher->seen_logs, (uint64_t)original.log);
 }
 
 /* Returns the index of the first that is not done. */

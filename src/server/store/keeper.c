@@ -1,6 +1,7 @@
 #include "server/store/keeper.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -44,8 +45,10 @@ static void mark_if_full(struct lag_store *store)
     }
 
     struct lag_error *refusal = lag_no_room(store);
-    if (access(path, F_OK) != 0)
-        lag_error_destroy(lag_replace_file(path, lag_text_of(refusal->message)));
+    LAG_AUTO_CLOSE int mark = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+
+if (mark >= 0)
+lag_error_destroy(lag_write_all(mark, lag_text_of(refusal->message), path));
     lag_store_notice(store, refusal);
 }
 
