@@ -8,10 +8,12 @@
 static void lists_and_describes_logs(void **state)
 {
     start_server("S", "");
-    expect("{ lines 1 2; echo '2026-03-01 10:00:05 ERROR it broke'; } | upload 'name=a.log&run=one' >a\n"
+    expect("{ lines 1 2; echo '2026-03-01 10:00:05 ERROR it broke'; } | upload "
+           "'name=a.log&run=one' >a\n"
            "lines 1 1 | upload \"name=a.log&run=one&parent=$(cat a)\" >b\n"
            "capture --run two --log t.log -- bash -c 'lines 1 4 >t.log; exit 3' || true\n"
-           "field '[.run, (.name | sub(\".*/\"; \"\")), .state, .size, .records, .errors, .exit] | join(\" \")'\n"
+           "field '[.run, (.name | sub(\".*/\"; \"\")), .state, .size, .records, .errors, .exit] | "
+           "join(\" \")'\n"
            "call \"$S/logs?run=two\" | wc -l\n"
            "call \"$S/logs?uuid=$(basename $(cat b))\" | jq -r .name\n"
            "call $(cat a) | jq -r '.first, .last, .links[0].url == \"'$(cat b)'\"'",
@@ -38,11 +40,14 @@ static void serves_ranges(void **state)
     start_server("S", "");
     with_custody("printf 0123456789 | upload name=digits >full; : | upload name=empty >empty");
     for (size_t i = 0; i < LAG_COUNT_OF(cases); i++)
-        assert_string_equal(shell_ok("call -H 'Range: %s' -o body -w '%%{http_code} %%header{content-range} ' "
-                                     "$(cat full)/raw; cat body", cases[i][0]),
-                            cases[i][1]);
+        assert_string_equal(
+            shell_ok("call -H 'Range: %s' -o body -w '%%{http_code} %%header{content-range} ' "
+                     "$(cat full)/raw; cat body",
+                     cases[i][0]),
+            cases[i][1]);
 
-    expect("call -I -o head -w '%{http_code} %header{content-length} %{size_download}\\n' $(cat full)/raw\n"
+    expect("call -I -o head -w '%{http_code} %header{content-length} %{size_download}\\n' $(cat "
+           "full)/raw\n"
            "status $(cat empty)/raw; wc -c <answer\n"
            "status -r 0- $(cat empty)/raw\n"
            "status $S/logs/00000000-0000-4000-8000-000000000000/raw",
@@ -68,7 +73,8 @@ static void deleted_logs_stay_deleted(void **state)
     start_server("S", "");
     expect("lines 1 3 | upload name=u >u; status -X DELETE $(cat u); status -X DELETE $(cat u)\n"
            "for how in --copy --quiet; do rm -f t.log go\n"
-           "  capture $how --log t.log -- bash -c 'lines 1 2 >t.log; await \"[ -e go ]\"; lines 3 4 >>t.log' &\n"
+           "  capture $how --log t.log -- bash -c 'lines 1 2 >t.log; await \"[ -e go ]\"; lines 3 "
+           "4 >>t.log' &\n"
            "  await '[ \"$(field .size)\" = 102 ]'; field .state; status -X DELETE $(url t.log)\n"
            "  touch go; wait $!; wc -l <t.log; field .name\n"
            "done",
@@ -79,11 +85,13 @@ static void deleted_logs_stay_deleted(void **state)
 
 static void adopts_a_folder_that_had_no_server(void **state)
 {
-    with_custody("capture --run r --stdout -- bash -c 'lines 1 3' >/dev/null\n"
-                 "capture --run s --log k.log -- bash -c 'lines 1 2 >k.log; kill -9 $PPID' || true");
+    with_custody(
+        "capture --run r --stdout -- bash -c 'lines 1 3' >/dev/null\n"
+        "capture --run s --log k.log -- bash -c 'lines 1 2 >k.log; kill -9 $PPID' || true");
     start_server("S", "");
-    expect("field '[.run, .state, .records] | join(\" \")'; field 'del(.url)' >before; ls S/deposits",
-           "r closed 3\ns abandoned 2\n");
+    expect(
+        "field '[.run, .state, .records] | join(\" \")'; field 'del(.url)' >before; ls S/deposits",
+        "r closed 3\ns abandoned 2\n");
     restart("");
     with_custody("field 'del(.url)' | cmp - before");
 }
@@ -94,13 +102,15 @@ static void keeps_the_logs_of_a_lost_manifest(void **state)
     with_custody("lines 1 9 | upload name=u");
     stop_server("S", SIGTERM);
 
-    struct result result = shell("seq 1000 | dd of=S/manifest.sqlite conv=notrunc status=none; " SERVE);
+    struct result result =
+        shell("seq 1000 | dd of=S/manifest.sqlite conv=notrunc status=none; " SERVE);
     assert_int_not_equal(result.status, 0);
     assert_contains(result.err, "S/manifest.sqlite: the manifest is damaged; move it away");
 
     shell_ok("mv S/manifest.sqlite damaged");
     start_server("S", "");
-    expect("field '.run, .records, .name == .uuid'; everything | cmp - <(lines 1 9)", "recovered\n9\ntrue\n");
+    expect("field '.run, .records, .name == .uuid'; everything | cmp - <(lines 1 9)",
+           "recovered\n9\ntrue\n");
 }
 
 static void leaves_later_versions_alone(void **state)
@@ -139,7 +149,8 @@ static void opens_a_folder_of_format_1(void **state)
 {
     shell_ok("tar xf $ROOT/tests/data/custody-v1.tar.xz; mv custody S; cp -r S/logs bytes");
     start_server("S", "");
-    assert_string_equal(with_custody("field '[.run, .name, .type, .state, .size, .records, .errors, .command, .exit] | tojson'\n"
+    assert_string_equal(with_custody("field '[.run, .name, .type, .state, .size, .records, "
+                                     ".errors, .command, .exit] | tojson'\n"
                                      "call \"$S/logs?links=true\" | jq -c .links"),
                         read_file("expected"));
     expect("for id in $(ls bytes); do call -f $S/logs/$id/raw | cmp - bytes/$id; done\n"
@@ -151,10 +162,11 @@ static void opens_a_folder_of_format_1(void **state)
 static void parses_only_new_bytes(void **state)
 {
     start_server("S", "");
-    expect("lines 1 20000 | upload 'name=u&open=true' >u; field .records; metric parsed_bytes_total\n"
-           "lines 1 100 | status --data-binary @- \"$(url u)/raw?offset=1020000&open=true\"\n"
-           "field .records; echo $(($(metric parsed_bytes_total) - 1020000))",
-           "20000\n1020000\n200\n20100\n5202\n");
+    expect(
+        "lines 1 20000 | upload 'name=u&open=true' >u; field .records; metric parsed_bytes_total\n"
+        "lines 1 100 | status --data-binary @- \"$(url u)/raw?offset=1020000&open=true\"\n"
+        "field .records; echo $(($(metric parsed_bytes_total) - 1020000))",
+        "20000\n1020000\n200\n20100\n5202\n");
     restart("");
     expect("field .records; metric parsed_bytes_total\n"
            "lines 1 100 | status --data-binary @- \"$(url u)/raw?offset=1025100&open=true\"\n"
@@ -169,10 +181,13 @@ static void write_logs_of_each_kind(void)
         "cp healthy/{flow.makeflowlog,flow.log.tr,manager.debug,w1.debug,w2.debug} in\n"
         "seq 0 1199 | awk '{ printf \"2026-03-01 10:%02d:%02d %s step %d tells of a quokka\\n\", "
         "$1 / 60, $1 % 60, $1 % 7 ? \"INFO\" : \"ERROR\", $1 }' >in/plain.log\n"
-        "sed '/ERROR/s/$/\\njava.io.IOException: quokka\\n\\tat a.B.c(B.java:1)\\n\\tat a.B.d(B.java:2)/' "
+        "sed '/ERROR/s/$/\\njava.io.IOException: quokka\\n\\tat a.B.c(B.java:1)\\n\\tat "
+        "a.B.d(B.java:2)/' "
         "in/plain.log >in/multi.log\n"
-        "jq -Rc '{time: .[:19], level: (.[20:] | split(\" \")[0]), msg: .[25:]}' in/plain.log >in/json.log\n"
-        "jq -Rc '{log: (. + \"\\n\"), stream: \"stdout\", time: \"2026-03-01T10:00:00.5Z\"}' in/multi.log >in/docker.log");
+        "jq -Rc '{time: .[:19], level: (.[20:] | split(\" \")[0]), msg: .[25:]}' in/plain.log "
+        ">in/json.log\n"
+        "jq -Rc '{log: (. + \"\\n\"), stream: \"stdout\", time: \"2026-03-01T10:00:00.5Z\"}' "
+        "in/multi.log >in/docker.log");
 }
 
 /* Each listing makes the server read what has come so far. Links to the other run are left out. */
@@ -193,24 +208,26 @@ static void pieces_give_what_one_reading_gives(void **state)
         "  done\n"
         "  call -f -d '' \"$log/raw?offset=$at\"\n"
         "done");
-    expect("describe() {\n"
-           "  call \"$S/logs?run=$1\" >listing\n"
-           "  for log in $(jq -r .url listing); do call $log; done |\n"
-           "    sed \"$(jq -r '\"s/\\(.uuid)/\\(.name)/g\"' listing)\" | \n"
-"    jq -S 'del(.run) | .links |= (map(select(.url | test(\"/logs/.*-\") | not)) | sort)'\n"
-           "}\n"
-           "describe whole >whole; describe pieces | diff whole - >&2\n"
-           "jq -r 'select(.name | endswith(\".log\")) | \"\\(.records) \\(.errors)\"' whole | uniq\n"
-           "jq 'select(.name == \"manager.debug\").links | length > 1' whole",
-           "1200 172\ntrue\n");
+    expect(
+        "describe() {\n"
+        "  call \"$S/logs?run=$1\" >listing\n"
+        "  for log in $(jq -r .url listing); do call $log; done |\n"
+        "    sed \"$(jq -r '\"s/\\(.uuid)/\\(.name)/g\"' listing)\" | \n"
+        "    jq -S 'del(.run) | .links |= (map(select(.url | test(\"/logs/.*-\") | not)) | sort)'\n"
+        "}\n"
+        "describe whole >whole; describe pieces | diff whole - >&2\n"
+        "jq -r 'select(.name | endswith(\".log\")) | \"\\(.records) \\(.errors)\"' whole | uniq\n"
+        "jq 'select(.name == \"manager.debug\").links | length > 1' whole",
+        "1200 172\ntrue\n");
 }
 
 static void keeps_no_messages_in_the_manifest(void **state)
 {
     write_logs_of_each_kind();
     start_server("S", "");
-    with_custody("tail -1 in/w1.debug | sed 's/: .*/: a quokka came by/' >last; cat last >>in/w1.debug\n"
-                 "for name in $(ls in); do upload \"name=$name\" <in/$name; done; field .name");
+    with_custody(
+        "tail -1 in/w1.debug | sed 's/: .*/: a quokka came by/' >last; cat last >>in/w1.debug\n"
+        "for name in $(ls in); do upload \"name=$name\" <in/$name; done; field .name");
     stop_server("S", SIGTERM);
 
     /* Readings are deflated against their samples. */
@@ -228,25 +245,27 @@ static void keeps_no_messages_in_the_manifest(void **state)
 static void notices_truncation(void **state)
 {
     start_server("S", "");
-    expect("capture --log t.log -- bash -c 'await \"[ -e go ]\"' & await '[ -n \"$(field .name)\" ]'\n"
-           "lines 1 50 >>t.log; field .records\n"
-           "lines 1 3 >t.log; field .records\n"
-           "lines 1 60 | sed s/INFO/ERROR/ >t.log; field .errors\n"
-           ": >t.log; field .records; metric log_bytes; touch go; wait",
-           "50\n3\n60\n0\n0\n");
+    expect(
+        "capture --log t.log -- bash -c 'await \"[ -e go ]\"' & await '[ -n \"$(field .name)\" ]'\n"
+        "lines 1 50 >>t.log; field .records\n"
+        "lines 1 3 >t.log; field .records\n"
+        "lines 1 60 | sed s/INFO/ERROR/ >t.log; field .errors\n"
+        ": >t.log; field .records; metric log_bytes; touch go; wait",
+        "50\n3\n60\n0\n0\n");
 }
 
 /* Each script is for a server that is full, and watches the folder w. */
-#define REFUSALS                                                               \
-    "await '[ \"$(call $S/health | jq -r .status)\" = full -a -e $CUSTODY/full ]'\n" \
-    "lines 1 9 | status --data-binary @- $S/logs; jq -r .error answer\n"       \
-    "lines 1 9 | status --data-binary @- \"$(url first)/raw?offset=510\"\n"    \
-    "capture --log t.log -- bash -c 'lines 1 9 >t.log' 2>said; wc -l <t.log; grep -c 'takes no new logs' said\n" \
+#define REFUSALS                                                                                 \
+    "await '[ \"$(call $S/health | jq -r .status)\" = full -a -e $CUSTODY/full ]'\n"             \
+    "lines 1 9 | status --data-binary @- $S/logs; jq -r .error answer\n"                         \
+    "lines 1 9 | status --data-binary @- \"$(url first)/raw?offset=510\"\n"                      \
+    "capture --log t.log -- bash -c 'lines 1 9 >t.log' 2>said; wc -l <t.log; grep -c 'takes no " \
+    "new logs' said\n"                                                                           \
     "lines 1 9 >w/late.log; field .name; raw first | cmp - <(lines 1 10)\n"
 
-#define RECOVERY                                                                    \
+#define RECOVERY                                                                                  \
     "await '[ -n \"$(url late.log)\" -a ! -e $CUSTODY/full ]'; raw late.log | cmp - w/late.log\n" \
-    "lines 1 9 | status --data-binary @- \"$(url first)/raw?offset=510\"\n"         \
+    "lines 1 9 | status --data-binary @- \"$(url first)/raw?offset=510\"\n"                       \
     "capture --log t.log -- true; field .name | wc -l\n"
 
 static void a_quota_refuses_and_recovers(void **state)
@@ -258,7 +277,8 @@ static void a_quota_refuses_and_recovers(void **state)
            "lines 1 100 | upload name=spare >answer; lines 1 100 >w/cut.log; CUSTODY=S\n" REFUSALS
            "metric log_bytes; raw cut.log | cmp - <(head -c 4630 w/cut.log); grep -c quota S.err\n"
            "status -X DELETE $(url spare)\n" RECOVERY "raw cut.log | cmp - w/cut.log",
-           "507\n507\nS: no more fits within the quota of 10.0 KiB; delete logs with remote rm, or raise --quota\n"
+           "507\n507\nS: no more fits within the quota of 10.0 KiB; delete logs with remote rm, or "
+           "raise --quota\n"
            "507\n9\n1\nfirst\nspare\ncut.log\n10240\n1\n200\n200\n4\n");
 }
 
@@ -298,7 +318,8 @@ static void parts_a_log_from_a_file_that_stays(void **state)
            "await '[ $(stat -c %h t.log) = 1 ]'; field .modified | cmp - before\n"
            "echo other >t.log; raw t.log | cmp - <(lines 1 5)\n"
            "stat -c %h child.log; touch go; await '[ $(stat -c %h child.log) = 1 ]'\n"
-           ": >child.log; raw child.log | cmp - <(lines 1 2); field .records | sort; ls -A S/logs | wc -l",
+           ": >child.log; raw child.log | cmp - <(lines 1 2); field .records | sort; ls -A S/logs "
+           "| wc -l",
            "2\n2\n5\n2\n");
 }
 

@@ -17,7 +17,8 @@ static void follows_growth(void **state)
     watch("");
     expect("mkdir w/deep; : >w/deep/a.log; field .name; lines 1 9 >all\n"
            "head -c 70 all >>w/deep/a.log; field '.run, .name, .state, .size'\n"
-           "tail -c +71 all >>w/deep/a.log; field .records; rm -r w/deep; field .state\n" HAS_LINES_UP_TO(9),
+           "tail -c +71 all >>w/deep/a.log; field .records; rm -r w/deep; field "
+           ".state\n" HAS_LINES_UP_TO(9),
            "w\ndeep/a.log\nwatched\n70\n9\nclosed\n");
 }
 
@@ -25,7 +26,8 @@ static void copies_a_file_that_takes_several_changes(void **state)
 {
     with_custody("mkdir w; lines 1 700000 >w/big.log; lines 1 2 >w/small.log");
     watch("");
-    with_custody("await '[ \"$(field .records | xargs)\" = \"700000 2\" ]'; raw big.log | cmp - w/big.log");
+    with_custody(
+        "await '[ \"$(field .records | xargs)\" = \"700000 2\" ]'; raw big.log | cmp - w/big.log");
 }
 
 static void follows_rotation_by_renaming(void **state)
@@ -42,7 +44,8 @@ static void follows_rotation_by_copying(void **state)
     watch("");
     expect("lines 1 3 >w/a.log; field .records\n"
            "head -c 80 w/a.log >w/a.log.1; field .records\n"
-           "lines 4 5 >>w/a.log; cp w/a.log w/a.log.1; : >w/a.log; lines 6 15 >>w/a.log\n" NAMES_AND_RECORDS HAS_LINES_UP_TO(15),
+           "lines 4 5 >>w/a.log; cp w/a.log w/a.log.1; : >w/a.log; lines 6 15 "
+           ">>w/a.log\n" NAMES_AND_RECORDS HAS_LINES_UP_TO(15),
            "3\n3\na.log 5\na.log.1 10\n");
 }
 
@@ -55,9 +58,11 @@ static void knows_compressed_rotations(void **state)
            "a.log\na.log.1\na.log\na.log.1\n");
 
     stop_server("S", SIGKILL);
-    with_custody("lines 3006 9000 >>w/a.log; mv w/a.log w/a.log.1; xz w/a.log.1; lines 9001 9002 >w/a.log");
+    with_custody(
+        "lines 3006 9000 >>w/a.log; mv w/a.log w/a.log.1; xz w/a.log.1; lines 9001 9002 >w/a.log");
     watch("");
-    expect(HAS_LINES_UP_TO(9002) "lines 1 4 | gzip >new.gz; mv new.gz w/b.log.1.gz\n" NAMES_AND_RECORDS,
+    expect(HAS_LINES_UP_TO(
+               9002) "lines 1 4 | gzip >new.gz; mv new.gz w/b.log.1.gz\n" NAMES_AND_RECORDS,
            "a.log 6000\na.log.1 3000\na.log.2 2\nb.log.1.gz 4\n");
 }
 
@@ -101,10 +106,12 @@ static void tells_equal_logs_of_two_sandboxes_apart(void **state)
 static void passes_over_what_is_no_log(void **state)
 {
     watch("--include '*.log' --exclude old --run mine");
-    expect("mkdir w/old w/.git out; lines 1 2 | tee w/{a.log,a.txt,old/b.log,.git/c.log} >out/d.log\n"
-           "ln -s ../out/d.log w/link.log; ln -s ../out w/folder; mkfifo w/pipe.log; ln w/a.log w/twin.log\n"
-           "cp /bin/true w/binary.log; field .run; field .name | sed s/twin/a/",
-           "mine\na.log\n");
+    expect(
+        "mkdir w/old w/.git out; lines 1 2 | tee w/{a.log,a.txt,old/b.log,.git/c.log} >out/d.log\n"
+        "ln -s ../out/d.log w/link.log; ln -s ../out w/folder; mkfifo w/pipe.log; ln w/a.log "
+        "w/twin.log\n"
+        "cp /bin/true w/binary.log; field .run; field .name | sed s/twin/a/",
+        "mine\na.log\n");
 }
 
 static void leaves_captured_files_to_their_monitor(void **state)
@@ -116,15 +123,16 @@ static void leaves_captured_files_to_their_monitor(void **state)
            "  capture $how -- bash -c \"lines $((n + 1)) $((n + 2)) >>$file; await '[ -e go ]'; "
            "lines $((n + 3)) $((n + 3)) >>$file\" &\n"
            "  await \"[ -s $file ]\"; field .name >names; touch go; wait $!; n=$((n + 3))\n"
-           "done\n" HAS_LINES_UP_TO(9)
-           "await '[ \"$(stat -c %h w/* | xargs)\" = \"1 1 1\" ]'; lines 10 10 >>w/a.log; field .state\n" HAS_LINES_UP_TO(10),
+           "done\n" HAS_LINES_UP_TO(9) "await '[ \"$(stat -c %h w/* | xargs)\" = \"1 1 1\" ]'; "
+                                       "lines 10 10 >>w/a.log; field .state\n" HAS_LINES_UP_TO(10),
            "closed\nclosed\nclosed\n");
 }
 
 static void deleted_logs_stay_deleted(void **state)
 {
     watch("");
-    expect("lines 1 3 >w/a.log; status -X DELETE $(url a.log); lines 4 50 >>w/a.log; field .name", "200\n");
+    expect("lines 1 3 >w/a.log; status -X DELETE $(url a.log); lines 4 50 >>w/a.log; field .name",
+           "200\n");
     restart("");
     restart("--watch w");
     expect("lines 51 52 >>w/a.log; field .name\n"
@@ -150,7 +158,8 @@ static void takes_many_files_in_few_commits(void **state)
 {
     with_custody("mkdir w; lines 1 2000 | split -l 1 -a 4 - w/");
     watch("");
-    expect("await '[ \"$(field .records | grep -c 1)\" = 2000 ]'; before=$(" COMMITS "); ((before < 40))\n"
+    expect("await '[ \"$(field .records | grep -c 1)\" = 2000 ]'; before=$(" COMMITS
+           "); ((before < 40))\n"
            "field .name >names; ((before == $(" COMMITS ")))\n"
            "lines 1 1 >>w/aaab; field .records | sort | uniq -c | xargs; ls S/deposits",
            "1999 1 1 2\n");
@@ -161,7 +170,8 @@ static void discovers_open_logs(void **state)
     shell_ok("mkdir box");
     start_server("S", "--discover --include \"$(pwd -P)/box\" --exclude '*.skip'");
     expect("lines 1 9 >box/read.log\n"
-           "exec 3>>box/appended 4>box/named.log 5>box/data 6<box/read.log 7>>box/log.skip 8>>outside.log\n"
+           "exec 3>>box/appended 4>box/named.log 5>box/data 6<box/read.log 7>>box/log.skip "
+           "8>>outside.log\n"
            "lines 1 2 >&3; lines 3 4 >&4; for n in 5 7 8; do lines 20 21 >&$n; done\n"
            "field '\"\\(.run) \\(.name | sub(\".*/\"; \"\"))\"' | sort\n"
            "rm -r box; lines 5 6 >&4; exec 3>&- 4>&-\n" HAS_LINES_UP_TO(6) "field .state",

@@ -209,7 +209,8 @@ static bool append(struct trial *trial, size_t key)
     size_t size = random_below(&trial->seed, MOST_BYTES_AT_ONCE);
     LAG_AUTO_FREE char *body = content_of(key, log->size, size);
 
-    if (!ask(trial, "POST", lag_format("/logs/%s/raw?open=true&offset=%zu", log->id.text, log->size), body))
+    if (!ask(trial, "POST",
+             lag_format("/logs/%s/raw?open=true&offset=%zu", log->id.text, log->size), body))
         return false;
     log->size += size;
     return true;
@@ -227,7 +228,9 @@ static bool delete_log(struct trial *trial, struct log *log)
 /* Returns whether the server still answers. */
 static bool make_request(struct trial *trial)
 {
-    size_t key = trial->logs.count - 1 - random_below(&trial->seed, (uint32_t)LAG_MIN(trial->logs.count, (size_t)RECENT_LOGS));
+    size_t key =
+        trial->logs.count - 1 -
+        random_below(&trial->seed, (uint32_t)LAG_MIN(trial->logs.count, (size_t)RECENT_LOGS));
     struct log *log = &trial->logs.items[key];
 
     switch (random_below(&trial->seed, 6)) {
@@ -285,8 +288,9 @@ static pid_t start_task(struct trial *trial, size_t key)
     LAG_AUTO_FREE char *note = lag_format("key%zu.url", key);
     LAG_AUTO_FREE char *lines = lag_format("%u", random_below(&trial->seed, MOST_LINES_OF_A_TASK));
     const char *program = PROGRAM_FOLDER "/lagstitch-capture";
-    const char *arguments[] = {program, "--dir", "S", "--quiet", "--announce", note, "--log", path, "--",
-                               "bash", "-c", script, path, LINE, path + strlen("key"), lines, NULL};
+    const char *arguments[] = {
+        program, "--dir", "S",  "--quiet", "--announce",         note,  "--log", path, "--", "bash",
+        "-c",    script,  path, LINE,      path + strlen("key"), lines, NULL};
     pid_t monitor = 0;
 
     assert_int_equal(posix_spawn(&monitor, program, NULL, NULL, (char **)arguments, environ), 0);
@@ -315,7 +319,10 @@ static void start_and_check(struct trial *trial, bool checks_all)
 {
     trial->url = start_server("S", FLAGS);
     if (!trial->headers) {
-        trial->headers = curl_slist_append(NULL, shell_ok("printf 'Authorization: Bearer %%s' $(cat \"$XDG_STATE_HOME/lagstitch/token\")"));
+        trial->headers = curl_slist_append(
+            NULL,
+            shell_ok(
+                "printf 'Authorization: Bearer %%s' $(cat \"$XDG_STATE_HOME/lagstitch/token\")"));
         curl_easy_setopt(trial->curl, CURLOPT_HTTPHEADER, trial->headers);
     }
     assert_true(check_listing(trial));
@@ -348,7 +355,8 @@ static void play_round(struct trial *trial)
 
     /* This one dies while it recovers. */
     if (!random_below(&trial->seed, 4))
-        shell("timeout --foreground -s KILL 0.0%u lagstitch serve --dir S --listen 0 " FLAGS, 10 + random_below(&trial->seed, MOST_TICKS));
+        shell("timeout --foreground -s KILL 0.0%u lagstitch serve --dir S --listen 0 " FLAGS,
+              10 + random_below(&trial->seed, MOST_TICKS));
 }
 
 static void nothing_acknowledged_is_lost(void **state)
@@ -368,12 +376,16 @@ static void nothing_acknowledged_is_lost(void **state)
         play_round(&trial);
     start_and_check(&trial, true);
     assert_string_equal(read_file("S.err"), "");
-    assert_string_equal(shell_ok("sqlite3 -cmd '.timeout 60000' S/manifest.sqlite 'PRAGMA integrity_check'"), "ok\n");
+    assert_string_equal(
+        shell_ok("sqlite3 -cmd '.timeout 60000' S/manifest.sqlite 'PRAGMA integrity_check'"),
+        "ok\n");
 
     lag_for_each (log, &trial.logs)
         counts[log->kind][log->fate]++;
     for (size_t kind = 0; kind < KINDS; kind++) {
-        print_message("%s: %zu kept, %zu deleted\n", (const char *[]){"uploaded", "captured", "watched"}[kind], counts[kind][KEPT], counts[kind][DELETED]);
+        print_message("%s: %zu kept, %zu deleted\n",
+                      (const char *[]){"uploaded", "captured", "watched"}[kind], counts[kind][KEPT],
+                      counts[kind][DELETED]);
         assert_true(counts[kind][KEPT]);
     }
     print_message("%zu monitors were killed\n", trial.killed_monitors);

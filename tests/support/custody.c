@@ -19,7 +19,8 @@ static const char functions[] =
     "capture() { lagstitch capture --quiet --dir ${CUSTODY:-$TOP/S} \"$@\"; }\n"
     /* lines FIRST LAST: of 51 bytes each */
     "lines() { seq -f '2026-03-01 10:00:00 INFO step %06g went as hoped' $1 $2; }\n"
-    "await() { local end=$((SECONDS + 60)); while ((SECONDS < end)); do eval \"$1\" && return; sleep .02; done; "
+    "await() { local end=$((SECONDS + 60)); while ((SECONDS < end)); do eval \"$1\" && return; "
+    "sleep .02; done; "
     "echo \"never: $1\" >&2; exit 99; }\n"
     "TOP=$PWD; export TOP; export -f lines await\n";
 
@@ -27,10 +28,10 @@ const char *with_custody(const char *script)
 {
     setenv("CUSTODY_FUNCTIONS", functions, true);
 
-struct result result = shell("eval \"$CUSTODY_FUNCTIONS\"\n%s", script);
-if (result.status)
-fail_msg("%s\nafter printing:\n%s", result.err, result.out);
-return result.out;
+    struct result result = shell("eval \"$CUSTODY_FUNCTIONS\"\n%s", script);
+    if (result.status)
+        fail_msg("%s\nafter printing:\n%s", result.err, result.out);
+    return result.out;
 }
 
 void restart(const char *flags)

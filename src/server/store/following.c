@@ -28,7 +28,8 @@ static struct lag_error *copy_growth(struct lag_store *store, const struct lag_h
     const struct stat *theirs = &held->sighting.status;
     struct stat ours;
 
-    if (original->is_shared || (lag_stat_stored_log(store, &original->id, &ours) && ours.st_size >= theirs->st_size))
+    if (original->is_shared ||
+        (lag_stat_stored_log(store, &original->id, &ours) && ours.st_size >= theirs->st_size))
         return NULL;
 
     LAG_AUTO_CLOSE int copy = lag_open_stored_log(store, &original->id, O_RDWR);
@@ -73,7 +74,7 @@ static void take_growth(struct lag_watcher *watcher, const struct lag_held_origi
     watcher->has_arrears |= !is_whole;
     lag_remember_original(store, &held->sighting, &original, is_whole);
     if (held->sighting.status.st_nlink)
-lag_map_tally(&watcher->seen_logs, (uint64_t)original.log);
+        lag_map_tally(&watcher->seen_logs, (uint64_t)original.log);
 }
 
 /* Returns the index of the first that is not done. */

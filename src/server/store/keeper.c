@@ -47,8 +47,8 @@ static void mark_if_full(struct lag_store *store)
     struct lag_error *refusal = lag_no_room(store);
     LAG_AUTO_CLOSE int mark = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
 
-if (mark >= 0)
-lag_error_destroy(lag_write_all(mark, lag_text_of(refusal->message), path));
+    if (mark >= 0)
+        lag_error_destroy(lag_write_all(mark, lag_text_of(refusal->message), path));
     lag_store_notice(store, refusal);
 }
 

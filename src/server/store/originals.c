@@ -44,7 +44,7 @@ struct lag_original lag_look_up_original(struct lag_store *store,
     original.is_moved = lag_column_integer(&rows, column++);
     original.is_monitored = lag_column_integer(&rows, column++);
     original.is_shared = lag_column_integer(&rows, column++);
-original.size = lag_column_integer(&rows, column++);
+    original.size = lag_column_integer(&rows, column++);
     original.changed = lag_column_integer(&rows, column++);
     original.birth = lag_column_integer(&rows, column++);
     original.head = (uint64_t)lag_column_integer(&rows, column);

@@ -20,8 +20,8 @@ struct lag_original {
     struct lag_uuid id; /* none if that log was deleted */
     bool is_moved;      /* it is not at the path where the log began */
     bool is_monitored;  /* a monitor is still at work on that log */
-    bool is_shared; /* that log is a user's file too, and must not be written to */
-int64_t size;
+    bool is_shared;     /* that log is a user's file too, and must not be written to */
+    int64_t size;
     lag_time changed;
     lag_time birth;
     uint64_t head; /* 0 if it is to be placed anew whenever it changes */

@@ -26,8 +26,8 @@ struct placing {
 };
 
 struct comparison {
-int copy;
-uint64_t room;
+    int copy;
+    uint64_t room;
     bool is_same;
     bool is_whole;
 };
@@ -58,7 +58,7 @@ static bool compare_and_extend(void *context, struct lag_content *content)
 {
     struct comparison *comparison = context;
     struct lag_window *window = content->window;
-    
+
     LAG_AUTO_VECTOR lag_buffer held = {0};
 
     do {
@@ -72,22 +72,25 @@ static bool compare_and_extend(void *context, struct lag_content *content)
         size_t rest = window->size - (size_t)count;
         comparison->is_whole =
             rest <= comparison->room && pwrite(comparison->copy, window->data + count, rest,
-                                   (off_t)window->offset + count) == (ssize_t)rest;
+                                               (off_t)window->offset + count) == (ssize_t)rest;
         comparison->room -= LAG_MIN(comparison->room, rest);
     } while (comparison->is_whole && lag_window_advance(window, window->size));
     return false;
 }
 
 /* Rotation by copying makes a file that is the log so far, or less of it. */
-static bool is_same_log(const struct placing *placing, int copy, const struct lag_original *original)
+static bool is_same_log(const struct placing *placing, int copy,
+                        const struct lag_original *original)
 {
     struct stat status;
 
-    if (fstat(copy, &status) == 0 && lag_identity_of(&status) == lag_identity_of(&placing->sighting->status))
+    if (fstat(copy, &status) == 0 &&
+        lag_identity_of(&status) == lag_identity_of(&placing->sighting->status))
         return true;
     if (original->is_shared)
         return original->is_moved && lag_copy_continues(copy, placing->file);
-    return lag_copy_continues(placing->file, copy) || (original->is_moved && lag_copy_continues(copy, placing->file));
+    return lag_copy_continues(placing->file, copy) ||
+           (original->is_moved && lag_copy_continues(copy, placing->file));
 }
 
 static off_t size_of(int file)
@@ -102,15 +105,17 @@ static bool unpack_into(const struct placing *placing, const struct lag_original
                         struct lag_error **error)
 {
     LAG_AUTO_CLOSE int copy = lag_open_stored_log(placing->store, &candidate->id, O_RDWR);
-    struct comparison comparison = {copy, candidate->is_shared ? 0 : lag_store_room(placing->store)};
+    struct comparison comparison = {copy,
+                                    candidate->is_shared ? 0 : lag_store_room(placing->store)};
     off_t size = size_of(copy);
 
     if (size)
         glance(placing, compare_and_extend, &comparison);
     if (size_of(copy) > size)
         lag_book_size(placing->store, candidate->log, (uint64_t)size_of(copy));
-    if (candidate->is_shared) return comparison.is_same && comparison.is_whole;
-if (comparison.is_same && !comparison.is_whole)
+    if (candidate->is_shared)
+        return comparison.is_same && comparison.is_whole;
+    if (comparison.is_same && !comparison.is_whole)
         *error = lag_no_room(placing->store);
     return comparison.is_same;
 }
@@ -157,7 +162,7 @@ static void list_candidates(const struct placing *placing, candidate_list *ret)
         candidate.original.is_moved = lag_column_integer(&rows, column++);
         candidate.original.is_monitored = lag_column_integer(&rows, column++);
         candidate.original.is_shared = lag_column_integer(&rows, column++);
-candidate.is_captured = lag_column_integer(&rows, column++);
+        candidate.is_captured = lag_column_integer(&rows, column++);
         candidate.is_of_stem = lag_column_integer(&rows, column);
         lag_push(ret, candidate);
     }

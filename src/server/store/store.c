@@ -9,9 +9,9 @@
 
 #include "base/hash.h"
 #include "base/units.h"
-#include "model/source.h"
 #include "input/names.h"
 #include "input/scratch.h"
+#include "model/source.h"
 
 enum {
     /* Left free for the manifest: this, or on a small disk a share of it. */
