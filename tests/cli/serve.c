@@ -298,7 +298,7 @@ static void a_full_disk_refuses_and_recovers(void **state)
     expect("lines 1 10 | upload 'name=first&open=true' >answer; : | upload name=empty >answer\n"
            "lines 1 40000 | status --data-binary @- $S/logs; field .name >names\n"
            "cat /dev/zero >disk/filler 2>said || true; CUSTODY=disk\n" REFUSALS
-           "status -X DELETE $(url empty); field .name",
+           "status -X DELETE $(url empty); field .name; grep -q manifest.sqlite S.err",
            "507\n507\nS: the disk is full; delete logs with remote rm, or free some space\n"
            "507\n9\n1\nempty\nfirst\n200\nfirst\n");
 

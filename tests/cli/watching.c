@@ -66,6 +66,14 @@ static void knows_compressed_rotations(void **state)
            "a.log 6000\na.log.1 3000\na.log.2 2\nb.log.1.gz 4\n");
 }
 
+static void waits_for_a_file_that_is_being_compressed(void **state)
+{
+    watch("");
+    expect("lines 1 5000 | bzip2 >whole; head -c 2000 whole >w/a.log.1.bz2; field .name\n"
+           "tail -c +2001 whole >>w/a.log.1.bz2\n" NAMES_AND_RECORDS,
+           "a.log.1.bz2 5000\n");
+}
+
 static void goes_on_after_a_restart(void **state)
 {
     watch("");
@@ -194,6 +202,7 @@ int main(void)
         WITH_SERVERS(follows_rotation_by_renaming),
         WITH_SERVERS(follows_rotation_by_copying),
         WITH_SERVERS(knows_compressed_rotations),
+        WITH_SERVERS(waits_for_a_file_that_is_being_compressed),
         WITH_SERVERS(goes_on_after_a_restart),
         WITH_SERVERS(keeps_what_is_deleted_with_its_sandbox),
         WITH_SERVERS(tells_equal_logs_of_two_sandboxes_apart),

@@ -130,10 +130,10 @@ static void acknowledge(struct log *log, const char *line)
 static void check_entry(struct trial *trial, const json_t *entry)
 {
     const char *name = string_field(entry, "name");
-    const char *mark = strstr(name, "key");
+    const char *mark = strstr(name, "key") ?: "";
     size_t size = (size_t)number_field(entry, "size");
 
-    if (!mark)
+    if (!*mark)
         fail_msg("%s has lost its name", name);
 
     struct log *log = &trial->logs.items[strtoul(mark + strlen("key"), NULL, DECIMAL)];

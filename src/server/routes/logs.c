@@ -165,7 +165,7 @@ void lag_serve_bytes(struct lag_http_call *call)
     call->response = MHD_create_response_from_fd_at_offset64(end - start, file, start);
     if (!call->response)
         lag_out_of_memory();
-    file = -1;
+    file = -1; /* NOLINT(clang-analyzer-deadcode.DeadStores): the response closes it */
     MHD_add_response_header(call->response, MHD_HTTP_HEADER_ACCEPT_RANGES, "bytes");
     __atomic_add_fetch(&call->server->bytes_sent, end - start, __ATOMIC_RELAXED);
 }

@@ -122,10 +122,15 @@ static struct lag_held_original *make_place(struct lag_watcher *watcher, uint64_
     return &lag_last(&watcher->held);
 }
 
+static bool is_recent(const struct stat *status)
+{
+    return time(NULL) - status->st_mtime < TIME_HELD / LAG_SECOND;
+}
+
 /* Takes the file over. */
 static void hold(struct lag_watcher *watcher, struct lag_held_original *file)
 {
-    if (time(NULL) - file->sighting.status.st_mtime >= TIME_HELD / LAG_SECOND) {
+    if (!is_recent(&file->sighting.status)) {
         lag_held_original_deinit(file);
         return;
     }
@@ -180,6 +185,8 @@ void lag_follow_file(struct lag_watcher *watcher, const struct lag_sighting *sig
     struct stat status;
     int64_t log = 0;
 
+    if (!sighting->status.st_size && !is_recent(&sighting->status))
+        return;
     if (!has_news(watcher, sighting, &log)) {
         lag_map_tally(&watcher->seen_logs, (uint64_t)log);
         return;

@@ -10,6 +10,7 @@
 
 #define USUAL_REST LAG_SECOND
 #define TIME_BETWEEN_THOROUGH_ROUNDS LAG_MINUTE
+#define REST_FOR_A_LOG (15 * LAG_MILLISECOND)
 #define LONGEST_WAIT (10 * LAG_SECOND)
 #define SLOW_ROUND (3 * LAG_SECOND)
 
@@ -59,8 +60,10 @@ static void do_round(struct lag_store_keeper *keeper)
 
     lag_adopt_deposits(store);
     if (is_thorough) {
+        lag_time pause = (lag_time)lag_store_count(store) * REST_FOR_A_LOG;
+
         lag_adopt_strays(store);
-        keeper->next_thorough_round = lag_now() + TIME_BETWEEN_THOROUGH_ROUNDS;
+        keeper->next_thorough_round = lag_now() + LAG_MAX(pause, TIME_BETWEEN_THOROUGH_ROUNDS);
     }
     lag_copy_watched_files(&keeper->watcher, is_thorough);
     lag_part_linked_logs(store);

@@ -126,7 +126,7 @@ static bool link_run(struct lag_store *store, const char *run)
     }
 
     lag_begin_change(&store->manifest);
-    for (size_t i = 0; i < profiles.count; i++)
+    for (size_t i = 0; i < LAG_MIN(profiles.count, members.count); i++)
         keep_profile(store, &members, &profiles, i);
     keep_family_ties(store, run);
     lag_execute(&store->manifest, "UPDATE logs SET is_linked = 1 WHERE run = ? AND NOT is_linked",

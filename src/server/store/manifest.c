@@ -163,6 +163,7 @@ static sqlite3_stmt *compile(struct lag_manifest *manifest, const char *sql)
 
 static void bind(sqlite3_stmt *statement, int position, const struct lag_datum *value)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): each has its value */
     if (value->kind == LAG_DATUM_INTEGER)
         sqlite3_bind_int64(statement, position, value->integer);
     else if (value->kind == LAG_DATUM_STRING)

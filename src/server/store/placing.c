@@ -263,8 +263,10 @@ static struct lag_error *place_anew(struct placing *placing, struct lag_original
 
     *ret = (struct lag_original){0};
     glance(placing, judge_content, placing);
+
+    /* A packed file may yield nothing until more of it is written. */
     if (!placing->is_log) {
-        ret->head = head;
+        ret->head = placing->head_size ? head : 0;
         return NULL;
     }
     if (!find_link(placing, ret) && !find_earlier_copy(placing, ret, &error)) {

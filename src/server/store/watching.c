@@ -8,7 +8,7 @@
 
 /* The kernel does not tell of every write, as of those from other machines. So many files are
  * still searched now and then, and few of them in every round. */
-#define REST_FOR_A_FILE LAG_MILLISECOND
+#define REST_FOR_A_FILE (3 * LAG_MILLISECOND)
 
 enum {
     MANY_FILES = 1000,
