@@ -66,6 +66,15 @@ static void knows_compressed_rotations(void **state)
            "a.log 6000\na.log.1 3000\na.log.2 2\nb.log.1.gz 4\n");
 }
 
+static void survives_a_long_history_of_rotations(void **state)
+{
+    watch("");
+    expect("for n in {1..40}; do lines $n $n >w/a.log; field .name >names\n"
+           "  mv w/a.log w/a.log.$n; gzip w/a.log.$n; done; field .name >names\n"
+           "for n in {40..1}; do mv w/a.log.$n.gz w/a.log.$((n + 1)).gz; done; field .name | wc -l",
+           "40\n");
+}
+
 static void waits_for_a_file_that_is_being_compressed(void **state)
 {
     watch("");
@@ -202,6 +211,7 @@ int main(void)
         WITH_SERVERS(follows_rotation_by_renaming),
         WITH_SERVERS(follows_rotation_by_copying),
         WITH_SERVERS(knows_compressed_rotations),
+        WITH_SERVERS(survives_a_long_history_of_rotations),
         WITH_SERVERS(waits_for_a_file_that_is_being_compressed),
         WITH_SERVERS(goes_on_after_a_restart),
         WITH_SERVERS(keeps_what_is_deleted_with_its_sandbox),

@@ -140,20 +140,35 @@ static void hold(struct lag_watcher *watcher, struct lag_held_original *file)
     *place = *file;
 }
 
+void lag_hold_changed_files(struct lag_watcher *watcher)
+{
+    lag_for_each (file, &watcher->changed)
+        hold(watcher, file);
+    watcher->changed.count = 0;
+}
+
+/* Those without a name come first, so that one is known by the time that its packed form is met. */
+static int compare_changed(const void *a, const void *b, void *context)
+{
+    const struct lag_held_original *first = a;
+    const struct lag_held_original *second = b;
+
+    return LAG_COMPARE(first->sighting.status.st_nlink > 0, second->sighting.status.st_nlink > 0)
+               ?: strcmp(first->sighting.path, second->sighting.path);
+}
+
 /* A monitor's deposit is older than its command's file, so adopting first tells whose that is. */
 void lag_take_changed_files(struct lag_watcher *watcher)
 {
     if (!watcher->changed.count)
         return;
 
+    lag_sort(&watcher->changed, compare_changed, NULL);
     lag_adopt_deposits(watcher->store);
     for (size_t index = 0; index < watcher->changed.count;)
         index = take_in_one_change(watcher, index);
     lag_adopt_deposits(watcher->store);
-
-    lag_for_each (file, &watcher->changed)
-        hold(watcher, file);
-    watcher->changed.count = 0;
+    lag_hold_changed_files(watcher);
 }
 
 /* Takes the descriptor over. */

@@ -72,15 +72,32 @@ static void do_round(struct lag_store_keeper *keeper)
     mark_if_full(store);
 }
 
+static int milliseconds_until(lag_time end)
+{
+    lag_time rest = end - lag_now();
+
+    return (int)(LAG_MAX(rest, 0) / LAG_MILLISECOND);
+}
+
 /* A new file is worth haste, as it may soon be gone, but a stream of them must not take a whole
  * core. */
 static void rest(struct lag_store_keeper *keeper, lag_time work)
 {
     struct pollfd wakers[] = {{keeper->bell, POLLIN}, {keeper->watcher.events, POLLIN}};
+    lag_time earliest = lag_now() + work * (PARTS_OF_REST - 1);
+    lag_time end = earliest + USUAL_REST;
     eventfd_t rings;
 
-    if (!poll(wakers, 1, (int)(work * (PARTS_OF_REST - 1) / LAG_MILLISECOND)))
-        (void)poll(wakers, LAG_COUNT_OF(wakers), USUAL_REST / LAG_MILLISECOND);
+    while (lag_now() < end && poll(wakers, LAG_COUNT_OF(wakers), milliseconds_until(end)) > 0 &&
+           !wakers[0].revents) {
+        lag_time start = lag_now();
+
+        lag_grab_new_files(&keeper->watcher);
+        end = earliest;
+
+        lag_time pause = LAG_MIN(lag_now() - start, SLOW_ROUND) * (PARTS_OF_REST - 1);
+        (void)poll(wakers, 1, (int)(pause / LAG_MILLISECOND));
+    }
     (void)eventfd_read(keeper->bell, &rings);
 }
 

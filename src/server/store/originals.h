@@ -14,9 +14,16 @@ struct lag_sighting {
     struct stat status;
 };
 
+/* In place of the number of a log. */
+enum {
+    LAG_PASSED_OVER = 0,
+    LAG_COPY_OF_DELETED_LOG = -1,
+    LAG_PACKED_COPY_OF_LOG = -2,
+};
+
 struct lag_original {
     bool is_known;
-    int64_t log;        /* 0 if it was passed over, and -1 if it is a copy of a deleted log */
+    int64_t log;
     struct lag_uuid id; /* none if that log was deleted */
     bool is_moved;      /* it is not at the path where the log began */
     bool is_monitored;  /* a monitor is still at work on that log */

@@ -181,8 +181,10 @@ static bool find_earlier_copy(const struct placing *placing, struct lag_original
             return true;
         }
         if (placing->is_packed && !candidate->original.is_monitored &&
-            unpack_into(placing, &candidate->original, error))
+            unpack_into(placing, &candidate->original, error)) {
+            ret->log = LAG_PACKED_COPY_OF_LOG;
             return true;
+        }
     }
     return false;
 }
@@ -271,11 +273,11 @@ static struct lag_error *place_anew(struct placing *placing, struct lag_original
     }
     if (!find_link(placing, ret) && !find_earlier_copy(placing, ret, &error)) {
         if (is_rotation_of_deleted_log(placing))
-            ret->log = -1;
+            ret->log = LAG_COPY_OF_DELETED_LOG;
         else
             error = begin_log(placing, ret);
     }
-    ret->head = ret->log ? head : 0;
+    ret->head = head;
     return error;
 }
 
@@ -292,6 +294,9 @@ static bool goes_on(const struct placing *placing, struct lag_original *original
     /* Trouble with opening it is reported when it is copied to. */
     if (original->id.text[0] && errno != ENOENT)
         return true;
+    if (original->log == LAG_PACKED_COPY_OF_LOG &&
+        original->size != placing->sighting->status.st_size)
+        return false;
     original->id = (struct lag_uuid){0};
     return (original->log || original->size >= LAG_HEAD_SIZE) &&
            placing->sighting->status.st_size >= original->size &&

@@ -163,6 +163,15 @@ static void search_folders(struct lag_watcher *watcher)
     watcher->next_search = files < MANY_FILES ? 0 : lag_now() + files * REST_FOR_A_FILE;
 }
 
+void lag_grab_new_files(struct lag_watcher *watcher)
+{
+    take_events(watcher->events);
+    lag_map_deinit(&watcher->seen_files);
+    search_folders(watcher);
+    lag_hold_changed_files(watcher);
+    watcher->has_arrears = true;
+}
+
 void lag_copy_watched_files(struct lag_watcher *watcher, bool is_thorough)
 {
     bool has_new_entry = take_events(watcher->events);

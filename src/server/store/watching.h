@@ -41,9 +41,13 @@ void lag_watcher_deinit(struct lag_watcher *watcher);
 
 void lag_copy_watched_files(struct lag_watcher *watcher, bool is_thorough);
 
+/* Between rounds: only opens what is new, so that the next round finds it even if it is deleted. */
+void lag_grab_new_files(struct lag_watcher *watcher);
+
 /* For the parts of the watcher. */
 bool lag_is_watched_path(const struct lag_watcher *watcher, const char *path);
 void lag_follow_file(struct lag_watcher *watcher, const struct lag_sighting *sighting);
 void lag_drain_held_files(struct lag_watcher *watcher);
+void lag_hold_changed_files(struct lag_watcher *watcher);
 void lag_take_changed_files(struct lag_watcher *watcher);
 void lag_discover_logs(struct lag_watcher *watcher);
