@@ -86,3 +86,32 @@ uint32_t lag_join_surrogates(uint32_t high, uint32_t low)
 
     return first_paired + high % half * half + low % half;
 }
+
+size_t lag_restore_bytes(char *text, size_t size)
+{
+    static const char lead[] = "\xf4\x8f";
+    const size_t length = 4;
+    char *to = memmem(text, size, lead, strlen(lead));
+
+    if (!to)
+        return size;
+    for (const char *from = to; from < text + size; from++) {
+        const uint8_t *bytes = (const uint8_t *)from;
+        bool stands_in = from + length <= text + size && memcmp(from, lead, strlen(lead)) == 0 &&
+                         (bytes[2] & 0xfe) == 0xba;
+
+        *to++ = (char)(stands_in ? (bytes[2] << 6 | (bytes[3] & 0x3f)) & 0xff : bytes[0]);
+        from += stands_in ? length - 1 : 0;
+    }
+    *to = '\0';
+    return (size_t)(to - text);
+}
+
+void lag_append_restored(lag_buffer *buffer, struct lag_text text)
+{
+    size_t start = buffer->count;
+
+    lag_append(buffer, text);
+    lag_buffer_string(buffer);
+    buffer->count = start + lag_restore_bytes(buffer->items + start, text.size);
+}

@@ -31,6 +31,18 @@ void lag_append_number(lag_buffer *buffer, uint64_t number);
 /* A byte from 0x80 on that is not UTF-8 is taken for Latin-1, and written as UTF-8. */
 void lag_append_latin1(lag_buffer *buffer, uint8_t byte);
 
+/*
+ * JSON cannot carry a byte that is not UTF-8. Between client and server each goes as a character of
+ * the last private plane, from this one on.
+ */
+#define LAG_FIRST_STAND_IN 0x10fe00
+
+/* Turns those back in place, and returns the new size. The text ends in a NUL. */
+size_t lag_restore_bytes(char *text, size_t size);
+
+/* Likewise as a copy. */
+void lag_append_restored(lag_buffer *buffer, struct lag_text text);
+
 void lag_append_utf8(lag_buffer *buffer, uint32_t code_point);
 
 /* From the two halves of a pair in UTF-16, or from their lowest ten bits. */

@@ -1,10 +1,12 @@
 #include "base/home.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "base/uuid.h"
 
 static char *path_in(const char *variable, const char *usual, const char *name)
 {
@@ -39,4 +41,15 @@ int lag_make_private_folders(const char *path)
     int error = lag_make_private_folders(above);
 
     return error ?: mkdir(path, S_IRWXU) == 0 || errno == EEXIST ? 0 : errno;
+}
+
+char *lag_machine_id(void)
+{
+    FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
+    char id[LAG_UUID_SIZE + 1];
+    bool is_read = file && fgets(id, sizeof(id), file);
+
+    if (file)
+        (void)fclose(file);
+    return is_read ? lag_duplicate(id) : NULL;
 }

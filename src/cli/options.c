@@ -403,6 +403,13 @@ static size_t parse_option(const struct command *command, char **arguments,
 {
     struct lag_text flag = lag_text_between(arguments[0], strchrnul(arguments[0], '='));
     const char *value = *lag_text_end(flag) ? lag_text_end(flag) + 1 : NULL;
+
+    /* As in -n20. */
+    if (flag.size > 2 && lag_is_letter(flag.data[1]) && lag_is_digit(flag.data[2])) {
+        flag.size = 2;
+        value = lag_text_end(flag);
+    }
+
     const struct option *option = find_option(command, flag);
 
     if (!option)

@@ -36,9 +36,9 @@ static void begin_share(struct search *search, struct lag_peer *peer)
     const struct remote_options *options = &search->job->session->settings.remote;
     LAG_AUTO_FREE char *pattern =
         lag_format("%s%s", options->ignores_case ? "(?i)" : "", search->job->argument);
-    struct share share = {0};
+    struct share share = {{.keeps_bytes = true}};
 
-    lag_add_exchange(&search->exchanges, peer, "POST", "/grep");
+    lag_add_exchange(&search->exchanges, peer, "POST", "/grep?exact=true");
     lag_json_open(&share.body, NULL, '{');
     lag_json_string(&share.body, "pattern", pattern);
     lag_json_count(&share.body, "most",
@@ -89,11 +89,13 @@ static void put_match(struct session *session, const struct lag_listed_log *log,
 {
     struct lag_output *output = &session->output;
     struct lag_text member = lag_json_get_text(match, "member");
+    LAG_AUTO_VECTOR lag_buffer line = {0};
 
+    lag_append_restored(&line, lag_json_get_text(match, "text"));
     if (!session->settings.json) {
         put_path(output, log, member);
         lag_put(output, "%llu:", (unsigned long long)lag_json_get_count(match, "line"));
-        put_log_text(output, lag_json_get_text(match, "text"));
+        put_log_text(output, lag_buffer_text(&line));
         lag_end_line(output);
         return;
     }
@@ -102,7 +104,7 @@ static void put_match(struct session *session, const struct lag_listed_log *log,
         lag_json_text(output, "member", member);
     lag_json_count(output, "line", lag_json_get_count(match, "line"));
     lag_json_count(output, "offset", lag_json_get_count(match, "offset"));
-    lag_json_text(output, "text", lag_json_get_text(match, "text"));
+    lag_json_text(output, "text", lag_buffer_text(&line));
     lag_json_end_item(output);
 }
 
@@ -148,6 +150,8 @@ static void print_log(struct search *search, const struct lag_listed_log *log,
         if (is_last)
             return;
     }
+    if (unread->data)
+        lag_add_error_once(search->job->errors, lag_strange_answer(log->peer));
 }
 
 void search_remote_logs(struct remote_job *job)
@@ -175,7 +179,7 @@ void search_remote_logs(struct remote_job *job)
 
 static lag_buffer write_pipeline(const lag_patterns *words)
 {
-    struct lag_output body = {0};
+    struct lag_output body = {.keeps_bytes = true};
 
     lag_put(&body, "{\"tools\":[[");
     lag_for_each (word, words) {
@@ -192,8 +196,11 @@ static void put_result(struct remote_job *job, const struct lag_listed_log *log,
                        const struct lag_json_node *result)
 {
     struct lag_output *output = &job->session->output;
-    struct lag_text text = lag_json_get_text(result, "output");
+    LAG_AUTO_VECTOR lag_buffer restored = {0};
 
+    lag_append_restored(&restored, lag_json_get_text(result, "output"));
+
+    struct lag_text text = lag_buffer_text(&restored);
     if (job->session->settings.json) {
         open_item_for(output, log);
         lag_json_count(output, "status", lag_json_get_count(result, "status"));
@@ -241,8 +248,9 @@ static void run_round(struct remote_job *job, const struct lag_listed_log *logs,
     LAG_AUTO_EXCHANGES lag_exchanges exchanges = {0};
 
     for (size_t i = 0; i < count; i++)
-        lag_add_exchange(&exchanges, logs[i].peer, "POST", "/logs/%s/exec", logs[i].id.text)->body =
-            write_pipeline(&job->tools);
+        lag_add_exchange(&exchanges, logs[i].peer, "POST", "/logs/%s/exec?exact=true",
+                         logs[i].id.text)
+            ->body = write_pipeline(&job->tools);
     lag_send(job->client, &exchanges);
 
     for (size_t i = 0; i < count; i++) {

@@ -136,6 +136,13 @@ static void print_reading(struct tailer *tailer, const struct reading *reading)
         reading->start + text.size;
 }
 
+/* Its last bytes are no lines. */
+static bool is_packed(const struct lag_listed_log *log)
+{
+    return lag_text_listed(lag_text_of(log->type), "archive binary summary otlp-protobuf") ||
+           lag_text_listed(lag_text_after_last(lag_text_of(log->path), '.'), "gz zst xz bz2 lz4");
+}
+
 /* A log that appears later is shown from its start, as is one that was truncated. */
 static void do_round(struct tailer *tailer, size_t lines)
 {
@@ -143,8 +150,14 @@ static void do_round(struct tailer *tailer, size_t lines)
 
     lag_reserve(&readings, tailer->job->listing.logs.count);
     lag_for_each (log, &tailer->job->listing.logs) {
-        uint32_t index = lag_intern(&tailer->ids, lag_text_of(log->id.text));
+        if (is_packed(log)) {
+            if (lines != SIZE_MAX)
+                tell("%s: it is compressed or binary, and is left out; remote grep and get read it",
+                     log->path);
+            continue;
+        }
 
+        uint32_t index = lag_intern(&tailer->ids, lag_text_of(log->id.text));
         if (index == tailer->offsets.count)
             lag_push(&tailer->offsets,
                      lines == SIZE_MAX ? 0 : log->size - LAG_MIN(log->size, (uint64_t)FIRST_LOOK));

@@ -7,6 +7,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/home.h"
 #include "input/scratch.h"
 
 #define HEADING "lagstitch-deposit"
@@ -37,12 +38,6 @@ static char **string_in(const struct lag_deposit *deposit, size_t index)
 char *lag_deposit_path(const char *folder, const struct lag_uuid *id)
 {
     return lag_format("%s/" LAG_DEPOSITS_FOLDER "/%s", folder, id->text);
-}
-
-/* Tells this kernel, since it last started, from every other. To be freed; NULL if unknown. */
-static char *read_boot_id(void)
-{
-    return lag_read_custody_note("/proc/sys/kernel/random", "boot_id");
 }
 
 static void append_string(lag_buffer *text, const char *key, const char *value)
@@ -113,7 +108,7 @@ struct lag_error *lag_hold_deposit(const char *folder, const struct lag_deposit 
 
     /* It is locked before it has its name, so nobody ever finds it free. */
     bool is_locked = flock(draft.descriptor, LOCK_EX | LOCK_NB) == 0;
-    LAG_AUTO_FREE char *boot = is_locked ? read_boot_id() : NULL;
+    LAG_AUTO_FREE char *boot = is_locked ? lag_machine_id() : NULL;
 
     error = publish(folder, deposit, boot, &draft);
     if (!error) {
@@ -264,7 +259,7 @@ static bool is_on_own_disk(int descriptor)
 /* Locks need not cross machines, so a free one counts only if it was taken on this machine. */
 static bool was_locked_here(const struct source *source, const char *host)
 {
-    LAG_AUTO_FREE char *boot = read_boot_id();
+    LAG_AUTO_FREE char *boot = lag_machine_id();
     char own_host[HOST_NAME_MAX + 1] = "";
 
     if (!boot || !source->boot)

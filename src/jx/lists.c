@@ -173,7 +173,13 @@ void lag_jx_distinct(const struct lag_jx_call *call, struct lag_jx_sink sink)
 
 struct ranked {
     struct lag_jx_value key;
-    uint32_t index;
+    struct lag_jx_value item;
+    size_t index;
+};
+
+struct ranking {
+    const struct lag_jx_call *call;
+    LAG_VECTOR(struct ranked) order;
 };
 
 static int compare_ranked(const void *a, const void *b, void *jx)
@@ -184,21 +190,29 @@ static int compare_ranked(const void *a, const void *b, void *jx)
     return lag_jx_compare(jx, left->key, right->key) ?: LAG_COMPARE(left->index, right->index);
 }
 
+static bool take_to_rank(struct lag_jx *jx, void *context, struct lag_jx_value item)
+{
+    struct ranking *ranking = context;
+    struct lag_jx_value key =
+        ranking->call->node->child_count > 1 ? lag_jx_within(ranking->call, 1, item) : item;
+
+    lag_jx_retain(jx, key);
+    if (!lag_jx_failed(jx))
+        lag_push(&ranking->order, (struct ranked){key, item, ranking->order.count});
+    return true;
+}
+
 struct lag_jx_value lag_jx_sort(const struct lag_jx_call *call)
 {
-    struct lag_jx_value list = lag_jx_gather(call->jx, call->node->children[0], call->scope);
-    LAG_AUTO_VECTOR LAG_VECTOR(struct ranked) order = {0};
+    struct ranking ranking = {call};
     lag_jx_values sorted = {0};
 
-    for (uint32_t i = 0; i < list.count && lag_jx_step(call->jx); i++) {
-        struct lag_jx_value key =
-            call->node->child_count > 1 ? lag_jx_within(call, 1, list.items[i]) : list.items[i];
-
-        lag_push(&order, (struct ranked){key, i});
-    }
-    lag_sort(&order, compare_ranked, call->jx);
-    lag_for_each (ranked, &order)
-        lag_jx_keep(call->jx, &sorted, list.items[ranked->index]);
+    lag_jx_each(call->jx, lag_jx_gather(call->jx, call->node->children[0], call->scope),
+                (struct lag_jx_sink){take_to_rank, &ranking});
+    lag_sort(&ranking.order, compare_ranked, call->jx);
+    lag_for_each (ranked, &ranking.order)
+        lag_jx_keep(call->jx, &sorted, ranked->item);
+    free(ranking.order.items);
     return lag_jx_release(call->jx, &sorted);
 }
 

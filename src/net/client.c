@@ -1,6 +1,8 @@
 #include "net/client.h"
 
 #include <curl/curl.h>
+#include <fcntl.h>
+#include <sys/file.h>
 
 #include "base/map.h"
 #include "base/units.h"
@@ -48,12 +50,20 @@ struct lag_client *lag_client_create(const struct lag_client_options *options)
     return client;
 }
 
+void lag_forget_members(struct lag_peer *peer)
+{
+    lag_for_each (absentee, &peer->absentees) {
+        free(absentee->name);
+        free(absentee->url);
+    }
+    lag_vector_deinit(&peer->absentees);
+    lag_vector_deinit(&peer->members);
+}
+
 static void peer_destroy(struct lag_peer *peer)
 {
-    lag_for_each (name, &peer->expired)
-        free(*name);
-    free(peer->expired.items);
-    free(peer->members.items);
+    lag_forget_members(peer);
+    free(peer->registration);
     free(peer->url);
     free(peer->token_path);
     free(peer->token);
@@ -79,8 +89,16 @@ void lag_client_destroy(struct lag_client *client)
     free(client);
 }
 
+bool lag_is_registered(const char *path)
+{
+    LAG_AUTO_CLOSE int file = open(path, O_RDONLY | O_CLOEXEC);
+
+    return file >= 0 && flock(file, LOCK_SH | LOCK_NB) != 0;
+}
+
 void lag_client_forgive(struct lag_client *client)
 {
+    client->is_configured = false;
     lag_for_each (peer, &client->peers) {
         free((*peer)->failure);
         (*peer)->failure = NULL;
@@ -138,6 +156,10 @@ static bool can_ask(struct lag_client *client, struct lag_exchange *exchange)
     struct lag_peer *peer = exchange->peer;
 
     pthread_mutex_lock(&client->lock);
+
+    /* Once a server is gone, anyone may listen at its port, and must not be handed the token. */
+    if (peer->registration && !peer->failure && !lag_is_registered(peer->registration))
+        peer->failure = lag_format("%s has stopped, " PARTIAL "; start it again", peer->url);
     if (!peer->token && !peer->failure) {
         struct lag_error *error =
             peer->token_path

@@ -24,11 +24,19 @@ struct lag_client_options {
     size_t answer_limit;
 };
 
+/* A member of a catalog that is not asked. */
+struct lag_absentee {
+    char *name;
+    char *url;
+    const char *danger; /* for the token, as a clause; NULL if it has only expired */
+};
+
 struct lag_peer {
     char *url;
     char *token_path;
-    char *token;   /* read when it is first needed */
-    bool is_named; /* on the command line */
+    char *token;        /* read when it is first needed */
+    char *registration; /* if it is known only as one of the user's that run here; else NULL */
+    bool is_named;      /* on the command line */
 
     /* What it says of itself, once it is greeted. */
     bool was_greeted;
@@ -37,7 +45,7 @@ struct lag_peer {
     bool is_catalog;
     uint64_t quota; /* or 0 */
     LAG_VECTOR(struct lag_peer *) members;
-    LAG_VECTOR(char *) expired; /* the names of members that fell silent */
+    LAG_VECTOR(struct lag_absentee) absentees;
 
     char *failure; /* why it is asked no more; or NULL */
 };
@@ -58,6 +66,11 @@ struct lag_client {
 /* It does nothing until it is used. What the options point to must outlive it. */
 struct lag_client *lag_client_create(const struct lag_client_options *options);
 void lag_client_destroy(struct lag_client *client);
+
+void lag_forget_members(struct lag_peer *peer);
+
+/* Whether the server that made this registration still runs. */
+bool lag_is_registered(const char *path);
 
 /* Gives servers that failed another chance. */
 void lag_client_forgive(struct lag_client *client);

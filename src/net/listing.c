@@ -167,7 +167,7 @@ static void find_peers(struct lag_client *client, const char *url, bool is_confi
         if (lag_uuid_in_url(lag_text_of(url), &id))
             lag_all_peers(client, ret, errors);
         else
-            lag_push(errors, lag_unknown_server(url));
+            lag_push(errors, lag_unknown_server(client, url));
         return;
     }
 
@@ -176,7 +176,7 @@ static void find_peers(struct lag_client *client, const char *url, bool is_confi
     if (peer)
         lag_push(ret, peer);
     else
-        lag_push(errors, lag_unknown_server(url));
+        lag_push(errors, lag_unknown_server(client, url));
 }
 
 static void add_requests_for_url(struct lag_client *client, const char *url, bool is_typed,
@@ -202,13 +202,26 @@ static void add_requests_for_url(struct lag_client *client, const char *url, boo
     add_requests(&peers, &selection, listing, exchanges);
 }
 
-static bool has_log(const struct lag_listing *listing, const struct lag_uuid *id)
+static void check_that_it_was_found(const struct lag_listing *listing, const char *url,
+                                    lag_errors *errors)
 {
+    struct lag_uuid id;
+    struct lag_url parts;
+    bool is_log = lag_uuid_in_url(lag_text_of(url), &id);
+    LAG_AUTO_FREE char *run = lag_parse_url(lag_text_of(url), &parts) ? run_in(parts.path) : NULL;
+    LAG_AUTO_FREE char *folder = lag_format("%s/", run ?: "");
+
     lag_for_each (log, &listing->logs) {
-        if (strcmp(log->id.text, id->text) == 0)
-            return true;
+        if (strcmp(log->id.text, id.text) == 0 ||
+            lag_text_starts_with(lag_text_of(log->path), folder))
+            return;
     }
-    return false;
+    if (is_log || run)
+        lag_push(errors,
+                 lag_error_create(
+                     "%s: %s", url,
+                     is_log ? LAG_NO_SUCH_LOG
+                            : "there is no such run; remote ls lists those that there are"));
 }
 
 void lag_list_urls(struct lag_client *client, const lag_patterns *urls, bool are_typed,
@@ -216,7 +229,6 @@ void lag_list_urls(struct lag_client *client, const lag_patterns *urls, bool are
 {
     LAG_AUTO_EXCHANGES lag_exchanges exchanges = {0};
     size_t known_errors = errors->count;
-    struct lag_uuid id;
 
     lag_for_each (url, urls)
         add_requests_for_url(client, *url, are_typed, listing, &exchanges, errors);
@@ -224,10 +236,8 @@ void lag_list_urls(struct lag_client *client, const lag_patterns *urls, bool are
     if (errors->count > known_errors)
         return;
 
-    lag_for_each (url, urls) {
-        if (lag_uuid_in_url(lag_text_of(*url), &id) && !has_log(listing, &id))
-            lag_push(errors, lag_error_create("%s: " LAG_NO_SUCH_LOG, *url));
-    }
+    lag_for_each (url, urls)
+        check_that_it_was_found(listing, *url, errors);
 }
 
 void lag_listing_deinit(struct lag_listing *listing)

@@ -39,6 +39,17 @@ static struct lag_peer *add_peer(struct lag_client *client, struct lag_text orig
     return peer;
 }
 
+/* The user vouches for this address, whoever runs there. */
+static struct lag_peer *add_for_good(struct lag_client *client, struct lag_text origin,
+                                     const char *token_path)
+{
+    struct lag_peer *peer = add_peer(client, origin, token_path);
+
+    free(peer->registration);
+    peer->registration = NULL;
+    return peer;
+}
+
 static struct lag_peer *add_written_peer(struct lag_client *client, struct lag_text text,
                                          const char *token_path, const char *place,
                                          lag_errors *errors)
@@ -46,7 +57,7 @@ static struct lag_peer *add_written_peer(struct lag_client *client, struct lag_t
     struct lag_url url;
 
     if (lag_parse_url(text, &url) && url.path.size <= 1)
-        return add_peer(client, url.origin, token_path);
+        return add_for_good(client, url.origin, token_path);
     lag_push(errors, lag_error_create("%s: '%.*s' is no server; write it as https://HOST:PORT",
                                       place, LAG_TEXT_ARGS(text)));
     return NULL;
@@ -104,8 +115,28 @@ static char *running_folder(void)
     return lag_state_path(name);
 }
 
-/* Once a server is gone, anyone may listen at its port, and must not be handed the token. */
-static void take_running_servers(struct lag_client *client, lag_errors *errors)
+static void take_registration(struct lag_client *client, const char *path)
+{
+    FILE *file = fopen(path, "re");
+    LAG_AUTO_FREE char *line = NULL;
+    struct lag_url url;
+
+    if (file && getline(&line, &(size_t){0}, file) > 0) {
+        char *token_path = line;
+        const char *written = strsep(&token_path, " ");
+
+        if (token_path && lag_parse_url(lag_text_of(written), &url) &&
+            (!peer_at(client, url.origin) || peer_at(client, url.origin)->registration)) {
+            struct lag_peer *peer = add_for_good(client, url.origin, strsep(&token_path, "\n"));
+
+            peer->registration = lag_duplicate(path);
+        }
+    }
+    if (file)
+        (void)fclose(file);
+}
+
+static void take_running_servers(struct lag_client *client)
 {
     LAG_AUTO_FREE char *folder = running_folder();
     LAG_AUTO_FREE char *pattern = lag_format("%s/*.server", folder ?: "");
@@ -114,12 +145,10 @@ static void take_running_servers(struct lag_client *client, lag_errors *errors)
     if (folder)
         (void)glob(pattern, 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        LAG_AUTO_CLOSE int file = open(found.gl_pathv[i], O_RDONLY | O_CLOEXEC);
-
-        if (file >= 0 && flock(file, LOCK_SH | LOCK_NB) == 0)
-            unlink(found.gl_pathv[i]);
+        if (lag_is_registered(found.gl_pathv[i]))
+            take_registration(client, found.gl_pathv[i]);
         else
-            take_file(client, found.gl_pathv[i], errors);
+            unlink(found.gl_pathv[i]);
     }
     globfree(&found);
 }
@@ -162,7 +191,7 @@ static void take_configuration(struct lag_client *client, lag_errors *errors)
 
     if (path)
         take_file(client, path, errors);
-    take_running_servers(client, errors);
+    take_running_servers(client);
     for (const char *url; (url = strsep(&rest, " ,\n"));) {
         if (*url)
             add_written_peer(client, lag_text_of(url), NULL, "LAGSTITCH_SERVERS", errors);
@@ -189,38 +218,53 @@ struct lag_peer *lag_name_peer(struct lag_client *client, struct lag_text origin
                                lag_errors *errors)
 {
     configure(client, errors);
-    return add_peer(client, origin, NULL);
+    return add_for_good(client, origin, NULL);
 }
 
-/* Loopback at a catalog elsewhere is not loopback here, where a stranger might be listening. */
-static void take_member(struct lag_client *client, struct lag_peer *catalog,
-                        const struct lag_json_node *member)
+/* Loopback at a catalog elsewhere is not loopback here, where a stranger might be listening. A
+ * tunnel can hide that. */
+static const char *danger_of(const struct lag_peer *catalog, const struct lag_json_node *greeting,
+                             const struct lag_url *member)
 {
-    struct lag_text name = lag_json_get_text(member, "name");
-    bool is_expired = lag_text_is(lag_json_get_text(member, "is_expired"), "true");
+    LAG_AUTO_FREE char *machine = lag_machine_id();
     struct lag_url own;
-    struct lag_url url;
 
     lag_parse_url(lag_text_of(catalog->url), &own);
+    if (lag_is_loopback_host(member->host))
+        return machine && lag_text_is(lag_json_get_text(greeting, "machine"), machine)
+                   ? NULL
+                   : "it listens on loopback, on another machine";
+    return own.is_secure && !member->is_secure ? "it has no TLS, though its catalog has" : NULL;
+}
+
+static void take_member(struct lag_client *client, struct lag_peer *catalog,
+                        const struct lag_json_node *greeting, const struct lag_json_node *member)
+{
+    LAG_AUTO_FREE char *name = lag_format("%.*s", LAG_TEXT_ARGS(lag_json_get_text(member, "name")));
+    bool is_expired = lag_text_is(lag_json_get_text(member, "is_expired"), "true");
+    struct lag_url url;
+
     if (!lag_parse_url(lag_json_get_text(member, "url"), &url))
         return;
-    if (is_expired)
-        lag_push(&catalog->expired, lag_format("%.*s", LAG_TEXT_ARGS(name)));
-    if (is_expired || (lag_is_loopback_host(url.host) && !lag_is_loopback_host(own.host)))
+
+    const char *danger =
+        is_expired || peer_at(client, url.origin) ? NULL : danger_of(catalog, greeting, &url);
+    if (is_expired || danger) {
+        lag_push(&catalog->absentees,
+                 (struct lag_absentee){lag_duplicate(name),
+                                       lag_format("%.*s", LAG_TEXT_ARGS(url.origin)), danger});
         return;
+    }
 
     struct lag_peer *peer = add_peer(client, url.origin, catalog->token_path);
-    peer->name = peer->name ?: lag_format("%.*s", LAG_TEXT_ARGS(name));
+    peer->name = peer->name ?: lag_duplicate(name);
     lag_push(&catalog->members, peer);
 }
 
 static void take_greeting(struct lag_client *client, struct lag_peer *peer,
                           const struct lag_json_node *answer)
 {
-    lag_for_each (name, &peer->expired)
-        free(*name);
-    peer->expired.count = 0;
-    peer->members.count = 0;
+    lag_forget_members(peer);
     free(peer->name);
     free(peer->own_url);
 
@@ -229,7 +273,7 @@ static void take_greeting(struct lag_client *client, struct lag_peer *peer,
     peer->is_catalog = lag_text_is(lag_json_get_text(answer, "is_catalog"), "true");
     peer->quota = lag_json_get_count(answer, "quota");
     lag_json_each (member, lag_json_get(answer, "members"))
-        take_member(client, peer, member);
+        take_member(client, peer, answer, member);
 }
 
 /* Whoever fails here fails again when it is needed, and is told of then. */
@@ -276,6 +320,10 @@ void lag_add_members(struct lag_client *client, lag_peers *peers, lag_errors *er
     lag_for_each (peer, peers) {
         lag_for_each (member, &(*peer)->members)
             add_once(&all, *member);
+        lag_for_each (absentee, &(*peer)->absentees) {
+            if (absentee->danger)
+                lag_add_error_once(errors, lag_unknown_server(client, absentee->url));
+        }
     }
     free(peers->items);
     *peers = all;
@@ -310,13 +358,33 @@ struct lag_peer *lag_find_peer(struct lag_client *client, const char *url, lag_e
     return NULL;
 }
 
-struct lag_error *lag_unknown_server(const char *url)
+static const struct lag_absentee *find_absentee(const struct lag_client *client,
+                                                struct lag_text origin)
+{
+    lag_for_each (peer, &client->peers) {
+        lag_for_each (absentee, &(*peer)->absentees) {
+            if (lag_text_is(origin, absentee->url))
+                return absentee;
+        }
+    }
+    return NULL;
+}
+
+struct lag_error *lag_unknown_server(const struct lag_client *client, const char *url)
 {
     struct lag_url parts;
 
     if (!lag_parse_url(lag_text_of(url), &parts))
         return lag_error_create(
             "%s: this is no URL of a log server; one looks like https://HOST:PORT/logs/ID", url);
+
+    const struct lag_absentee *absentee = find_absentee(client, parts.origin);
+    if (absentee)
+        return lag_error_create("%s at %s was not asked, as %s; %s", absentee->name, absentee->url,
+                                absentee->danger ?: "its heartbeats have stopped",
+                                absentee->danger
+                                    ? "if that address is safe for your token, add it with --server"
+                                    : "start it again");
     return lag_error_create(
         "%.*s was not asked, as it is no configured server, nor alive in a catalog of "
         "yours; if you trust it with your token, add it with --server",

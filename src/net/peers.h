@@ -14,7 +14,7 @@ struct lag_peer *lag_name_peer(struct lag_client *client, struct lag_text origin
 struct lag_peer *lag_find_peer(struct lag_client *client, const char *url, lag_errors *errors);
 
 /* Says why that found none. */
-struct lag_error *lag_unknown_server(const char *url);
+struct lag_error *lag_unknown_server(const struct lag_client *client, const char *url);
 
 /* Asks those that were not yet asked what they are. */
 void lag_greet_peers(struct lag_client *client, const lag_peers *peers);

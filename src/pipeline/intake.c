@@ -375,7 +375,7 @@ void lag_account_for_feeds(struct lag_account *account, const struct lag_feeds *
 void lag_account_for_listing(struct lag_account *account, const struct lag_listing *listing)
 {
     lag_for_each (peer, &listing->peers) {
-        lag_for_each (name, &(*peer)->expired)
-            lag_remark(account, LAG_REMARK_EXPIRED, 1, *name, 0);
+        lag_for_each (absentee, &(*peer)->absentees)
+            lag_remark(account, LAG_REMARK_EXPIRED, !absentee->danger, absentee->name, 0);
     }
 }

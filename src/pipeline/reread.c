@@ -88,7 +88,9 @@ static void read_file(struct batch *batch, const char *path)
     struct lag_account errors = {0};
     struct lag_file elsewhere;
 
-    if (!file && !batch->intake->options->opens_no_paths && lag_file_look_up(path, &elsewhere))
+    /* A summary names files, and one that came from a server could name any. */
+    bool may_look = !batch->intake->options->opens_no_paths && !batch->intake->listing.logs.count;
+    if (!file && may_look && lag_file_look_up(path, &elsewhere))
         file = &elsewhere;
     if (file)
         lag_intake_open(batch->intake, file, &errors, visit_content, batch);

@@ -64,7 +64,7 @@ static const char *skip_plain_strides(struct lag_text text)
 }
 
 /* Returns how many bytes it took. */
-static size_t append_special(lag_buffer *into, struct lag_text text)
+static size_t append_special(lag_buffer *into, struct lag_text text, bool keeps_bytes)
 {
     size_t length = lag_utf8_length(text);
     uint8_t first = (uint8_t)text.data[0];
@@ -74,6 +74,8 @@ static size_t append_special(lag_buffer *into, struct lag_text text)
         lag_append_format(into, "\\%c", first);
     else if (first == '\n' || first == '\t')
         lag_append_string(into, first == '\n' ? "\\n" : "\\t");
+    else if (!length && keeps_bytes)
+        lag_append_utf8(into, LAG_FIRST_STAND_IN + first);
     else if (length > 1 && !is_c1_control)
         lag_append(into, lag_text_head(text, length));
     else
@@ -81,7 +83,7 @@ static size_t append_special(lag_buffer *into, struct lag_text text)
     return length ?: 1;
 }
 
-static void append_quoted(lag_buffer *into, struct lag_text text)
+static void append_quoted(lag_buffer *into, struct lag_text text, bool keeps_bytes)
 {
     lag_append_char(into, '"');
     while (text.size) {
@@ -92,7 +94,7 @@ static void append_quoted(lag_buffer *into, struct lag_text text)
         lag_append(into, plain);
         text = lag_text_skip(text, plain.size);
         if (text.size)
-            text = lag_text_skip(text, append_special(into, text));
+            text = lag_text_skip(text, append_special(into, text, keeps_bytes));
     }
     lag_append_char(into, '"');
 }
@@ -110,7 +112,7 @@ static void append_for_page(struct lag_output *output, struct lag_text text)
 
     while (kept.size && kept.size < whole.size && is_continuation(whole.data[kept.size]))
         kept.size--;
-    append_quoted(&quoted, kept);
+    append_quoted(&quoted, kept, false);
     quoted.count--;
     lag_append_string(&quoted, kept.size < whole.size ? " ...\"" : "\"");
 
@@ -134,7 +136,7 @@ void lag_json_text(struct lag_output *output, const char *key, struct lag_text t
     if (output->masker)
         append_for_page(output, text);
     else
-        append_quoted(&output->pending, text);
+        append_quoted(&output->pending, text, output->keeps_bytes);
 }
 
 void lag_json_word(struct lag_output *output, const char *key, const char *word)
@@ -144,7 +146,7 @@ void lag_json_word(struct lag_output *output, const char *key, const char *word)
         return;
     }
     begin_value(output, key);
-    append_quoted(&output->pending, lag_text_of(word));
+    append_quoted(&output->pending, lag_text_of(word), output->keeps_bytes);
 }
 
 void lag_json_key(struct lag_output *output, struct lag_text key)
@@ -160,7 +162,7 @@ void lag_json_member(struct lag_output *output, struct lag_text key, struct lag_
     if (is_number)
         lag_append(&output->pending, value);
     else
-        append_quoted(&output->pending, value);
+        append_quoted(&output->pending, value, output->keeps_bytes);
 }
 
 void lag_json_string(struct lag_output *output, const char *key, const char *string)

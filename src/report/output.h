@@ -25,6 +25,8 @@ struct lag_output {
     size_t width; /* in columns, for prose */
     int error;    /* the errno of the first failed write */
 
+    bool keeps_bytes; /* in JSON for another lagstitch: see LAG_FIRST_STAND_IN */
+
     /* For JSON inside a page: strings are then masked, cut to a length, and free of markup. */
     struct lag_masker *masker;
     size_t longest_string;

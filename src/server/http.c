@@ -5,7 +5,9 @@
 #include "server/guards.h"
 
 enum {
-    MOST_CONNECTIONS = 256,
+    MOST_CONNECTIONS = 1000,
+    /* So that strangers cannot sit on the connections for long. */
+    IDLE_SECONDS_WITHOUT_THE_TOKEN = 5,
     IDLE_SECONDS = 120,
     LEAST_SIZE_TO_COMPRESS = 512,
 };
@@ -61,6 +63,14 @@ bool lag_is_within_limits(struct lag_http_call *call, lag_time deadline)
                    "the answer is over %s; ask for less, or raise the server's --max-answer",
                    lag_say_size((double)limits->answer_limit).text);
     return call->status == MHD_HTTP_OK;
+}
+
+char *lag_text_in_body(struct lag_text text)
+{
+    lag_buffer restored = {0};
+
+    lag_append_restored(&restored, text);
+    return lag_buffer_take(&restored);
 }
 
 const struct lag_json_node *lag_json_body(struct lag_http_call *call)
@@ -119,6 +129,9 @@ static void admit(struct lag_http_call *call, const char *method, const char *pa
 
     if (!lag_pass_guards(call))
         return;
+    if (call->route && !call->route->needs_no_token)
+        MHD_set_connection_option(call->connection, MHD_CONNECTION_OPTION_TIMEOUT,
+                                  (unsigned)IDLE_SECONDS);
     if (!call->route && is_known)
         lag_refuse(call, MHD_HTTP_METHOD_NOT_ALLOWED,
                    "this route does not take that method; /openapi.json lists them");
@@ -224,6 +237,7 @@ static enum MHD_Result handle(void *server, struct MHD_Connection *connection, c
     if (!call) {
         *state = call = lag_new(struct lag_http_call);
         *call = (struct lag_http_call){server, connection, .status = MHD_HTTP_OK};
+        call->answer.keeps_bytes = lag_parameter(call, "exact");
         admit(call, method, path);
         return call->status == MHD_HTTP_OK ? MHD_YES : respond(call);
     }
@@ -259,7 +273,7 @@ struct lag_error *lag_start_http(struct lag_server *server, int *socket)
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_LISTEN_SOCKET, *socket},
         {MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS},
-        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS},
+        {MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS_WITHOUT_THE_TOKEN},
         {server->certificate ? MHD_OPTION_HTTPS_MEM_CERT : MHD_OPTION_END, 0, server->certificate},
         {MHD_OPTION_HTTPS_MEM_KEY, 0, server->key},
         {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},

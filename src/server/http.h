@@ -64,5 +64,8 @@ bool lag_is_within_limits(struct lag_http_call *call, lag_time deadline);
 const char *lag_parameter(const struct lag_http_call *call, const char *name);
 const char *lag_header(const struct lag_http_call *call, const char *name);
 
+/* A string of the body, with the bytes that it stands for. To be freed. */
+char *lag_text_in_body(struct lag_text text);
+
 /* NULL, with a refusal, unless the body is a JSON object. */
 const struct lag_json_node *lag_json_body(struct lag_http_call *call);

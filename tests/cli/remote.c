@@ -206,6 +206,35 @@ static void a_terminal_is_spared_a_logs_escapes(void **state)
     assert_lacks(seen, "\033]0");
 }
 
+static void bytes_that_are_not_utf8_survive_the_trip(void **state)
+{
+    start_two("");
+    shell_ok("printf '2024-03-25 10:00:07 INFO caf\\xe9\\n2024-03-25 10:00:08 INFO "
+             "caf\\xc3\\xa9\\n' > one/app/e.log");
+
+    assert_string_equal(shell_ok("lagstitch remote grep $'caf\\xe9'"),
+                        "app/n1/e.log:1:2024-03-25 10:00:07 INFO caf\xe9\n");
+    assert_string_equal(
+        shell_ok("lagstitch query --json -d \"all=fetch(\\\"$n1\\\")[1][\\\"messages\\\"]\" "
+                 "'[all.select(message == m[\"message\"]).project(linenum) for m in all[:]]'"),
+        "[[1],[2]]\n");
+}
+
+static void what_cannot_be_searched_or_tailed_is_named(void **state)
+{
+    start_two("");
+    shell_ok("printf '\\0\\0\\0\\1\\2\\3 needle' | call --data-binary @- $n1/logs?name=binary\n"
+             "{ head -c 17M /dev/zero | tr '\\0' x; echo thread; } | call --data-binary @- "
+             "$n1/logs?name=long");
+
+    assert_string_equal(shell_ok("lagstitch remote grep -c needle binary"),
+                        "uploads/n1/binary:1\n");
+    assert_contains(shell("lagstitch remote grep thread long").err,
+                    "only the first 16 MiB of a line were searched");
+    assert_contains(shell("lagstitch remote tail -n2 c.log.gz").err,
+                    "it is compressed or binary, and is left out");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -221,6 +250,8 @@ int main(void)
         WITH_SERVERS(exec_runs_pipelines_of_allowed_tools),
         WITH_SERVERS(a_dead_or_slow_server_gives_a_partial_result),
         WITH_SERVERS(a_terminal_is_spared_a_logs_escapes),
+        WITH_SERVERS(bytes_that_are_not_utf8_survive_the_trip),
+        WITH_SERVERS(what_cannot_be_searched_or_tailed_is_named),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -107,7 +107,7 @@ static void a_run_or_one_log_can_be_named_beside_files(void **state)
     assert_string_equal(shell_ok("lagstitch \"$hub/runs/other run\" here.log %s", count), "2\n");
     assert_string_equal(
         shell_ok("lagstitch $(lagstitch remote ls x --json | jq -r .url) %s", count), "1\n");
-    assert_contains(shell("lagstitch $hub/runs/none").err, "no logs are held there");
+    assert_contains(shell("lagstitch $hub/runs/none").err, "there is no such run");
     assert_contains(shell("lagstitch capacity --follow $hub").err, "only files can be read here");
 }
 

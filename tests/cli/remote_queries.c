@@ -142,6 +142,8 @@ static void each_log_is_asked_once_and_all_together(void **state)
     assert_in_range(cost_of(QUICK_TRACES, "query_requests_total"), 1, most_requests);
     assert_in_range(cost_of("project(files, " TRACES ")", "query_requests_total"), 1,
                     most_requests);
+    assert_in_range(cost_of("len(sort(fetch(all), len(messages)))", "query_requests_total"), 1,
+                    most_requests);
     assert_in_range(cost_of("len(walk(journal))", "query_requests_total"), 1, most_requests + 2);
 }
 

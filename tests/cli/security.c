@@ -195,6 +195,9 @@ static void an_uploaded_summary_opens_no_file(void **state)
                                   "-e 'One task held up' -e 'TID 170) in 12993'");
     assert_contains(report, "One task held up");
     assert_lacks(report, "12993");
+
+    /* Nor does it on the client. */
+    assert_lacks(shell_ok("lagstitch diagnose $n1"), "12993");
 }
 
 static void a_deposit_runs_nothing_and_names_no_file(void **state)
@@ -349,6 +352,36 @@ static void bodies_are_bounded_and_may_be_anything(void **state)
                     "run the same lagstitch on both");
 }
 
+static void a_stopped_servers_port_is_not_trusted(void **state)
+{
+    start_with_log("");
+    shell_ok("lagstitch remote tail -f '*' > seen 2> told & echo $! > follower");
+    eventually("grep -q hello seen");
+
+    stop_server("n1", SIGTERM);
+    setenv("STRANGER_PORT", strrchr(getenv("n1") ?: ":", ':') + 1, true);
+    start_stranger();
+    unsetenv("STRANGER_PORT");
+    eventually("grep -q 'has stopped' told");
+    shell_ok("kill $(cat follower)");
+    assert_string_equal(stop_stranger(), "");
+}
+
+/* As through a tunnel, the catalog is reached on loopback, but is on another machine. */
+static void a_far_catalogs_loopback_is_not_ours(void **state)
+{
+    start_server("n1", "");
+    start_stranger();
+    shell_ok("rm -r $XDG_STATE_HOME/lagstitch/running\n"
+             "jq -n '{\"/server\": {machine: \"other\", members: [{name: \"n1\", url: env.n1}]}}' "
+             "> stranger.json");
+
+    assert_contains(shell("lagstitch remote ls $stranger").err,
+                    "as it listens on loopback, on another machine");
+    assert_contains(shell_ok("call $n1/metrics"), "\nlagstitch_requests_total 0\n");
+    stop_stranger();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -368,6 +401,8 @@ int main(void)
         WITH_SERVERS(the_environment_is_not_recorded_and_secrets_are_masked),
         WITH_SERVERS(nothing_is_sent_unasked),
         WITH_SERVERS(bodies_are_bounded_and_may_be_anything),
+        WITH_SERVERS(a_stopped_servers_port_is_not_trusted),
+        WITH_SERVERS(a_far_catalogs_loopback_is_not_ours),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -46,8 +46,8 @@ static bool has_ended_well(struct server *server, int signal)
 {
     int status = 0;
 
-    kill(server->process, signal);
     kill(server->process, SIGCONT);
+    kill(server->process, signal);
     waitpid(server->process, &status, 0);
     server->process = 0;
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Poses as a log server on loopback: answers by route or expression from a file, and notes what it is sent."""
 import json
+import os
 import sys
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -29,7 +30,7 @@ class Handler(BaseHTTPRequestHandler):
     do_POST = do_GET
 
 
-server = HTTPServer(("127.0.0.1", 0), Handler)
+server = HTTPServer(("127.0.0.1", int(os.environ.get("STRANGER_PORT", 0))), Handler)
 Path("stranger.heard").touch()
 print(json.dumps({"url": f"http://127.0.0.1:{server.server_port}"}))
 sys.stdout.flush()

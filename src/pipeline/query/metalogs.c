@@ -104,6 +104,10 @@ static bool tell_records(void *context, struct lag_content *content)
 {
     struct telling *telling = context;
     struct lag_intake *intake = telling->shelved->intake;
+
+    if (content->binary)
+        return true;
+
     LAG_CLEANUP(lag_text_log_deinit) struct lag_text_log log;
     struct lag_record record;
     bool is_empty = !content->window->size;
@@ -124,7 +128,7 @@ static bool tell_records(void *context, struct lag_content *content)
 }
 
 void lag_each_message(struct lag_jx *jx, const struct lag_jx_stream *stream,
-                         struct lag_jx_sink sink)
+                      struct lag_jx_sink sink)
 {
     struct telling telling = {jx, (struct lag_shelved *)stream, sink, .goes_on = true};
 

@@ -59,7 +59,7 @@ static void address(struct lag_library *library, struct lag_jx_question *questio
 
     lag_add_error_once(
         errors, has_address
-                    ? lag_unknown_server(question->url)
+                    ? lag_unknown_server(library->options->client, question->url)
                     : lag_error_create("%s: no configured server holds it; run serve on the folder "
                                        "that capture wrote to",
                                        question->url));
@@ -77,7 +77,7 @@ static int compare_addressed(const void *a, const void *b, void *context)
 
 static void write_request(const struct addressed *first, size_t count, lag_buffer *ret)
 {
-    struct lag_output output = {0};
+    struct lag_output output = {.keeps_bytes = true};
 
     lag_json_open(&output, NULL, '{');
     lag_json_open(&output, "questions", '[');
@@ -99,7 +99,7 @@ static void write_request(const struct addressed *first, size_t count, lag_buffe
 
 /* The value is fresh from the parser, so it may still be changed. A list can only be the log's own.
  */
-static void link_held_lists(struct lag_jx *jx, const char *url, struct lag_jx_value *value)
+static void finish_value(struct lag_jx *jx, const char *url, struct lag_jx_value *value)
 {
     const struct lag_jx_value *held = lag_jx_find(*value, lag_text_of(LAG_HELD_LIST_KEY));
     const struct lag_jx_value *key = held ? lag_jx_find(*held, lag_text_of("key")) : NULL;
@@ -108,10 +108,16 @@ static void link_held_lists(struct lag_jx *jx, const char *url, struct lag_jx_va
         *value = lag_jx_held_list(jx, url, lag_jx_text(*key));
         return;
     }
+    if (value->type == LAG_JX_STRING)
+        value->count = (uint32_t)lag_restore_bytes((char *)value->bytes, value->count);
     for (size_t i = 0; value->type == LAG_JX_ARRAY && i < value->count; i++)
-        link_held_lists(jx, url, (struct lag_jx_value *)&value->items[i]);
-    for (size_t i = 0; value->type == LAG_JX_OBJECT && i < value->count; i++)
-        link_held_lists(jx, url, (struct lag_jx_value *)&value->members[i].value);
+        finish_value(jx, url, (struct lag_jx_value *)&value->items[i]);
+    for (size_t i = 0; value->type == LAG_JX_OBJECT && i < value->count; i++) {
+        struct lag_jx_member *member = (struct lag_jx_member *)&value->members[i];
+
+        member->key.size = lag_restore_bytes((char *)member->key.data, member->key.size);
+        finish_value(jx, url, &member->value);
+    }
 }
 
 static void take_answer(struct lag_jx *jx, const struct addressed *addressed, lag_buffer *line)
@@ -126,7 +132,7 @@ static void take_answer(struct lag_jx *jx, const struct addressed *addressed, la
     const struct lag_jx_value *error = lag_jx_find(answer, lag_text_of("error"));
     if (value) {
         question->value = *value;
-        link_held_lists(jx, question->url, &question->value);
+        finish_value(jx, question->url, &question->value);
     } else if (lag_jx_find(answer, lag_text_of("is_gone"))) {
         lag_remark(library->account, LAG_REMARK_DELETED, 1, question->url, 0);
         leave_out(question, LAG_NO_SUCH_LOG);
@@ -173,7 +179,7 @@ void lag_library_answer(struct lag_jx *jx, struct lag_jx_question **questions, s
 
     for (size_t start = 0, end = 0; start < list.count; start = end) {
         struct lag_exchange *exchange =
-            lag_add_exchange(&exchanges, list.items[start].peer, "POST", "/query");
+            lag_add_exchange(&exchanges, list.items[start].peer, "POST", "/query?exact=true");
 
         while (end < list.count && list.items[end].peer == exchange->peer &&
                end - start < MOST_QUESTIONS_OF_A_REQUEST)

@@ -24,7 +24,7 @@ static bool read_chain(const struct lag_json_node *tools, lag_tool_chain *ret)
         lag_json_each (word, stage) {
             if (word->opening != '"' || lag_text_has(word->text, '\0'))
                 return false;
-            lag_push(&lag_last(ret), lag_format("%.*s", LAG_TEXT_ARGS(word->text)));
+            lag_push(&lag_last(ret), lag_text_in_body(word->text));
         }
         if (!lag_last(ret).count)
             return false;

@@ -70,10 +70,13 @@ void lag_serve_questions(struct lag_http_call *call)
     lag_answerer_init(&answerer, call->server);
     __atomic_add_fetch(&call->server->query_requests, 1, __ATOMIC_RELAXED);
     lag_json_each (question, lag_json_get(body, "questions")) {
+        LAG_AUTO_FREE char *expression =
+            lag_text_in_body(lag_json_get_text(question, "expression"));
+
         lag_json_each (id, lag_json_get(question, "logs")) {
             if (!lag_is_within_limits(call, answerer.jx.deadline))
                 return;
-            answer_one(call, &answerer, lag_json_get_text(question, "expression"), id->text);
+            answer_one(call, &answerer, lag_text_of(expression), id->text);
         }
     }
 }

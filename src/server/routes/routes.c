@@ -1,6 +1,9 @@
 /* The table of routes, and the OpenAPI description that is made from it. */
 #include "server/routes/routes.h"
 
+#define EXACT                                                                                    \
+    "exact: With true, a byte that is not UTF-8 is sent as U+10FE00 plus its value, and not as " \
+    "Latin-1"
 #define FOR_THE_CLIENT "In a binary form of the lagstitch client's, which starts with its version."
 
 const struct lag_route lag_routes[] = {
@@ -13,7 +16,8 @@ const struct lag_route lag_routes[] = {
     {"GET", "/metrics", lag_serve_metrics, "text/plain; version=0.0.4; charset=utf-8",
      "Counters and gauges for Prometheus."},
     {"GET", "/server", lag_serve_greeting, LAG_JSON_TYPE,
-     "{name, url, version, logs, bytes, quota, is_catalog, members: [{name, url, is_expired}]}."},
+     "{name, url, version, machine, logs, bytes, quota, is_catalog, members: [{name, url, "
+     "is_expired}]}."},
 
     {"GET", "/logs", lag_serve_listing, LAG_JSON_LINES_TYPE,
      "A line for each log: {uuid, url, server, run, name, path, type, state, size, records, "
@@ -40,16 +44,16 @@ const struct lag_route lag_routes[] = {
     {"POST", "/logs/{id}/exec", lag_serve_tools, LAG_JSON_TYPE,
      "Runs allowed tools on the log in a sandbox: {status, output, errors, timed_out, was_cut}; "
      "403 for any other tool.",
-     NULL, LAG_JSON_TYPE, "{tools: [[NAME, ARGUMENT...]...]}, a pipeline."},
+     EXACT, LAG_JSON_TYPE, "{tools: [[NAME, ARGUMENT...]...]}, a pipeline."},
 
     {"POST", "/query", lag_serve_questions, LAG_JSON_LINES_TYPE,
      "Evaluates JX for each log, in which its name is metalog. A line for each in turn: {value}, "
      "{error} or {is_gone}.",
-     NULL, LAG_JSON_TYPE, "{questions: [{expression, logs: [ID...]}...]}."},
+     EXACT, LAG_JSON_TYPE, "{questions: [{expression, logs: [ID...]}...]}."},
     {"POST", "/grep", lag_serve_search, LAG_JSON_LINES_TYPE,
      "A line for each that matches, {uuid, line, offset, text}, and for each log {uuid, count} or "
      "{uuid, error}.",
-     NULL, LAG_JSON_TYPE,
+     EXACT, LAG_JSON_TYPE,
      "{pattern, logs: [ID...], most}: a PCRE2 pattern, and how many lines of each log to send."},
     {"POST", "/digests", lag_serve_digest, LAG_BYTES_TYPE,
      "The summary of some logs, for the client to merge.", NULL, LAG_BYTES_TYPE, FOR_THE_CLIENT},

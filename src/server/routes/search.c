@@ -21,7 +21,7 @@ struct job {
     struct lag_uuid id;
     struct lag_match *match;
     uint64_t count;
-    uint64_t lines_given_up;
+    const char *doubt; /* why a match may have been missed */
     struct lag_output output;
 };
 
@@ -55,17 +55,20 @@ static bool search_content(void *context, struct lag_content *content)
     struct lag_record line;
 
     lag_text_log_init_by_line(&lines, content->window, LAG_DEFAULT_RECORD_LIMIT);
-    for (size_t seen = 0; !content->binary && lag_text_log_next(&lines, UINT64_MAX, &line);
-         seen++) {
+    for (size_t seen = 0; lag_text_log_next(&lines, UINT64_MAX, &line); seen++) {
         bool is_found = lag_match_find(job->match, line.message, 0);
         bool gave_up = lag_match_gave_up(job->match);
 
-        job->lines_given_up += gave_up;
+        if (gave_up)
+            job->doubt = "the pattern backtracks without end on some lines; make it simpler";
         if (is_found && job->count++ < job->search->most)
             put_line(job, content, &line);
         if ((is_found || gave_up || seen % LINES_BETWEEN_CHECKS == 0) && !may_go_on(job->search))
             return false;
     }
+    if (lines.cut.count)
+        job->doubt =
+            "only the first 16 MiB of a line were searched; try remote exec, or remote get";
     return true;
 }
 
@@ -85,11 +88,9 @@ static void run_job(void *context, size_t index)
     lag_json_open(&job->output, NULL, '{');
     lag_json_string(&job->output, "uuid", job->id.text);
     lag_json_count(&job->output, "count", job->count);
-    if (errors.count || job->lines_given_up)
+    if (errors.count || job->doubt)
         lag_json_string(&job->output, "error",
-                        errors.count
-                            ? errors.items[0]->message
-                            : "the pattern backtracks without end on some lines; make it simpler");
+                        errors.count ? errors.items[0]->message : job->doubt);
     lag_json_end_item(&job->output);
 }
 
@@ -101,7 +102,8 @@ static void search_logs(struct lag_http_call *call, struct search *search,
 
     lag_json_each (written, ids) {
         if (lag_parse_uuid(written->text, &id))
-            lag_push(&jobs, (struct job){search, id});
+            lag_push(&jobs,
+                     (struct job){search, id, .output.keeps_bytes = call->answer.keeps_bytes});
     }
     lag_parallel_for(jobs.count, call->server->options.threads, run_job, jobs.items);
     lag_for_each (job, &jobs) {
@@ -114,8 +116,7 @@ static void search_logs(struct lag_http_call *call, struct search *search,
 void lag_serve_search(struct lag_http_call *call)
 {
     const struct lag_json_node *body = lag_json_body(call);
-    LAG_AUTO_FREE char *pattern =
-        lag_format("%.*s", LAG_TEXT_ARGS(lag_json_get_text(body, "pattern")));
+    LAG_AUTO_FREE char *pattern = lag_text_in_body(lag_json_get_text(body, "pattern"));
     struct lag_regex *regex = NULL;
 
     if (!body || !lag_refuse_if(call, MHD_HTTP_BAD_REQUEST, lag_regex_create(pattern, &regex)))

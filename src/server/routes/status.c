@@ -1,4 +1,5 @@
 /* What a server says of itself, and its part as a catalog. */
+#include "base/home.h"
 #include "server/catalog.h"
 #include "server/routes/routes.h"
 
@@ -71,11 +72,13 @@ void lag_serve_greeting(struct lag_http_call *call)
 {
     struct lag_server *server = call->server;
     struct lag_output *output = &call->answer;
+    LAG_AUTO_FREE char *machine = lag_machine_id();
 
     lag_json_open(output, NULL, '{');
     lag_json_string(output, "name", server->name);
     lag_json_string(output, "url", server->url);
     lag_json_string(output, "version", LAG_VERSION);
+    lag_json_string(output, "machine", machine);
     lag_json_count(output, "logs", lag_store_count(&server->store));
     lag_json_count(output, "bytes", lag_store_bytes(&server->store));
     if (server->store.quota)
