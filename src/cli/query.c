@@ -79,9 +79,11 @@ static struct lag_jx_value names_of(struct querying *querying)
     return lag_jx_built(&querying->jx, &querying->variables);
 }
 
-static void print_value_as_json(struct lag_output *output, struct lag_jx *jx, struct lag_jx_value value, size_t most)
+static void print_value_as_json(struct lag_output *output, struct lag_jx *jx,
+                                struct lag_jx_value value, size_t most)
 {
-    lag_write_value_json(output, jx, value, &(struct lag_value_form){most, .before_flush = end_progress});
+    lag_write_value_json(output, jx, value,
+                         &(struct lag_value_form){most, .before_flush = end_progress});
     end_progress();
 
     /* Of an answer that failed, only what has gone out already is seen. */
@@ -261,7 +263,7 @@ static enum exit_status run(struct session *session)
 
     lag_jx_init(&querying.jx, (struct lag_jx_host){
                                   .view = lag_library_view,
-.answer = lag_library_answer,
+                                  .answer = lag_library_answer,
                                   .context = &library,
                                   .timeout = settings->timeout ?: LAG_JX_DEFAULT_TIMEOUT,
                                   .most_memory = settings->query_memory ?: lag_memory_size() / 2,

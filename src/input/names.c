@@ -83,7 +83,8 @@ bool lag_parse_authority(struct lag_text text, struct lag_text *host)
         return host->size;
 
     struct lag_text port = lag_text_between(at + 1, end);
-    return host->size && *at == ':' && port.size <= LONGEST_PORT && lag_text_all(port, lag_is_digit);
+    return host->size && *at == ':' && port.size <= LONGEST_PORT &&
+           lag_text_all(port, lag_is_digit);
 }
 
 bool lag_parse_url(struct lag_text text, struct lag_url *ret)
@@ -106,7 +107,8 @@ static bool parse_address(struct lag_text host, struct in6_addr *six, struct in_
     struct lag_text bare = has_brackets ? (struct lag_text){host.data + 1, host.size - 2} : host;
     LAG_AUTO_FREE char *string = lag_format("%.*s", LAG_TEXT_ARGS(bare));
 
-    return has_brackets ? inet_pton(AF_INET6, string, six) == 1 : inet_pton(AF_INET, string, four) == 1;
+    return has_brackets ? inet_pton(AF_INET6, string, six) == 1
+                        : inet_pton(AF_INET, string, four) == 1;
 }
 
 bool lag_is_numeric_host(struct lag_text host)

@@ -293,14 +293,16 @@ static void open_stream(struct walk *walk, struct lag_stream *stream, struct lag
     keep_error(walk, lag_window_take_error(&window));
 }
 
-static struct lag_error *read_by_access(struct counted_stream *counted, char *into, size_t room, size_t *ret)
+static struct lag_error *read_by_access(struct counted_stream *counted, char *into, size_t room,
+                                        size_t *ret)
 {
     struct lag_file_stream *file = &counted->file;
 
     if (file->offset >= file->end)
         return NULL;
 
-    struct lag_error *error = counted->access->read(counted->access, file->offset, into, LAG_MIN(room, file->end - file->offset), ret);
+    struct lag_error *error = counted->access->read(counted->access, file->offset, into,
+                                                    LAG_MIN(room, file->end - file->offset), ret);
     file->offset += *ret;
     return error;
 }
@@ -309,7 +311,9 @@ static struct lag_error *read_counted(struct lag_stream *stream, char *into, siz
                                       size_t *ret)
 {
     struct counted_stream *counted = (struct counted_stream *)stream;
-    struct lag_error *error = counted->access ? read_by_access(counted, into, room, ret) : counted->file.stream.read(&counted->file.stream, into, room, ret);
+    struct lag_error *error =
+        counted->access ? read_by_access(counted, into, room, ret)
+                        : counted->file.stream.read(&counted->file.stream, into, room, ret);
 
     if (counted->unpacker->advance)
         counted->unpacker->advance(counted->unpacker->context, *ret);

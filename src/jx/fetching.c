@@ -38,11 +38,13 @@ struct held_logs {
     struct lag_jx_value urls;
 };
 
-static void each_held_log(struct lag_jx *jx, const struct lag_jx_stream *stream, struct lag_jx_sink sink)
+static void each_held_log(struct lag_jx *jx, const struct lag_jx_stream *stream,
+                          struct lag_jx_sink sink)
 {
     struct lag_jx_value urls = ((const struct held_logs *)stream)->urls;
 
-    for (size_t i = 0; i < urls.count && lag_jx_pass_held_log(jx, lag_jx_text(urls.items[i]), sink); i++)
+    for (size_t i = 0; i < urls.count && lag_jx_pass_held_log(jx, lag_jx_text(urls.items[i]), sink);
+         i++)
         continue;
 }
 
@@ -64,15 +66,16 @@ struct lag_jx_value lag_jx_fetch(const struct lag_jx_call *call)
     return fetch(call->jx, lag_jx_text_argument(call, 0));
 }
 
-static bool pass_document(struct lag_jx *jx, struct lag_jx_mark mark, struct lag_text path, struct lag_jx_sink sink)
+static bool pass_document(struct lag_jx *jx, struct lag_jx_mark mark, struct lag_text path,
+                          struct lag_jx_sink sink)
 {
     if (!lag_jx_failed(jx) && lag_jx_is_held_log(jx, path))
         return lag_jx_pass_held_log(jx, path, sink);
     return lag_jx_pass(jx, mark, fetch(jx, path), sink);
 }
 
-bool lag_jx_pass_fetched(struct lag_jx *jx, const struct lag_jx_node *call, const struct lag_jx_scope *scope,
-                         struct lag_jx_sink sink)
+bool lag_jx_pass_fetched(struct lag_jx *jx, const struct lag_jx_node *call,
+                         const struct lag_jx_scope *scope, struct lag_jx_sink sink)
 {
     struct lag_jx_mark mark = lag_jx_mark(jx);
     struct lag_text path = lag_jx_text_argument(&(struct lag_jx_call){jx, call, scope}, 0);
@@ -132,7 +135,8 @@ static bool take_link(struct lag_jx *jx, void *context, struct lag_jx_value link
 
 static bool follow_held_links(struct lag_jx *jx, void *walk, struct lag_jx_value url)
 {
-    lag_jx_each(jx, lag_jx_ask(jx, lag_jx_text(url), LAG_JX_SUBJECT "[\"links\"]"), (struct lag_jx_sink){take_link, walk});
+    lag_jx_each(jx, lag_jx_ask(jx, lag_jx_text(url), LAG_JX_SUBJECT "[\"links\"]"),
+                (struct lag_jx_sink){take_link, walk});
     return true;
 }
 
@@ -140,8 +144,11 @@ static bool follow_held_links(struct lag_jx *jx, void *walk, struct lag_jx_value
 static void begin_walk(struct walk *walk, struct lag_text start)
 {
     struct lag_jx *jx = walk->call->jx;
-    struct lag_jx_value log = lag_jx_is_held_log(jx, start) ? lag_jx_ask(jx, start, LAG_JX_SUBJECT "[\"url\"]") : fetch(jx, start);
-    struct lag_text own = log.type == LAG_JX_OBJECT || lag_jx_is_held_log(jx, url_of(log)) ? url_of(log) : start;
+    struct lag_jx_value log = lag_jx_is_held_log(jx, start)
+                                  ? lag_jx_ask(jx, start, LAG_JX_SUBJECT "[\"url\"]")
+                                  : fetch(jx, start);
+    struct lag_text own =
+        log.type == LAG_JX_OBJECT || lag_jx_is_held_log(jx, url_of(log)) ? url_of(log) : start;
 
     if (lag_jx_is_list(log))
         lag_jx_fail(jx, "walk starts from one log; fetch gives all of %s", start.data);
@@ -156,8 +163,10 @@ static bool visit(struct walk *walk, struct lag_text url, struct lag_jx_sink sin
     if (!pass_document(jx, lag_jx_mark(jx), url, sink))
         return false;
     if (walk->is_remote)
-        return lag_jx_pass(jx, lag_jx_mark(jx), (struct lag_jx_value){LAG_JX_STRING, (uint32_t)url.size, .bytes = url.data},
-                           (struct lag_jx_sink){follow_held_links, walk});
+        return lag_jx_pass(
+            jx, lag_jx_mark(jx),
+            (struct lag_jx_value){LAG_JX_STRING, (uint32_t)url.size, .bytes = url.data},
+            (struct lag_jx_sink){follow_held_links, walk});
 
     const struct lag_jx_value *links = lag_jx_find(fetch(jx, url), lag_text_of("links"));
     if (links)
@@ -174,7 +183,8 @@ void lag_jx_walk(const struct lag_jx_call *call, struct lag_jx_sink sink)
         begin_walk(&walk, start);
     else
         lag_jx_fail(call->jx, "walk starts from a path, a URL, or a metalog");
-    for (uint32_t next = 0; next < lag_strings_count(&walk.urls) && !lag_jx_failed(call->jx); next++) {
+    for (uint32_t next = 0; next < lag_strings_count(&walk.urls) && !lag_jx_failed(call->jx);
+         next++) {
         if (!visit(&walk, next ? lag_strings_text(&walk.urls, next) : start, sink))
             break;
     }

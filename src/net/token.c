@@ -46,11 +46,13 @@ struct lag_error *lag_read_token(const char *path, char **ret)
     if (size < 0)
         return lag_error_from_errno(errno, "read it", path);
 
-    struct lag_text token = lag_text_trim(lag_without_byte_order_mark((struct lag_text){bytes, (size_t)size}));
+    struct lag_text token =
+        lag_text_trim(lag_without_byte_order_mark((struct lag_text){bytes, (size_t)size}));
     if (token.size < SHORTEST_TOKEN || size > LONGEST_TOKEN || !lag_text_all(token, is_in_token))
-        return lag_error_create("%s: a token is one line of %d to %d letters and digits; remove the "
-                                "file, and serve makes a new one",
-                                path, SHORTEST_TOKEN, LONGEST_TOKEN);
+        return lag_error_create(
+            "%s: a token is one line of %d to %d letters and digits; remove the "
+            "file, and serve makes a new one",
+            path, SHORTEST_TOKEN, LONGEST_TOKEN);
     *ret = lag_format("%.*s", LAG_TEXT_ARGS(token));
     return NULL;
 }

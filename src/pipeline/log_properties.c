@@ -233,11 +233,17 @@ static void put_files(struct writer *writer, const char *key, bool are_missing)
     lag_json_close(&writer->output, ']');
 }
 
-/* Returns how many failed. */
-static uint64_t put_processes(struct writer *writer)
+static uint64_t count_failed_processes(const struct lag_workflow_session *trace)
 {
     uint64_t failures = 0;
 
+    lag_for_each (process, &trace->processes)
+        failures += process->signal || process->exit > 0;
+    return failures;
+}
+
+static void put_processes(struct writer *writer)
+{
     lag_json_open(&writer->output, "processes", '[');
     lag_for_each (process, &writer->last->processes) {
         lag_json_open(&writer->output, NULL, '{');
@@ -247,10 +253,22 @@ static uint64_t put_processes(struct writer *writer)
         put_integer(writer, "exit", process->exit);
         lag_json_string(&writer->output, "signal", process->signal);
         lag_json_close(&writer->output, '}');
-        failures += process->signal || process->exit > 0;
     }
     lag_json_close(&writer->output, ']');
-    return failures;
+}
+
+static void put_lists_of_trace(struct writer *writer)
+{
+    if (!writer->log->lists_later) {
+        put_files(writer, "files", false);
+        put_files(writer, "missing_files", true);
+        put_processes(writer);
+        return;
+    }
+    for (struct lag_text rest = lag_text_of(LAG_LISTS_OF_A_TRACE); rest.size;) {
+        lag_json_key(&writer->output, lag_text_split(&rest, ' '));
+        lag_json_string(&writer->output, NULL, NULL);
+    }
 }
 
 static void put_trace(struct writer *writer)
@@ -274,11 +292,9 @@ static void put_trace(struct writer *writer)
     put_index(writer, "rule", known->rule);
     lag_json_string(&writer->output, "worker", known->worker);
     put_environment(writer);
-    put_files(writer, "files", false);
-    put_files(writer, "missing_files", true);
-
-    uint64_t failures = put_processes(writer);
-    lag_json_count(&writer->output, "failures", own->outcome == LAG_OUTCOME_OK ? 0 : failures);
+    put_lists_of_trace(writer);
+    lag_json_count(&writer->output, "failures",
+                   own->outcome == LAG_OUTCOME_OK ? 0 : count_failed_processes(writer->last));
 }
 
 char *lag_log_properties(const struct lag_workflow_log *log, struct lag_log_context context,

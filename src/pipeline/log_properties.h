@@ -3,6 +3,8 @@
 
 #include "formats/workflow/workflow.h"
 
+#define LAG_LISTS_OF_A_TRACE "files missing_files processes"
+
 /* The last workflow that a log is part of, which may know more than it does; or NULLs. */
 struct lag_log_context {
     const struct lag_workflow *workflow;

@@ -69,7 +69,8 @@ static int compare_links(const void *a, const void *b, void *context)
     return strcmp(((const struct lag_log_link *)a)->path, ((const struct lag_log_link *)b)->path);
 }
 
-static void note_workers(struct lag_log_profile *profile, const struct lag_workflow_session *session)
+static void note_workers(struct lag_log_profile *profile,
+                         const struct lag_workflow_session *session)
 {
     lag_for_each (worker, &session->workers) {
         if (worker->id)
@@ -77,7 +78,8 @@ static void note_workers(struct lag_log_profile *profile, const struct lag_workf
     }
 }
 
-static void find_workers(struct lag_log_profile *profile, const struct lag_workflow_log *log, struct lag_log_context context)
+static void find_workers(struct lag_log_profile *profile, const struct lag_workflow_log *log,
+                         struct lag_log_context context)
 {
     profile->is_worker = log->type == LAG_WORKFLOW_WORKER;
     if (log->type > LAG_WORKFLOW_WORKER)

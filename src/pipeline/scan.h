@@ -17,7 +17,8 @@ struct lag_file_findings {
 };
 
 /* A server's share of a scan. Files with recordings are left out whole, for the client to read. */
-void lag_scan_logs(struct lag_intake *intake, struct lag_file_findings *findings, struct lag_summary *ret);
+void lag_scan_logs(struct lag_intake *intake, struct lag_file_findings *findings,
+                   struct lag_summary *ret);
 
 /* The whole file appears, or none of it. The path "-" is standard output. */
 struct lag_error *lag_save_summary(const struct lag_summary *summary, const char *path);

@@ -50,7 +50,8 @@ static bool open_checkpoints(struct job *job)
         if (source == LAG_NONE)
             continue;
 
-        struct lag_workflow_log *log = lag_open_checkpoint(lag_buffer_text(&checkpoint->bytes), checkpoint->path, source);
+        struct lag_workflow_log *log =
+            lag_open_checkpoint(lag_buffer_text(&checkpoint->bytes), checkpoint->path, source);
         if (!log) {
             lag_workflow_logs_deinit(&job->logs);
             return false;
@@ -69,14 +70,16 @@ static void run_job(void *context, size_t index)
 }
 
 /* Both are in order of file. */
-static void share_out_checkpoints(const struct lag_intake *intake, const lag_indexes *files, struct job *jobs)
+static void share_out_checkpoints(const struct lag_intake *intake, const lag_indexes *files,
+                                  struct job *jobs)
 {
     size_t at = 0;
 
     lag_for_each (checkpoint, &intake->checkpoints) {
         while (at < files->count && files->items[at] < checkpoint->file)
             at++;
-        if (at < files->count && files->items[at] == checkpoint->file && !jobs[at].checkpoint_count++)
+        if (at < files->count && files->items[at] == checkpoint->file &&
+            !jobs[at].checkpoint_count++)
             jobs[at].checkpoints = checkpoint;
     }
 }

@@ -13,7 +13,8 @@ enum {
 };
 
 /* Runs `work` until the stream ends or fails. Returns whether it ended. */
-static bool pump(z_stream *stream, int (*work)(z_stream *, int), struct lag_text input, lag_buffer *into)
+static bool pump(z_stream *stream, int (*work)(z_stream *, int), struct lag_text input,
+                 lag_buffer *into)
 {
     int status = Z_OK;
 

@@ -1,6 +1,9 @@
 #include "server/metalogs.h"
 
+#include "jx/evaluation.h"
+#include "pipeline/log_properties.h"
 #include "server/store/readings.h"
+#include "server/store/short_traces.h"
 #include "server/store/ties.h"
 
 enum {
@@ -8,7 +11,8 @@ enum {
     WEIGHT_OF_A_LONG_LIST = 600,
 };
 
-struct held_messages {
+/* A list that is read from the log when it is gone through. */
+struct held_in_log {
     struct lag_jx_stream stream;
     struct lag_uuid id;
     struct lag_answerer *answerer;
@@ -54,7 +58,7 @@ void lag_answerer_deinit(struct lag_answerer *answerer)
 static void each_message(struct lag_jx *jx, const struct lag_jx_stream *stream,
                          struct lag_jx_sink sink)
 {
-    const struct held_messages *held = (const struct held_messages *)stream;
+    const struct held_in_log *held = (const struct held_in_log *)stream;
     struct lag_answerer *answerer = held->answerer;
     LAG_AUTO_FREE char *location = lag_custody_log_path(answerer->server->folder, &held->id);
     struct lag_file file = lag_file_at(location, (char *)stream->url);
@@ -67,6 +71,29 @@ static void each_message(struct lag_jx *jx, const struct lag_jx_stream *stream,
 
     lag_intake_init(&intake, &answerer->options, NULL, 0);
     lag_each_message(jx, &shelved.messages, sink);
+}
+
+static void each_of_trace(struct lag_jx *jx, const struct lag_jx_stream *stream,
+                          struct lag_jx_sink sink)
+{
+    const struct held_in_log *held = (const struct held_in_log *)stream;
+    struct lag_workflow_log *trace =
+        lag_read_short_trace(&held->answerer->server->store, &held->id, stream->url);
+    LAG_CLEANUP(lag_workflow_logs_deinit) lag_workflow_logs logs = {0};
+    struct lag_jx_value properties = {0};
+
+    if (!trace) {
+        lag_jx_fail(jx, "%s: it is no longer there", stream->url);
+        return;
+    }
+    lag_push(&logs, trace);
+
+    LAG_AUTO_FREE char *json =
+        lag_log_properties(trace, (struct lag_log_context){0}, &held->answerer->masker);
+    LAG_AUTO_VECTOR lag_buffer text = {0};
+    lag_append_string(&text, json);
+    lag_jx_parse_json(jx, &text, &properties);
+    lag_jx_each(jx, *(lag_jx_find(properties, lag_text_of(stream->key)) ?: &properties), sink);
 }
 
 static void each_item(struct lag_jx *jx, const struct lag_jx_stream *stream,
@@ -166,6 +193,27 @@ static void add_properties(struct maker *maker, lag_buffer *json)
     }
 }
 
+static struct lag_jx_value hold_in_log(struct maker *maker, const struct lag_uuid *id,
+                                       const char *key, __typeof__(each_message) *each)
+{
+    struct held_in_log *held = lag_arena_take(maker->jx->arena, sizeof(*held));
+
+    *held = (struct held_in_log){{each, maker->url, key}, *id, maker->answerer};
+    return (struct lag_jx_value){LAG_JX_STREAM, .stream = &held->stream};
+}
+
+static void add_lists_of_short_trace(struct maker *maker, const struct lag_uuid *id,
+                                     bool holds_lists)
+{
+    lag_for_each (member, &maker->members.members) {
+        if (member->value.type != LAG_JX_NULL ||
+            !lag_text_listed(member->key, LAG_LISTS_OF_A_TRACE))
+            continue;
+        member->value = hold_in_log(maker, id, member->key.data, each_of_trace);
+        member->value = holds_lists ? member->value : lag_jx_settle(maker->jx, member->value);
+    }
+}
+
 static void add_link(void *context, const struct lag_uuid *id, const char *type, const char *url)
 {
     struct maker *maker = context;
@@ -205,15 +253,13 @@ struct lag_jx_value lag_make_held_metalog(struct lag_answerer *answerer, const s
     LAG_AUTO_FREE char *url = lag_format("%s/logs/%s", answerer->server->url, id->text);
     LAG_AUTO_VECTOR lag_buffer properties = {0};
     struct maker maker = {answerer, jx, .url = lag_jx_string(jx, lag_text_of(url)).bytes};
-    struct held_messages *messages = lag_arena_take(jx->arena, sizeof(*messages));
     struct lag_jx_value metalog = {0};
 
-    *messages = (struct held_messages){{each_message, maker.url, "messages"}, *id, answerer};
     if (read_entry(&maker, id, &properties)) {
         add_properties(&maker, &properties);
+        add_lists_of_short_trace(&maker, id, holds_lists);
         offer(&maker, "links", lag_jx_array(jx, maker.links.items, maker.links.count));
-        offer(&maker, "messages",
-              (struct lag_jx_value){LAG_JX_STREAM, .stream = &messages->stream});
+        offer(&maker, "messages", hold_in_log(&maker, id, "messages", each_message));
         if (holds_lists)
             hold_long_lists(&maker);
         metalog = lag_jx_built(jx, &maker.members);

@@ -108,6 +108,16 @@ static void answers_equal_those_on_files(void **state)
                             value_of("--json --context near.json", expressions[i]));
 }
 
+static void a_listing_has_what_a_trace_says_of_its_task(void **state)
+{
+    spread_run();
+
+    assert_string_equal(
+        shell_ok("lagstitch remote ls --json --type '*trace' | jq -s 'map(select(.exit > 0 and "
+                 ".command)) | length'"),
+        value_of("", "len(fetch(`wq-run`).select(like(type, `trace$`) and default(exit, 0) > 0))"));
+}
+
 static void the_filter_goes_to_the_data(void **state)
 {
     const long little = 8000;
@@ -141,7 +151,7 @@ static void each_log_is_asked_once_and_all_together(void **state)
                      questions);
     assert_in_range(cost_of(QUICK_TRACES, "query_requests_total"), 1, most_requests);
     assert_in_range(cost_of("project(files, " TRACES ")", "query_requests_total"), 1,
-                    most_requests);
+                    most_requests + 2);
     assert_in_range(cost_of("len(sort(fetch(all), len(messages)))", "query_requests_total"), 1,
                     most_requests);
     assert_in_range(cost_of("len(walk(journal))", "query_requests_total"), 1, most_requests + 2);
@@ -205,6 +215,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_SERVERS(answers_equal_those_on_files),
+        WITH_SERVERS(a_listing_has_what_a_trace_says_of_its_task),
         WITH_SERVERS(the_filter_goes_to_the_data),
         WITH_SERVERS(each_log_is_asked_once_and_all_together),
         WITH_SERVERS(a_dead_server_costs_only_its_items),

@@ -151,6 +151,7 @@ struct lag_workflow_log {
     struct lag_strings strings; /* all those of its sessions, with their secrets still in */
     uint32_t first_damaged_line;
     uint64_t damaged_lines;
+    bool lists_later; /* its properties have null for the lists of a trace */
 };
 
 typedef LAG_VECTOR(struct lag_workflow_log *) lag_workflow_logs;

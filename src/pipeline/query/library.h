@@ -52,7 +52,8 @@ struct lag_jx_value lag_make_metalog(struct lag_jx *jx, struct lag_shelved *shel
                                      const char *type);
 
 /* The `each` of a shelved log's messages. */
-void lag_each_message(struct lag_jx *jx, const struct lag_jx_stream *stream, struct lag_jx_sink sink);
+void lag_each_message(struct lag_jx *jx, const struct lag_jx_stream *stream,
+                      struct lag_jx_sink sink);
 
 /* The URLs of the logs of a server, a catalog or a run. */
 struct lag_jx_value lag_list_held_logs(struct lag_jx *jx, const char *url);

@@ -23,7 +23,8 @@ static void flush_if_full(const struct printer *printer, struct lag_jx *jx)
     size_t most = printer->form->most_bytes;
 
     if (most && output->pending.count > most)
-        lag_jx_fail(jx, "the answer is over %s; select less, or count it", lag_say_size((double)most).text);
+        lag_jx_fail(jx, "the answer is over %s; select less, or count it",
+                    lag_say_size((double)most).text);
     if (!output->stream || output->pending.count < MOST_PENDING)
         return;
 
@@ -34,7 +35,8 @@ static void flush_if_full(const struct printer *printer, struct lag_jx *jx)
     lag_append_char(&output->pending, last);
 }
 
-static void put_inner_value(const struct printer *outer, struct lag_jx *jx, struct lag_jx_value value)
+static void put_inner_value(const struct printer *outer, struct lag_jx *jx,
+                            struct lag_jx_value value)
 {
     struct lag_output *output = outer->output;
 
@@ -90,7 +92,8 @@ static void put_value(struct printer *printer, struct lag_jx *jx, struct lag_jx_
         lag_json_text(output, NULL, lag_jx_text(value));
     } else if (value.type < LAG_JX_STRING) {
         lag_json_begin_value(output);
-        (printer->form->is_for_client ? lag_jx_append_typed_scalar : lag_jx_append_scalar)(&output->pending, value);
+        (printer->form->is_for_client ? lag_jx_append_typed_scalar
+                                      : lag_jx_append_scalar)(&output->pending, value);
     } else {
         if (lag_jx_descend(jx))
             put_parts(printer, jx, value);

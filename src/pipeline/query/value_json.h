@@ -8,8 +8,8 @@
 #define LAG_HELD_LIST_KEY "$list"
 
 struct lag_value_form {
-    size_t most_items; /* of the outermost list */
-    size_t most_bytes; /* that may be pending; 0 for any number */
+    size_t most_items;  /* of the outermost list */
+    size_t most_bytes;  /* that may be pending; 0 for any number */
     bool is_for_client; /* held lists inside it are only named, and doubles look like doubles */
     void (*before_flush)(void); /* or NULL */
 };

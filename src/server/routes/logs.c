@@ -6,6 +6,7 @@
 
 #include "net/listing.h"
 #include "server/routes/routes.h"
+#include "server/store/readings.h"
 #include "server/store/ties.h"
 
 #define RANGE_UNIT "bytes="
@@ -52,6 +53,30 @@ static void put_link(void *output, const struct lag_uuid *id, const char *type, 
     lag_json_string(output, NULL, id->text);
 }
 
+/* Without a monitor, a trace itself may tell. */
+static void put_outcome(struct lag_http_call *call, const struct lag_stored_log *entry,
+                        struct lag_masker *masker)
+{
+    LAG_AUTO_VECTOR lag_buffer json = {0};
+    const struct lag_json_node *told = NULL;
+
+    if (!entry->command && lag_text_listed(lag_text_of(entry->type), "strace ltrace")) {
+        call->parser = call->parser ?: lag_json_parser_create();
+        lag_recall_reading(&call->server->store, entry->number, LAG_READING_PROPERTIES, &json);
+        told = lag_json_parse(call->parser, lag_buffer_padded(&json));
+    }
+
+    int64_t exit =
+        lag_json_get(told, "exit") ? (int64_t)lag_json_get_count(told, "exit") : entry->exit;
+    lag_json_optional_text(&call->answer, "command",
+                           told ? lag_json_get_text(told, "command")
+                                : lag_mask(masker, lag_text_of(entry->command ?: "")));
+    if (exit < 0)
+        lag_json_string(&call->answer, "exit", NULL);
+    else
+        lag_json_integer(&call->answer, "exit", exit);
+}
+
 static void put_entry(struct lag_http_call *call, const struct lag_stored_log *entry,
                       struct lag_masker *masker)
 {
@@ -75,11 +100,7 @@ static void put_entry(struct lag_http_call *call, const struct lag_stored_log *e
     lag_json_instant(output, "last", entry->last);
     lag_json_instant(output, "modified", entry->modified);
     lag_json_integer(output, "modified_unix", entry->modified / LAG_SECOND);
-    lag_json_optional_text(output, "command", lag_mask(masker, lag_text_of(entry->command ?: "")));
-    if (entry->exit < 0)
-        lag_json_string(output, "exit", NULL);
-    else
-        lag_json_integer(output, "exit", entry->exit);
+    put_outcome(call, entry, masker);
 }
 
 void lag_serve_listing(struct lag_http_call *call)

@@ -68,7 +68,7 @@ static void do_round(struct lag_store_keeper *keeper)
     lag_copy_watched_files(&keeper->watcher, is_thorough);
     lag_part_linked_logs(store);
     lag_parse_growth(store, is_thorough, keeper->threads, &keeper->is_stopping);
-    lag_link_logs(store);
+    lag_link_logs(store, keeper->threads);
     mark_if_full(store);
 }
 

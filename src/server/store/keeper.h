@@ -30,4 +30,4 @@ void lag_adopt_strays(struct lag_store *store);
 void lag_parse_growth(struct lag_store *store, bool is_thorough, unsigned threads,
                       const bool *is_stopping);
 void lag_part_linked_logs(struct lag_store *store);
-void lag_link_logs(struct lag_store *store);
+void lag_link_logs(struct lag_store *store, unsigned threads);

@@ -108,8 +108,7 @@ static void keep_result(const struct job *job)
         "earliest = ?8, latest = ?9, progress = ?10, is_settled = ?11 WHERE number = ?12",
         lag_sql_integer(job->status.st_size), lag_sql_integer(modification_of(&job->status)),
         lag_sql_integer(job->known_size), lag_sql_string(advance->type),
-        lag_sql_integer(advance->checkpoint.count > 0),
-        lag_sql_integer((int64_t)advance->counts.records),
+        lag_sql_integer(advance->is_of_workflow), lag_sql_integer((int64_t)advance->counts.records),
         lag_sql_integer((int64_t)advance->counts.errors), lag_sql_time(advance->counts.first),
         lag_sql_time(advance->counts.last), lag_sql_bytes(lag_buffer_text(&advance->progress)),
         lag_sql_integer(job->settles), lag_sql_integer(job->number));
@@ -120,6 +119,8 @@ static void keep_result(const struct job *job)
                     lag_sql_integer(job->number));
     lag_keep_reading(job->store, job->number, LAG_READING_CHECKPOINT, advance->type,
                      lag_buffer_text(&advance->checkpoint));
+    if (!advance->is_of_workflow)
+        lag_keep_reading(job->store, job->number, LAG_READING_PROPERTIES, NULL, lag_text_of(""));
 }
 
 /* Returns whether the rows of logs that are gone could be removed. */

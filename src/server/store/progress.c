@@ -7,6 +7,7 @@
 #include "formats/workflow/checkpoint.h"
 #include "input/codec.h"
 #include "pipeline/intake.h"
+#include "server/store/short_traces.h"
 
 enum {
     /* Raise it when counts or types would come out otherwise, and all logs are read again. */
@@ -237,11 +238,14 @@ static bool advance_checkpoint(void *context, struct lag_content *content)
         content->member ? LAG_WORKFLOW_NONE : lag_workflow_type_of(content);
     lag_buffer next = {0};
 
-    if (type) {
-        advance->type = lag_workflow_type_name(type);
+    /* What is packed is not known to be short. */
+    uint64_t size = content->window->stream->seek ? content->file->size : UINT64_MAX;
+
+    advance->is_of_workflow = type;
+    advance->type = type ? lag_workflow_type_name(type) : advance->type;
+    if (type && !lag_is_short_trace(type, size))
         lag_advance_checkpoint(content, (struct lag_clock){0}, LAG_DEFAULT_RECORD_LIMIT,
                                lag_buffer_text(&advance->checkpoint), reading->is_complete, &next);
-    }
     free(advance->checkpoint.items);
     advance->checkpoint = next;
     return false;

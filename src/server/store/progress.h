@@ -13,8 +13,9 @@ struct lag_counts {
 struct lag_advance {
     /* As the last reading left them, or empty. They are replaced. */
     lag_buffer progress;
-    lag_buffer checkpoint; /* only for the log of a workflow */
+    lag_buffer checkpoint; /* only for the log of a workflow, but for short traces */
 
+    bool is_of_workflow;
     const char *type;
     struct lag_counts counts;
     uint64_t bytes_read; /* for the counts */

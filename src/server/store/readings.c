@@ -54,7 +54,8 @@ void lag_keep_reading(struct lag_store *store, int64_t log, enum lag_reading_kin
     LAG_AUTO_VECTOR lag_buffer packed = {0};
 
     if (!bytes.size) {
-        lag_execute(manifest, "DELETE FROM readings WHERE log = ?", lag_sql_integer(log));
+        lag_execute(manifest, "DELETE FROM readings WHERE log = ? AND kind = ?",
+                    lag_sql_integer(log), lag_sql_integer(kind));
         return;
     }
     if (lag_execute(manifest, "SELECT 1 FROM readings WHERE log = ? AND kind = ? AND hash = ?",

@@ -1,6 +1,6 @@
 /*
  * What was read from a log, as the manifest keeps it. The traces of one run have most of their
- * files and environment in common, so each is deflated against an earlier one, the sample.
+ * environment in common, so each is deflated against an earlier one, the sample.
  */
 #pragma once
 
