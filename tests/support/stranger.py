@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Poses as a log server on loopback: answers by route or expression from a file, and notes what it is sent."""
+"""Poses as a log server on loopback: answers as a file says, and notes what it is sent."""
 import json
 import os
 import sys
