@@ -148,6 +148,7 @@ static void do_round(struct tailer *tailer, size_t lines)
 {
     LAG_AUTO_VECTOR reading_list readings = {0};
 
+    lag_reserve(&tailer->offsets, 1);
     lag_reserve(&readings, tailer->job->listing.logs.count);
     lag_for_each (log, &tailer->job->listing.logs) {
         if (is_packed(log)) {
