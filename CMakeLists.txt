@@ -53,6 +53,10 @@ target_link_libraries(lagstitch PRIVATE lag PkgConfig::line_editor)
 add_executable(bench_stream EXCLUDE_FROM_ALL bench/stream.c)
 target_link_libraries(bench_stream PRIVATE lag)
 
+add_executable(bench_steering EXCLUDE_FROM_ALL bench/steering.c tests/support/applications.c)
+target_include_directories(bench_steering PRIVATE tests)
+target_link_libraries(bench_steering PRIVATE lag)
+
 # The manual page and the completion scripts come from the program's own option tables.
 function(generate file)
     add_custom_command(OUTPUT ${file} COMMAND lagstitch ${ARGN} > ${file} DEPENDS lagstitch)

@@ -50,7 +50,7 @@ static void find_culprit(const struct lag_paths *paths, struct lag_path_group *g
     group->correlate = hypothesis.correlate;
 }
 
-static void judge(const struct lag_paths *paths, struct lag_path_group *group)
+static void judge(const struct lag_paths *paths, struct lag_path_group *group, bool seeks_only_slow)
 {
     const struct lag_request_type *type = group->type;
     double others = (double)type->paths.count - size_of(group);
@@ -62,7 +62,7 @@ static void judge(const struct lag_paths *paths, struct lag_path_group *group)
 
     group->mean_of_rest = others > 0 ? (lag_time)(rest / others) : 0;
     group->is_slow = is_consistently_slow(group);
-    group->varies = group->own.paths.count >= LAG_LEAST_REQUESTS_FOR_VARIANCE &&
+    group->varies = !seeks_only_slow && group->own.paths.count >= LAG_LEAST_REQUESTS_FOR_VARIANCE &&
                     lag_has_high_variance(&group->own);
     if (group->is_slow || group->varies)
         find_culprit(paths, group);
@@ -87,16 +87,31 @@ static int compare_groups(const void *a, const void *b, void *context)
     return order ?: LAG_COMPARE(left->own.paths.items[0], right->own.paths.items[0]);
 }
 
-void lag_find_path_groups(const struct lag_paths *paths, lag_path_groups *ret)
+static void find_groups(const struct lag_paths *paths, bool seeks_only_slow, lag_path_groups *ret)
 {
+    LAG_CLEANUP(lag_path_groups_deinit) lag_path_groups dropped = {0};
+
     lag_for_each (type, &paths->types) {
         LAG_AUTO_VECTOR lag_request_types sets = {0};
 
         lag_split_by_path(paths, type, &sets);
         lag_for_each (set, &sets) {
-            lag_push(ret, (struct lag_path_group){type, *set});
-            judge(paths, &lag_last(ret));
+            struct lag_path_group group = {type, *set};
+
+            judge(paths, &group, seeks_only_slow);
+            lag_path_groups *home = group.is_slow || !seeks_only_slow ? ret : &dropped;
+            lag_push(home, group);
         }
     }
     lag_sort(ret, compare_groups, NULL);
+}
+
+void lag_find_path_groups(const struct lag_paths *paths, lag_path_groups *ret)
+{
+    find_groups(paths, false, ret);
+}
+
+void lag_find_slow_path_groups(const struct lag_paths *paths, lag_path_groups *ret)
+{
+    find_groups(paths, true, ret);
 }

@@ -15,3 +15,6 @@ void lag_investigate(const struct lag_paths *paths, struct lag_hypothesis *hypot
 /* Splits each type by path. Flagged groups come first, by what they add to their type's variance.
  */
 void lag_find_path_groups(const struct lag_paths *paths, lag_path_groups *ret);
+
+/* Only those that are consistently slow, which costs no test of attributes. */
+void lag_find_slow_path_groups(const struct lag_paths *paths, lag_path_groups *ret);

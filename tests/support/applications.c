@@ -335,3 +335,25 @@ void application_truth_deinit(struct application_truth *truth)
     free(truth->request);
     free(truth->span);
 }
+
+const struct lag_lead *first_lead_of(const struct lag_steering *steering, const char *request)
+{
+    LAG_AUTO_VECTOR lag_indexes ranked = {0};
+
+    lag_rank_leads(steering, &ranked);
+    lag_for_each (index, &ranked) {
+        const struct lag_lead *lead = &steering->leads.items[*index];
+
+        if (strcmp(steering->space.switches.items[lead->request].label, request) == 0)
+            return lead;
+    }
+    return NULL;
+}
+
+bool has_found(const struct lag_steering *steering, const struct application_truth *truth)
+{
+    const struct lag_lead *lead = first_lead_of(steering, truth->request);
+
+    return lead && strcmp(steering->space.switches.items[lead->span].label, truth->span) == 0 &&
+           (lead->verdict == LAG_VERDICT_EXPLAINED || lead->verdict == LAG_VERDICT_LOCATED);
+}

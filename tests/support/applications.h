@@ -10,7 +10,7 @@
  */
 #pragma once
 
-#include "model/run.h"
+#include "model/steering.h"
 
 struct application_truth {
     char *request; /* labels, as lag_operation_label() gives them */
@@ -24,3 +24,9 @@ void record_application(uint64_t seed, size_t requests, struct lag_run *run,
                         struct application_truth *truth);
 
 void application_truth_deinit(struct application_truth *truth);
+
+/* The weightiest that still holds for that type of request, or NULL. */
+const struct lag_lead *first_lead_of(const struct lag_steering *steering, const char *request);
+
+/* Whether that is the planted span, and its search is over. */
+bool has_found(const struct lag_steering *steering, const struct application_truth *truth);

@@ -1,0 +1,151 @@
+/* Which spans that are off may hold the time of a stretch. */
+#include "analysis/steering/steering.h"
+
+/* A start or an end of a span that is off, or the whole of one that is on. */
+struct event {
+    uint32_t own;
+    uint32_t depth;
+    bool is_hidden;
+    bool is_cleared; /* it, or a span above it, was tried and did not stand out */
+};
+
+/* All that happens in one context's own time, and the spans that interrupt it. */
+struct tour {
+    LAG_VECTOR(struct event) events;
+    bool is_unordered;
+};
+
+struct visit {
+    uint32_t context;
+    uint32_t next_child;
+    struct event event;
+};
+
+bool lag_has_tried(const struct lag_lead *lead, uint32_t own)
+{
+    lag_for_each (tried, &lead->tried) {
+        if (*tried == own)
+            return true;
+    }
+    return false;
+}
+
+static void make_tour(const struct lag_search_space *space, const struct lag_lead *lead, uint32_t top, struct tour *ret)
+{
+    LAG_AUTO_VECTOR LAG_VECTOR(struct visit) stack = {0};
+
+    lag_push(&stack, (struct visit){top});
+    while (stack.count) {
+        struct visit *visit = &lag_last(&stack);
+        const struct lag_context *context = &space->contexts.items[visit->context];
+
+        ret->is_unordered |= context->is_unordered;
+        if (visit->next_child == context->children.count) {
+            if (--stack.count)
+                lag_push(&ret->events, visit->event);
+            continue;
+        }
+
+        uint32_t child = context->children.items[visit->next_child++];
+        uint32_t own = space->contexts.items[child].own;
+        struct event event = {own, (uint32_t)stack.count, !lag_is_recorded(&space->switches.items[own]),
+                              visit->event.is_cleared || lag_has_tried(lead, own)};
+
+        lag_push(&ret->events, event);
+        if (event.is_hidden)
+            lag_push(&stack, (struct visit){child, 0, event});
+    }
+}
+
+/* Returns whether the stretch can be told in the tour; if not, all of it is suspect. */
+static bool find_bounds(const struct tour *tour, struct lag_stretch stretch, size_t *first, size_t *end)
+{
+    size_t afters = stretch.after == LAG_NONE;
+    size_t befores = stretch.before == LAG_NONE;
+
+    *first = 0;
+    *end = tour->events.count;
+    for (size_t i = 0; i < tour->events.count; i++) {
+        const struct event *event = &tour->events.items[i];
+
+        if (!event->is_hidden && event->own == stretch.after && !afters++)
+            *first = i + 1;
+        if (!event->is_hidden && event->own == stretch.before && !befores++)
+            *end = i;
+    }
+    return afters == 1 && befores == 1 && *first <= *end && !tour->is_unordered;
+}
+
+static void add_once(lag_indexes *list, uint32_t own)
+{
+    lag_for_each (known, list) {
+        if (*known == own)
+            return;
+    }
+    lag_push(list, own);
+}
+
+/* The hierarchical search takes only the outermost of them. */
+static void add_suspects(const struct tour *tour, struct lag_stretch stretch, bool takes_outermost, lag_indexes *ret)
+{
+    uint32_t least_depth = UINT32_MAX;
+    size_t first;
+    size_t end;
+
+    if (!find_bounds(tour, stretch, &first, &end)) {
+        first = 0;
+        end = tour->events.count;
+    }
+    for (size_t i = first; i < end; i++) {
+        if (tour->events.items[i].is_hidden && !tour->events.items[i].is_cleared)
+            least_depth = LAG_MIN(least_depth, tour->events.items[i].depth);
+    }
+    for (size_t i = first; i < end; i++) {
+        const struct event *event = &tour->events.items[i];
+
+        if (event->is_hidden && !event->is_cleared && (!takes_outermost || event->depth == least_depth))
+            add_once(ret, event->own);
+    }
+}
+
+static bool is_context_of(const struct lag_search_space *space, uint32_t index, const struct lag_lead *lead)
+{
+    const struct lag_context *context = &space->contexts.items[index];
+
+    if (context->own != lead->span)
+        return false;
+    while (context->parent != LAG_NONE)
+        context = &space->contexts.items[context->parent];
+    return context->own == lead->request;
+}
+
+void lag_list_hidden_spans(const struct lag_steering *steering, const struct lag_lead *lead, struct lag_stretch stretch, lag_indexes *ret)
+{
+    const struct lag_search_space *space = &steering->space;
+
+    for (uint32_t i = 0; i < space->contexts.count; i++) {
+        struct tour tour = {0};
+
+        if (!is_context_of(space, i, lead))
+            continue;
+        make_tour(space, lead, i, &tour);
+        add_suspects(&tour, stretch, steering->rules.order == LAG_SEARCH_HIERARCHICAL, ret);
+        free(tour.events.items);
+    }
+}
+
+void lag_list_hidden_callers(const struct lag_steering *steering, const struct lag_lead *lead, lag_indexes *ret)
+{
+    const struct lag_search_space *space = &steering->space;
+
+    for (uint32_t i = 0; i < space->contexts.count; i++) {
+        uint32_t above = is_context_of(space, i, lead) ? space->contexts.items[i].parent : LAG_NONE;
+
+        for (; above != LAG_NONE; above = space->contexts.items[above].parent) {
+            uint32_t own = space->contexts.items[above].own;
+
+            if (!lag_is_recorded(&space->switches.items[own]) && !lag_has_tried(lead, own))
+                add_once(ret, own);
+        }
+    }
+}

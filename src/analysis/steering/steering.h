@@ -1,0 +1,63 @@
+/*
+ * Variance-driven instrumentation (VAIF). A span that is off leaves its time to its parent, so the
+ * search looks for the stretch of own time that varies most, switches on spans within it, and repeats.
+ *
+ * What is on follows from the last traces alone: the spans that stand out, their neighbours at the
+ * ends of the stretch, and the next few to try. All else goes off again, and a new problem is simply
+ * a new span that stands out. Of the profile only structure and counts are used, and no durations.
+ */
+#pragma once
+
+#include "model/steering.h"
+
+enum {
+    LAG_DEFAULT_STEERING_BUDGET = 3,
+    LAG_DEFAULT_REPLAY_BATCH = 100,
+};
+
+/* Adds a fully traced run to the space. */
+void lag_learn_search_space(const struct lag_run *run, struct lag_search_space *space);
+
+/* By operation of the run: its switch, or LAG_NONE. To be freed. */
+uint32_t *lag_find_switches(const struct lag_run *run, const struct lag_search_space *space);
+
+/* Decides on traces that were recorded with the switches as they are. Returns whether any changed. */
+bool lag_steer(struct lag_steering *steering, const struct lag_run *run);
+
+/* Steers by a fully traced recording, of which each round sees so many more requests of each type. */
+void lag_replay_steering(const struct lag_run *recording, size_t batch, struct lag_steering *steering);
+
+/* For the parts of the search. */
+
+/* A part of a span's own time, between two of its children on the critical path. */
+struct lag_stretch {
+    uint32_t after; /* switches; LAG_NONE is the span's start or end */
+    uint32_t before;
+    double variance; /* that it adds to the requests */
+};
+
+typedef LAG_VECTOR(struct lag_stretch) lag_stretches;
+
+/* A span that stands out in one type of request. */
+struct lag_suspicion {
+    const struct lag_request_type *type;
+    const struct lag_operation_share *operation;
+    double variance;
+    double share;
+    bool is_for_slow_path;
+    lag_stretches stretches; /* those that matter, the largest first */
+};
+
+typedef LAG_VECTOR(struct lag_suspicion) lag_suspicions;
+
+/* Of all types that have enough requests. They borrow from the paths, and come the weightiest first. */
+void lag_find_suspicions(const struct lag_paths *paths, const uint32_t *switch_of, lag_suspicions *ret);
+void lag_suspicions_deinit(lag_suspicions *suspicions);
+
+/* The spans that are off within a stretch, and that the lead has yet to try, in the order of their starts. */
+void lag_list_hidden_spans(const struct lag_steering *steering, const struct lag_lead *lead, struct lag_stretch stretch, lag_indexes *ret);
+
+/* Those that are off above it, the nearest first. */
+void lag_list_hidden_callers(const struct lag_steering *steering, const struct lag_lead *lead, lag_indexes *ret);
+
+bool lag_has_tried(const struct lag_lead *lead, uint32_t own);

@@ -1,0 +1,125 @@
+/*
+ * What steering knows and has decided (VAIF): the spans that an application can record, which of them
+ * are on, and the forest of hypotheses. It owns its strings, and outlives the runs that it is shown.
+ */
+#pragma once
+
+#include "base/statistics.h"
+#include "model/path.h"
+
+/* All spans of one service and name. */
+struct lag_switch {
+    const char *label; /* "service:name" */
+    size_t service_size;
+    bool is_skeleton; /* a root or a side of a call, which is never off */
+    bool is_on;
+    bool was_tried;
+    uint64_t count; /* in the profile */
+};
+
+/* A node of the calling-context tree. Each type of request has a root, and children come in the order of their starts. */
+struct lag_context {
+    uint32_t own; /* its switch */
+    uint32_t parent;
+    lag_indexes children;
+    uint64_t count;
+    double total_offset; /* of its starts from its parent's */
+    bool is_unordered;   /* its children overlap, repeat or change places */
+};
+
+struct lag_search_space {
+    struct lag_strings labels;
+    LAG_VECTOR(struct lag_switch) switches; /* by label */
+    LAG_VECTOR(struct lag_context) contexts;
+    struct lag_map context_of; /* by parent and switch */
+    uint64_t spans;
+    lag_time length; /* of the profile */
+};
+
+enum lag_search_order {
+    LAG_SEARCH_HIERARCHICAL,
+    LAG_SEARCH_FLAT,
+    LAG_SEARCH_RANDOM,
+};
+
+struct lag_steering_rules {
+    enum lag_search_order order;
+    size_t budget;     /* spans that one decision may switch on */
+    size_t most_on;    /* besides the skeleton; 0 for the default */
+    double most_rate;  /* of all spans, a second; 0 for any */
+};
+
+enum lag_verdict {
+    LAG_VERDICT_SEARCHING,
+    LAG_VERDICT_EXPLAINED,   /* nothing finer, and an attribute goes with it */
+    LAG_VERDICT_LOCATED,     /* nothing finer */
+    LAG_VERDICT_OVER_BUDGET, /* finer spans would cost too much */
+    LAG_VERDICT_NARROWED,    /* to its children */
+    LAG_VERDICT_FADED,       /* it no longer stands out */
+    LAG_VERDICT_COUNT,
+};
+
+/* "The own time of this span makes that type of request erratic, or one path of it slow." */
+struct lag_lead {
+    uint32_t request; /* switches */
+    uint32_t span;
+    uint32_t parent; /* the lead that switched it on, or LAG_NONE */
+    enum lag_verdict verdict;
+    bool is_for_slow_path;
+    uint32_t first_round;
+    lag_indexes tried; /* the switches that it has had on */
+
+    /* As last seen. */
+    size_t requests;
+    lag_time mean; /* of the requests */
+    double variation;
+    double share;
+    double variance; /* that it adds to them */
+    lag_time own_mean;
+    uint32_t after; /* the stretch that varies most lies between these switches; LAG_NONE is its start or end */
+    uint32_t before;
+    struct lag_correlate correlate; /* without its spans and picture */
+    uint32_t holder;                /* the switch that has the attribute, or LAG_NONE */
+    struct lag_place example;
+
+    double variance_at_verdict;
+};
+
+struct lag_round {
+    size_t requests;
+    size_t on;   /* during it, besides the skeleton */
+    double rate; /* of spans a second, by the profile */
+};
+
+struct lag_steering {
+    struct lag_steering_rules rules;
+    struct lag_search_space space;
+    LAG_VECTOR(struct lag_lead) leads; /* a parent comes before its children */
+    LAG_VECTOR(struct lag_round) rounds;
+    struct lag_map prober_of; /* by request and switch: the lead that last switched it on */
+};
+
+static inline bool lag_is_recorded(const struct lag_switch *own)
+{
+    return own->is_skeleton || own->is_on;
+}
+
+static inline bool lag_is_open_lead(const struct lag_lead *lead)
+{
+    return lead->verdict < LAG_VERDICT_NARROWED;
+}
+
+const char *lag_verdict_name(enum lag_verdict verdict);
+
+size_t lag_count_switchable(const struct lag_search_space *space);
+
+/* Of the profile's spans, those that would be recorded now. */
+uint64_t lag_count_recorded(const struct lag_search_space *space);
+
+/* For so many of the profile's spans. */
+double lag_rate_of(const struct lag_search_space *space, uint64_t spans);
+
+/* The leads that still hold, those that add most variance first. */
+void lag_rank_leads(const struct lag_steering *steering, lag_indexes *ret);
+
+void lag_steering_deinit(struct lag_steering *steering);
