@@ -39,6 +39,8 @@ bench: all node_modules
 	bench/report.js build/lagstitch
 	cmake --build --preset release --target bench_stream
 	bench/sessions.py build/lagstitch
+	cmake --build --preset release --target bench_steering
+	build/bench_steering
 	bench/dataflow.py build/lagstitch
 	bench/query.py build/lagstitch
 	bench/planted.py build/lagstitch

@@ -33,7 +33,8 @@ struct tally {
     double most_on;
 };
 
-static void judge(const struct lag_steering *steering, const struct application_truth *truth, struct tally *tally)
+static void judge(const struct lag_steering *steering, const struct application_truth *truth,
+                  struct tally *tally)
 {
     const struct lag_search_space *space = &steering->space;
     const struct lag_lead *lead = first_lead_of(steering, truth->request);
@@ -56,16 +57,19 @@ static void judge(const struct lag_steering *steering, const struct application_
     tally->first_of_all += lead == &steering->leads.items[ranked.items[0]];
     tally->found_soon += lead->first_round - 1 <= FEW_ROUNDS;
     tally->attributes += truth->attribute != NULL;
-    tally->attributes_found += truth->attribute && strcmp(lead->correlate.key ?: "", truth->attribute) == 0;
-    tally->false_attributes += lead->correlate.key && strcmp(lead->correlate.key, truth->attribute ?: "") != 0;
+    tally->attributes_found +=
+        truth->attribute && strcmp(lead->correlate.key ?: "", truth->attribute) == 0;
+    tally->false_attributes +=
+        lead->correlate.key && strcmp(lead->correlate.key, truth->attribute ?: "") != 0;
 }
 
 static void print_tally(const char *name, struct tally *tally)
 {
-    printf("%-13s %5zu %8zu %9zu %7.0f %5.0f %7.1f%% %6.1f%% %6.1f%% %6zu/%-3zu %5zu\n", name, tally->found, tally->first_of_all,
-           tally->found_soon, lag_median(&tally->rounds), lag_quantile(&tally->rounds, 1), tally->most_on * 100,
-           lag_median(&tally->shares_tried) * 100, lag_median(&tally->volumes) * 100, tally->attributes_found, tally->attributes,
-           tally->false_attributes);
+    printf("%-13s %5zu %8zu %9zu %7.0f %5.0f %7.1f%% %6.1f%% %6.1f%% %6zu/%-3zu %5zu\n", name,
+           tally->found, tally->first_of_all, tally->found_soon, lag_median(&tally->rounds),
+           lag_quantile(&tally->rounds, 1), tally->most_on * 100,
+           lag_median(&tally->shares_tried) * 100, lag_median(&tally->volumes) * 100,
+           tally->attributes_found, tally->attributes, tally->false_attributes);
     free(tally->rounds.items);
     free(tally->shares_tried.items);
     free(tally->volumes.items);
@@ -84,18 +88,21 @@ int main(int count, char **arguments)
 
         record_application(seed, REQUESTS_OF_A_TYPE, &run, &truth);
         for (enum lag_search_order order = 0; order < LAG_COUNT_OF(names); order++) {
-            LAG_CLEANUP(lag_steering_deinit) struct lag_steering steering = {{order, LAG_DEFAULT_STEERING_BUDGET}};
+            LAG_CLEANUP(lag_steering_deinit)
+            struct lag_steering steering = {{order, LAG_DEFAULT_STEERING_BUDGET}};
 
             lag_replay_steering(&run, LAG_DEFAULT_REPLAY_BATCH, &steering);
             judge(&steering, &truth, &tallies[order]);
             if (order != LAG_SEARCH_RANDOM && !has_found(&steering, &truth))
-                printf("seed %llu: the %s search misses %s\n", (unsigned long long)seed, names[order], truth.span);
+                printf("seed %llu: the %s search misses %s\n", (unsigned long long)seed,
+                       names[order], truth.span);
         }
     }
 
-    printf("%-13s %5s %8s %9s %7s %5s %8s %7s %7s %10s %5s\n", "search", "found", "as first", "within 20", "rounds", "most", "most on",
-           "tried", "volume", "attribute", "false");
+    printf("%-13s %5s %8s %9s %7s %5s %8s %7s %7s %10s %5s\n", "search", "found", "as first",
+           "within 20", "rounds", "most", "most on", "tried", "volume", "attribute", "false");
     for (size_t i = 0; i < LAG_COUNT_OF(names); i++)
         print_tally(names[i], &tallies[i]);
-    return (double)tallies[0].found < (double)seeds * LEAST_SHARE_FOUND || tallies[0].most_on > MOST_SHARE_ON;
+    return (double)tallies[0].found < (double)seeds * LEAST_SHARE_FOUND ||
+           tallies[0].most_on > MOST_SHARE_ON;
 }

@@ -8,6 +8,7 @@
 #include "model/capacity.h"
 #include "model/participation.h"
 #include "model/prediction.h"
+#include "model/steering.h"
 #include "pipeline/page/page.h"
 #include "server/server.h"
 
@@ -77,6 +78,9 @@ struct settings {
     struct lag_client_options client;
     struct remote_options remote;
     const char *factory_path;
+    struct lag_steering_rules steering;
+    bool replays;
+    size_t batch;
     bool dot;
     bool explain;
     bool has_threshold;
@@ -136,6 +140,7 @@ struct command {
 extern const struct command diagnose_command;
 extern const struct command critical_path_command;
 extern const struct command variance_command;
+extern const struct command steer_command;
 extern const struct command bottlenecks_command;
 extern const struct command whatif_command;
 extern const struct command capacity_command;
@@ -168,6 +173,9 @@ const char *parse_limit(const char *value, size_t *ret);
 const char *parse_unit(const char *value, lag_time *ret);
 bool parse_count(const char *text, size_t least, size_t most, size_t *ret);
 const char *parse_metrics(struct settings *settings, const char *value);
+
+/* The position of a word in a list parted by spaces, or -1. */
+int position_in(struct lag_text word, const char *list);
 
 const char *parse_top(struct settings *settings, const char *value);
 const char *parse_window(struct settings *settings, const char *value);

@@ -140,8 +140,7 @@ static const char *parse_pattern(struct settings *settings, const char *value)
     return "a regular expression with named groups, such as '^(?<time>\\S+) (?<level>\\w+) '";
 }
 
-/* The position of a word in a list parted by spaces, or -1. */
-static int position_in(struct lag_text word, const char *list)
+int position_in(struct lag_text word, const char *list)
 {
     struct lag_text rest = lag_text_of(list);
 

@@ -1,8 +1,9 @@
 #include "model/steering.h"
 
-const char *lag_verdict_name(enum lag_verdict verdict)
+const char *lag_verdict_name(enum lag_lead_verdict verdict)
 {
-    static const char *const names[LAG_VERDICT_COUNT] = {"searching", "explained", "located", "over budget", "narrowed", "faded"};
+    static const char *const names[LAG_LEAD_VERDICT_COUNT] = {"searching",   "explained", "located",
+                                                         "over budget", "narrowed",  "faded"};
 
     return names[verdict];
 }
@@ -35,7 +36,9 @@ static int compare_leads(const void *a, const void *b, void *context)
     const struct lag_lead *left = &((const struct lag_lead *)context)[*(const uint32_t *)a];
     const struct lag_lead *right = &((const struct lag_lead *)context)[*(const uint32_t *)b];
 
-    return LAG_COMPARE(right->variance * (double)right->requests, left->variance * (double)left->requests) ?: LAG_COMPARE(left, right);
+    return LAG_COMPARE(right->variance * (double)right->requests,
+                       left->variance * (double)left->requests)
+               ?: LAG_COMPARE(left, right);
 }
 
 void lag_rank_leads(const struct lag_steering *steering, lag_indexes *ret)

@@ -1,6 +1,7 @@
 /*
- * What steering knows and has decided (VAIF): the spans that an application can record, which of them
- * are on, and the forest of hypotheses. It owns its strings, and outlives the runs that it is shown.
+ * What steering knows and has decided (VAIF): the spans that an application can record, which of
+ * them are on, and the forest of hypotheses. It owns its strings, and outlives the runs that it is
+ * shown.
  */
 #pragma once
 
@@ -17,7 +18,8 @@ struct lag_switch {
     uint64_t count; /* in the profile */
 };
 
-/* A node of the calling-context tree. Each type of request has a root, and children come in the order of their starts. */
+/* A node of the calling-context tree. Each type of request has a root, and children come in the
+ * order of their starts. */
 struct lag_context {
     uint32_t own; /* its switch */
     uint32_t parent;
@@ -44,19 +46,19 @@ enum lag_search_order {
 
 struct lag_steering_rules {
     enum lag_search_order order;
-    size_t budget;     /* spans that one decision may switch on */
-    size_t most_on;    /* besides the skeleton; 0 for the default */
-    double most_rate;  /* of all spans, a second; 0 for any */
+    size_t budget;    /* spans that one decision may switch on */
+    size_t most_on;   /* besides the skeleton; 0 for the default */
+    double most_rate; /* of all spans, a second; 0 for any */
 };
 
-enum lag_verdict {
-    LAG_VERDICT_SEARCHING,
-    LAG_VERDICT_EXPLAINED,   /* nothing finer, and an attribute goes with it */
-    LAG_VERDICT_LOCATED,     /* nothing finer */
-    LAG_VERDICT_OVER_BUDGET, /* finer spans would cost too much */
-    LAG_VERDICT_NARROWED,    /* to its children */
-    LAG_VERDICT_FADED,       /* it no longer stands out */
-    LAG_VERDICT_COUNT,
+enum lag_lead_verdict {
+    LAG_LEAD_SEARCHING,
+    LAG_LEAD_EXPLAINED,   /* nothing finer, and an attribute goes with it */
+    LAG_LEAD_LOCATED,     /* nothing finer */
+    LAG_LEAD_OVER_BUDGET, /* finer spans would cost too much */
+    LAG_LEAD_NARROWED,    /* to its children */
+    LAG_LEAD_FADED,       /* it no longer stands out */
+    LAG_LEAD_VERDICT_COUNT,
 };
 
 /* "The own time of this span makes that type of request erratic, or one path of it slow." */
@@ -64,7 +66,7 @@ struct lag_lead {
     uint32_t request; /* switches */
     uint32_t span;
     uint32_t parent; /* the lead that switched it on, or LAG_NONE */
-    enum lag_verdict verdict;
+    enum lag_lead_verdict verdict;
     bool is_for_slow_path;
     uint32_t first_round;
     lag_indexes tried; /* the switches that it has had on */
@@ -76,13 +78,15 @@ struct lag_lead {
     double share;
     double variance; /* that it adds to them */
     lag_time own_mean;
-    uint32_t after; /* the stretch that varies most lies between these switches; LAG_NONE is its start or end */
+    uint32_t after; /* the stretch that varies most lies between these switches; LAG_NONE is its
+                       start or end */
     uint32_t before;
     struct lag_correlate correlate; /* without its spans and picture */
     uint32_t holder;                /* the switch that has the attribute, or LAG_NONE */
     struct lag_place example;
 
     double variance_at_verdict;
+    size_t requests_at_start; /* of its search */
 };
 
 struct lag_round {
@@ -106,10 +110,15 @@ static inline bool lag_is_recorded(const struct lag_switch *own)
 
 static inline bool lag_is_open_lead(const struct lag_lead *lead)
 {
-    return lead->verdict < LAG_VERDICT_NARROWED;
+    return lead->verdict < LAG_LEAD_NARROWED;
 }
 
-const char *lag_verdict_name(enum lag_verdict verdict);
+static inline bool lag_is_settled_lead(const struct lag_lead *lead)
+{
+    return lead->verdict == LAG_LEAD_EXPLAINED || lead->verdict == LAG_LEAD_LOCATED;
+}
+
+const char *lag_verdict_name(enum lag_lead_verdict verdict);
 
 size_t lag_count_switchable(const struct lag_search_space *space);
 

@@ -255,7 +255,7 @@ static struct operation *plant(struct application *application, uint32_t root, u
     }
 }
 
-static void build(struct application *application, struct application_truth *truth)
+static void build(struct application *application)
 {
     size_t types = 3 + pick(application, 4);
     size_t size = (500 + pick(application, 300)) / types + 1;
@@ -272,7 +272,6 @@ static void build(struct application *application, struct application_truth *tru
         lag_push(&application->roots, root);
         grow(application, root, size, 1);
     }
-    truth->switchable = size * types;
 }
 
 /* The last type of request is the sick one, and has one of each kind of decoy. */
@@ -310,7 +309,7 @@ void record_application(uint64_t seed, size_t requests, struct lag_run *run,
     struct lag_reported reported = {0};
     lag_time start = FIRST_START;
 
-    build(&application, truth);
+    build(&application);
     spoil(&application, truth);
     for (uint32_t service = 0; service < application.services; service++) {
         LAG_AUTO_FREE char *name = lag_format("service_%u", service);
@@ -355,5 +354,5 @@ bool has_found(const struct lag_steering *steering, const struct application_tru
     const struct lag_lead *lead = first_lead_of(steering, truth->request);
 
     return lead && strcmp(steering->space.switches.items[lead->span].label, truth->span) == 0 &&
-           (lead->verdict == LAG_VERDICT_EXPLAINED || lead->verdict == LAG_VERDICT_LOCATED);
+           lag_is_settled_lead(lead);
 }

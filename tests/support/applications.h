@@ -16,7 +16,6 @@ struct application_truth {
     char *request; /* labels, as lag_operation_label() gives them */
     char *span;
     const char *attribute; /* or NULL */
-    size_t switchable;
 };
 
 /* A fully traced recording, with so many requests of each type. */

@@ -7,6 +7,8 @@ enum {
     LEAST_DEFAULT_ON = 12,
     PARTS_OF_THE_SWITCHES = 20,
     MOST_STRETCHES_KEPT = 2,
+    /* Of the number of requests in a round. */
+    GROWTH_FOR_ANOTHER_TEST = 2,
 };
 
 /* Of a lead's variance to that at its verdict. So much more is a new problem in the same place. */
@@ -25,7 +27,8 @@ struct decision {
 static bool fits(const struct decision *decision, uint32_t own)
 {
     const struct lag_steering *steering = decision->steering;
-    double rate = lag_rate_of(&steering->space, decision->spans + steering->space.switches.items[own].count);
+    double rate =
+        lag_rate_of(&steering->space, decision->spans + steering->space.switches.items[own].count);
 
     return decision->room && (steering->rules.most_rate <= 0 || rate <= steering->rules.most_rate);
 }
@@ -33,7 +36,8 @@ static bool fits(const struct decision *decision, uint32_t own)
 /* Returns whether it will be recorded. */
 static bool keep_on(struct decision *decision, uint32_t own)
 {
-    if (own == LAG_NONE || decision->will_be_on[own] || decision->steering->space.switches.items[own].is_skeleton)
+    if (own == LAG_NONE || decision->will_be_on[own] ||
+        decision->steering->space.switches.items[own].is_skeleton)
         return true;
     if (!fits(decision, own))
         return false;
@@ -43,7 +47,8 @@ static bool keep_on(struct decision *decision, uint32_t own)
     return true;
 }
 
-/* Spreads what the budget allows evenly over the candidates, so that they part the stretch. Returns how many it took. */
+/* Spreads what the budget allows evenly over the candidates, so that they part the stretch. Returns
+ * how many it took. */
 static size_t probe(struct decision *decision, struct lag_lead *lead, lag_indexes *candidates)
 {
     struct lag_steering *steering = decision->steering;
@@ -63,7 +68,8 @@ static size_t probe(struct decision *decision, struct lag_lead *lead, lag_indexe
             continue;
         taken++;
         lag_push(&lead->tried, own);
-        *lag_map_at(&steering->prober_of, lag_pair(lead->request, own), 0) = (uint32_t)(lead - steering->leads.items);
+        *lag_map_at(&steering->prober_of, lag_pair(lead->request, own), 0) =
+            (uint32_t)(lead - steering->leads.items);
     }
     decision->budget -= taken;
     return taken;
@@ -77,11 +83,14 @@ static void draw_at_random(const struct decision *decision, lag_indexes *ret)
 
     ret->count = 0;
     for (uint32_t i = 0; i < steering->space.switches.count; i++) {
-        if (!steering->space.switches.items[i].is_skeleton && !steering->space.switches.items[i].was_tried && !decision->will_be_on[i])
+        if (!steering->space.switches.items[i].is_skeleton &&
+            !steering->space.switches.items[i].was_tried && !decision->will_be_on[i])
             lag_push(&untried, i);
     }
     while (untried.count && ret->count < steering->rules.budget) {
-        uint32_t *drawn = &untried.items[lag_mix(lag_pair((uint32_t)steering->rounds.count, (uint32_t)untried.count)) % untried.count];
+        uint32_t *drawn = &untried.items[lag_mix(lag_pair((uint32_t)steering->rounds.count,
+                                                          (uint32_t)untried.count)) %
+                                         untried.count];
 
         lag_push(ret, *drawn);
         *drawn = untried.items[--untried.count];
@@ -92,19 +101,24 @@ static struct lag_lead *find_lead(struct decision *decision, const struct lag_su
 {
     struct lag_steering *steering = decision->steering;
     const uint32_t *operations = decision->paths->run->spans.operation;
-    uint32_t request = decision->switch_of[operations[decision->paths->paths.items[suspicion->type->paths.items[0]].root]];
+    uint32_t request =
+        decision->switch_of
+            [operations[decision->paths->paths.items[suspicion->type->paths.items[0]].root]];
     uint32_t span = decision->switch_of[operations[suspicion->operation->example]];
 
     lag_for_each (lead, &steering->leads) {
         if (lead->request == request && lead->span == span)
             return lead;
     }
-    lag_push(&steering->leads, (struct lag_lead){request, span, lag_map_get(&steering->prober_of, lag_pair(request, span)),
-                                                 .first_round = (uint32_t)steering->rounds.count, .holder = LAG_NONE});
+    lag_push(
+        &steering->leads,
+        (struct lag_lead){request, span, lag_map_get(&steering->prober_of, lag_pair(request, span)),
+                          .first_round = (uint32_t)steering->rounds.count, .holder = LAG_NONE});
     return &lag_last(&steering->leads);
 }
 
-static void update_figures(const struct decision *decision, const struct lag_suspicion *suspicion, struct lag_lead *lead)
+static void update_figures(const struct decision *decision, const struct lag_suspicion *suspicion,
+                           struct lag_lead *lead)
 {
     const struct lag_request_type *type = suspicion->type;
 
@@ -117,13 +131,16 @@ static void update_figures(const struct decision *decision, const struct lag_sus
     lead->own_mean = suspicion->operation->mean;
     lead->after = suspicion->stretches.items[0].after;
     lead->before = suspicion->stretches.items[0].before;
-    lead->example = lag_span_place(decision->paths->run, suspicion->operation->example);
+    if (!lead->correlate.key)
+        lead->example = lag_span_place(decision->paths->run, suspicion->operation->example);
 }
 
-static void look_for_attribute(const struct decision *decision, const struct lag_suspicion *suspicion, struct lag_lead *lead)
+static void look_for_attribute(const struct decision *decision,
+                               const struct lag_suspicion *suspicion, struct lag_lead *lead)
 {
     const struct lag_run *run = decision->paths->run;
-    struct lag_hypothesis hypothesis = {LAG_HYPOTHESIS_ERRATIC, suspicion->type, suspicion->operation};
+    struct lag_hypothesis hypothesis = {LAG_HYPOTHESIS_ERRATIC, suspicion->type,
+                                        suspicion->operation};
     struct lag_correlate *found = &hypothesis.correlate;
 
     lag_investigate(decision->paths, &hypothesis);
@@ -137,11 +154,13 @@ static void look_for_attribute(const struct decision *decision, const struct lag
 }
 
 /* An attribute of a span that is off is lost, so before a verdict its callers are tried too. */
-static void conclude(struct decision *decision, const struct lag_suspicion *suspicion, struct lag_lead *lead)
+static void conclude(struct decision *decision, const struct lag_suspicion *suspicion,
+                     struct lag_lead *lead, bool was_settled)
 {
     LAG_AUTO_VECTOR lag_indexes callers = {0};
 
-    look_for_attribute(decision, suspicion, lead);
+    if (!was_settled)
+        look_for_attribute(decision, suspicion, lead);
     keep_on(decision, lead->holder);
     if (!lead->correlate.key && decision->steering->rules.order != LAG_SEARCH_RANDOM)
         lag_list_hidden_callers(decision->steering, lead, &callers);
@@ -149,26 +168,31 @@ static void conclude(struct decision *decision, const struct lag_suspicion *susp
 
     bool is_waiting = callers.count && !decision->budget;
     if (probe(decision, lead, &callers) || is_waiting)
-        lead->verdict = LAG_VERDICT_SEARCHING;
+        lead->verdict = LAG_LEAD_SEARCHING;
     else
-        lead->verdict = lead->correlate.key ? LAG_VERDICT_EXPLAINED : LAG_VERDICT_LOCATED;
+        lead->verdict = lead->correlate.key ? LAG_LEAD_EXPLAINED : LAG_LEAD_LOCATED;
     lead->variance_at_verdict = lead->variance_at_verdict ?: lead->variance;
 }
 
-/* What it has tried holds only for the problem that it had. */
-static void forget_if_new(struct lag_lead *lead, enum lag_verdict before)
+/* What it has tried holds only for the problem that it had, and a larger sample may show what a small one missed. */
+static void forget_if_new(struct lag_lead *lead)
 {
-    if (before < LAG_VERDICT_NARROWED && (lead->variance_at_verdict <= 0 || lead->variance < lead->variance_at_verdict * GROWTH_OF_A_NEW_PROBLEM))
+    bool has_grown = lead->variance_at_verdict > 0 && lead->variance >= lead->variance_at_verdict * GROWTH_OF_A_NEW_PROBLEM;
+
+    if (lag_is_open_lead(lead) && !has_grown && lead->requests <= lead->requests_at_start * GROWTH_FOR_ANOTHER_TEST)
         return;
     lead->tried.count = 0;
     lead->variance_at_verdict = 0;
+    lead->requests_at_start = lead->requests;
 }
 
-static void pursue(struct decision *decision, const struct lag_suspicion *suspicion, struct lag_lead *lead)
+static void pursue(struct decision *decision, const struct lag_suspicion *suspicion,
+                   struct lag_lead *lead)
 {
     LAG_AUTO_VECTOR lag_indexes hidden = {0};
+    bool was_settled = lag_is_settled_lead(lead) && lead->variance_at_verdict > 0;
 
-    lead->verdict = LAG_VERDICT_OVER_BUDGET;
+    lead->verdict = LAG_LEAD_OVER_BUDGET;
     if (!keep_on(decision, lead->span))
         return;
     for (size_t i = 0; i < suspicion->stretches.count && !hidden.count; i++) {
@@ -179,7 +203,7 @@ static void pursue(struct decision *decision, const struct lag_suspicion *suspic
         }
     }
     if (!hidden.count) {
-        conclude(decision, suspicion, lead);
+        conclude(decision, suspicion, lead, was_settled);
         return;
     }
 
@@ -187,21 +211,24 @@ static void pursue(struct decision *decision, const struct lag_suspicion *suspic
     if (decision->steering->rules.order == LAG_SEARCH_RANDOM)
         draw_at_random(decision, &hidden);
     if (probe(decision, lead, &hidden) || is_waiting)
-        lead->verdict = LAG_VERDICT_SEARCHING;
+        lead->verdict = LAG_LEAD_SEARCHING;
     lag_correlate_deinit(&lead->correlate);
     lead->correlate = (struct lag_correlate){0};
+    lead->holder = LAG_NONE;
 }
 
-/* A lead that no longer stands out has either handed its time to a child, or was a passing thing. */
+/* A lead that no longer stands out has either handed its time to a child, or was a passing thing.
+ */
 static void close_the_rest(struct lag_steering *steering, const struct lag_map *is_open)
 {
     for (uint32_t i = 0; i < steering->leads.count; i++) {
         if (lag_is_open_lead(&steering->leads.items[i]) && !lag_map_tally_of(is_open, i))
-            steering->leads.items[i].verdict = LAG_VERDICT_FADED;
+            steering->leads.items[i].verdict = LAG_LEAD_FADED;
     }
     lag_for_each (lead, &steering->leads) {
-        if (lead->parent != LAG_NONE && steering->leads.items[lead->parent].verdict == LAG_VERDICT_FADED)
-            steering->leads.items[lead->parent].verdict = LAG_VERDICT_NARROWED;
+        if (lead->parent != LAG_NONE &&
+            steering->leads.items[lead->parent].verdict == LAG_LEAD_FADED)
+            steering->leads.items[lead->parent].verdict = LAG_LEAD_NARROWED;
     }
 }
 
@@ -217,13 +244,14 @@ static void follow_suspicions(struct decision *decision)
 
         lag_map_tally(&is_open, (uint64_t)(lead - steering->leads.items));
         update_figures(decision, suspicion, lead);
-        forget_if_new(lead, lead->verdict);
+        forget_if_new(lead);
         pursue(decision, suspicion, lead);
     }
     close_the_rest(steering, &is_open);
 }
 
-static struct lag_round describe_round(const struct lag_search_space *space, const struct lag_paths *paths)
+static struct lag_round describe_round(const struct lag_search_space *space,
+                                       const struct lag_paths *paths)
 {
     struct lag_round round = {paths->paths.count, 0, lag_rate_of(space, lag_count_recorded(space))};
 
@@ -238,8 +266,14 @@ bool lag_steer(struct lag_steering *steering, const struct lag_run *run)
     LAG_CLEANUP(lag_paths_deinit) struct lag_paths paths;
     LAG_AUTO_FREE uint32_t *switch_of = lag_find_switches(run, space);
     LAG_AUTO_FREE bool *will_be_on = lag_new_array(bool, space->switches.count);
-    size_t usual_room = LAG_MAX(lag_count_switchable(space) / PARTS_OF_THE_SWITCHES, (size_t)LEAST_DEFAULT_ON);
-    struct decision decision = {steering, &paths, switch_of, will_be_on, steering->rules.most_on ?: usual_room, steering->rules.budget};
+    size_t usual_room =
+        LAG_MAX(lag_count_switchable(space) / PARTS_OF_THE_SWITCHES, (size_t)LEAST_DEFAULT_ON);
+    struct decision decision = {steering,
+                                &paths,
+                                switch_of,
+                                will_be_on,
+                                steering->rules.most_on ?: usual_room,
+                                steering->rules.budget};
     bool has_changed = false;
 
     lag_find_critical_paths(run, &paths);

@@ -7,6 +7,7 @@ struct event {
     uint32_t depth;
     bool is_hidden;
     bool is_cleared; /* it, or a span above it, was tried and did not stand out */
+    size_t start;    /* the index of the span's first event */
 };
 
 /* All that happens in one context's own time, and the spans that interrupt it. */
@@ -30,7 +31,8 @@ bool lag_has_tried(const struct lag_lead *lead, uint32_t own)
     return false;
 }
 
-static void make_tour(const struct lag_search_space *space, const struct lag_lead *lead, uint32_t top, struct tour *ret)
+static void make_tour(const struct lag_search_space *space, const struct lag_lead *lead,
+                      uint32_t top, struct tour *ret)
 {
     LAG_AUTO_VECTOR LAG_VECTOR(struct visit) stack = {0};
 
@@ -48,8 +50,9 @@ static void make_tour(const struct lag_search_space *space, const struct lag_lea
 
         uint32_t child = context->children.items[visit->next_child++];
         uint32_t own = space->contexts.items[child].own;
-        struct event event = {own, (uint32_t)stack.count, !lag_is_recorded(&space->switches.items[own]),
-                              visit->event.is_cleared || lag_has_tried(lead, own)};
+        struct event event = {own, (uint32_t)stack.count,
+                              !lag_is_recorded(&space->switches.items[own]),
+                              visit->event.is_cleared || lag_has_tried(lead, own), ret->events.count};
 
         lag_push(&ret->events, event);
         if (event.is_hidden)
@@ -58,7 +61,8 @@ static void make_tour(const struct lag_search_space *space, const struct lag_lea
 }
 
 /* Returns whether the stretch can be told in the tour; if not, all of it is suspect. */
-static bool find_bounds(const struct tour *tour, struct lag_stretch stretch, size_t *first, size_t *end)
+static bool find_bounds(const struct tour *tour, struct lag_stretch stretch, size_t *first,
+                        size_t *end)
 {
     size_t afters = stretch.after == LAG_NONE;
     size_t befores = stretch.before == LAG_NONE;
@@ -85,6 +89,14 @@ static void add_once(lag_indexes *list, uint32_t own)
     lag_push(list, own);
 }
 
+/* It starts or ends within the stretch, or holds all of it. */
+static bool is_suspect(const struct tour *tour, size_t index, size_t first, size_t end)
+{
+    const struct event *event = &tour->events.items[index];
+
+    return event->is_hidden && !event->is_cleared && index >= first && (index < end || event->start < first);
+}
+
 /* The hierarchical search takes only the outermost of them. */
 static void add_suspects(const struct tour *tour, struct lag_stretch stretch, bool takes_outermost, lag_indexes *ret)
 {
@@ -96,19 +108,18 @@ static void add_suspects(const struct tour *tour, struct lag_stretch stretch, bo
         first = 0;
         end = tour->events.count;
     }
-    for (size_t i = first; i < end; i++) {
-        if (tour->events.items[i].is_hidden && !tour->events.items[i].is_cleared)
+    for (size_t i = 0; i < tour->events.count; i++) {
+        if (is_suspect(tour, i, first, end))
             least_depth = LAG_MIN(least_depth, tour->events.items[i].depth);
     }
-    for (size_t i = first; i < end; i++) {
-        const struct event *event = &tour->events.items[i];
-
-        if (event->is_hidden && !event->is_cleared && (!takes_outermost || event->depth == least_depth))
-            add_once(ret, event->own);
+    for (size_t i = 0; i < tour->events.count; i++) {
+        if (is_suspect(tour, i, first, end) && (!takes_outermost || tour->events.items[i].depth == least_depth))
+            add_once(ret, tour->events.items[i].own);
     }
 }
 
-static bool is_context_of(const struct lag_search_space *space, uint32_t index, const struct lag_lead *lead)
+static bool is_context_of(const struct lag_search_space *space, uint32_t index,
+                          const struct lag_lead *lead)
 {
     const struct lag_context *context = &space->contexts.items[index];
 
@@ -119,7 +130,8 @@ static bool is_context_of(const struct lag_search_space *space, uint32_t index, 
     return context->own == lead->request;
 }
 
-void lag_list_hidden_spans(const struct lag_steering *steering, const struct lag_lead *lead, struct lag_stretch stretch, lag_indexes *ret)
+void lag_list_hidden_spans(const struct lag_steering *steering, const struct lag_lead *lead,
+                           struct lag_stretch stretch, lag_indexes *ret)
 {
     const struct lag_search_space *space = &steering->space;
 
@@ -134,7 +146,8 @@ void lag_list_hidden_spans(const struct lag_steering *steering, const struct lag
     }
 }
 
-void lag_list_hidden_callers(const struct lag_steering *steering, const struct lag_lead *lead, lag_indexes *ret)
+void lag_list_hidden_callers(const struct lag_steering *steering, const struct lag_lead *lead,
+                             lag_indexes *ret)
 {
     const struct lag_search_space *space = &steering->space;
 

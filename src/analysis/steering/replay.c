@@ -1,8 +1,10 @@
-/* The same search on a recording: spans that are off are taken out, and their children hang on what is above. */
+/* The same search on a recording: spans that are off are taken out, and their children hang on what
+ * is above. */
 #include "analysis/steering/steering.h"
 
 enum {
-    MOST_ROUNDS = 200,
+    MOST_ROUNDS = 100,
+    MOST_LAST_ROUNDS = 30,
     QUIET_ROUNDS = 2,
     /* The last rounds, which give the verdicts, see so many batches at once. */
     BATCHES_OF_A_LAST_ROUND = 10,
@@ -19,7 +21,8 @@ struct replay {
     struct lag_steering *steering;
     uint32_t *switch_of;
     LAG_VECTOR(struct queue) queues;
-    lag_indexes stand_ins; /* by span of the trace in hand: itself in the view, or what is above it */
+    lag_indexes
+        stand_ins; /* by span of the trace in hand: itself in the view, or what is above it */
 };
 
 static void fill_queues(struct replay *replay)
@@ -29,7 +32,8 @@ static void fill_queues(struct replay *replay)
 
     lag_reserve(&replay->queues, 1);
     for (uint32_t root = 0; root < run->traced.count; root = lag_trace_end(run, root)) {
-        uint32_t index = *lag_map_at(&queue_of, run->spans.operation[root], (uint32_t)replay->queues.count);
+        uint32_t index =
+            *lag_map_at(&queue_of, run->spans.operation[root], (uint32_t)replay->queues.count);
 
         if (index == replay->queues.count)
             lag_push(&replay->queues, (struct queue){0});
@@ -51,7 +55,8 @@ static void add_trace(struct replay *replay, uint32_t root, struct lag_run *view
     for (uint32_t span = root; span < end; span++) {
         struct lag_span row = {LAG_SPAN_COLUMNS(COPY_FIELD)};
         struct lag_traced traced = run->traced.items[span];
-        bool is_shown = lag_is_recorded(&replay->steering->space.switches.items[replay->switch_of[row.operation]]);
+        bool is_shown = lag_is_recorded(
+            &replay->steering->space.switches.items[replay->switch_of[row.operation]]);
 
         traced.is_async |= row.parent != LAG_NONE && passes_on_async[row.parent - root];
         passes_on_async[span - root] = traced.is_async && !is_shown;
@@ -66,8 +71,12 @@ static void add_trace(struct replay *replay, uint32_t root, struct lag_run *view
 static bool play_round(struct replay *replay, size_t batch)
 {
     const struct lag_run *run = replay->recording;
-    struct lag_run view = {.start = run->start, run->end, run->tick, .operation_names = run->operation_names,
-                           .tagging = run->tagging, .counters = run->counters};
+    struct lag_run view = {.start = run->start,
+                           run->end,
+                           run->tick,
+                           .operation_names = run->operation_names,
+                           .tagging = run->tagging,
+                           .counters = run->counters};
 
     lag_for_each (type, &run->types)
         lag_push(&view.types, *type);
@@ -88,10 +97,11 @@ static bool is_weightiest_lead_settled(const struct lag_steering *steering)
     LAG_AUTO_VECTOR lag_indexes ranked = {0};
 
     lag_rank_leads(steering, &ranked);
-    return !ranked.count || steering->leads.items[ranked.items[0]].verdict != LAG_VERDICT_SEARCHING;
+    return !ranked.count || steering->leads.items[ranked.items[0]].verdict != LAG_LEAD_SEARCHING;
 }
 
-void lag_replay_steering(const struct lag_run *recording, size_t batch, struct lag_steering *steering)
+void lag_replay_steering(const struct lag_run *recording, size_t batch,
+                         struct lag_steering *steering)
 {
     struct replay replay = {recording, steering};
 
@@ -99,11 +109,12 @@ void lag_replay_steering(const struct lag_run *recording, size_t batch, struct l
     replay.switch_of = lag_find_switches(recording, &steering->space);
     fill_queues(&replay);
 
-    for (size_t quiet = 0; quiet < QUIET_ROUNDS && steering->rounds.count < MOST_ROUNDS / 2;) {
+    for (size_t quiet = 0; quiet < QUIET_ROUNDS && steering->rounds.count < MOST_ROUNDS;) {
         play_round(&replay, batch);
         quiet = is_weightiest_lead_settled(steering) ? quiet + 1 : 0;
     }
-    while (play_round(&replay, batch * BATCHES_OF_A_LAST_ROUND) && steering->rounds.count < MOST_ROUNDS)
+    for (size_t left = MOST_LAST_ROUNDS;
+         left && play_round(&replay, batch * BATCHES_OF_A_LAST_ROUND); left--)
         continue;
 
     lag_for_each (queue, &replay.queues)

@@ -1,4 +1,5 @@
-/* The search space: a calling-context tree, which stays small where VAIF's list of all paths does not. */
+/* The search space: a calling-context tree, which stays small where VAIF's list of all paths does
+ * not. */
 #include "analysis/steering/steering.h"
 
 static uint32_t add_switch(struct lag_search_space *space, const struct lag_run *run, uint32_t span)
@@ -7,7 +8,8 @@ static uint32_t add_switch(struct lag_search_space *space, const struct lag_run 
     uint32_t index = lag_intern(&space->labels, lag_text_of(label));
 
     if (index == space->switches.count)
-        lag_push(&space->switches, (struct lag_switch){lag_string(&space->labels, index), strlen(lag_span_service(run, span))});
+        lag_push(&space->switches, (struct lag_switch){lag_string(&space->labels, index),
+                                                       strlen(lag_span_service(run, span))});
     return index;
 }
 
@@ -31,7 +33,8 @@ uint32_t *lag_find_switches(const struct lag_run *run, const struct lag_search_s
 
 static uint32_t add_context(struct lag_search_space *space, uint32_t parent, uint32_t own)
 {
-    uint32_t index = *lag_map_at(&space->context_of, lag_pair(parent, own), (uint32_t)space->contexts.count);
+    uint32_t index =
+        *lag_map_at(&space->context_of, lag_pair(parent, own), (uint32_t)space->contexts.count);
 
     if (index < space->contexts.count)
         return index;
@@ -47,7 +50,8 @@ static bool is_timed(const struct lag_run *run, uint32_t span)
 }
 
 /* Spans that say nothing of their role, as most do in Jaeger and Zipkin, are local ones. */
-static void add_spans(const struct lag_run *run, struct lag_search_space *space, uint32_t *context_of)
+static void add_spans(const struct lag_run *run, struct lag_search_space *space,
+                      uint32_t *context_of)
 {
     LAG_AUTO_FREE uint32_t *switch_of = lag_new_indexes(run->operation_names.count);
 
@@ -57,12 +61,15 @@ static void add_spans(const struct lag_run *run, struct lag_search_space *space,
 
         *own = *own == LAG_NONE ? add_switch(space, run, span) : *own;
         space->switches.items[*own].count++;
-        space->switches.items[*own].is_skeleton |= parent == LAG_NONE || run->traced.items[span].role > LAG_CALL_INTERNAL ||
+        space->switches.items[*own].is_skeleton |=
+            parent == LAG_NONE || run->traced.items[span].role > LAG_CALL_INTERNAL ||
             strcmp(lag_span_service(run, span), lag_span_service(run, parent)) != 0;
-        context_of[span] = add_context(space, parent == LAG_NONE ? LAG_NONE : context_of[parent], *own);
+        context_of[span] =
+            add_context(space, parent == LAG_NONE ? LAG_NONE : context_of[parent], *own);
         space->contexts.items[context_of[span]].count++;
         if (is_timed(run, span) && is_timed(run, parent))
-            space->contexts.items[context_of[span]].total_offset += (double)(run->spans.start[span] - run->spans.start[parent]);
+            space->contexts.items[context_of[span]].total_offset +=
+                (double)(run->spans.start[span] - run->spans.start[parent]);
     }
 }
 
@@ -80,11 +87,15 @@ static int compare_by_offset(const void *a, const void *b, void *context)
     const struct lag_context *left = &((const struct lag_context *)context)[*(const uint32_t *)a];
     const struct lag_context *right = &((const struct lag_context *)context)[*(const uint32_t *)b];
 
-    return LAG_COMPARE(left->total_offset / (double)left->count, right->total_offset / (double)right->count) ?: LAG_COMPARE(left, right);
+    return LAG_COMPARE(left->total_offset / (double)left->count,
+                       right->total_offset / (double)right->count)
+               ?: LAG_COMPARE(left, right);
 }
 
-/* Children are in order if none ever overlaps another, and all traces agree with the order of their mean starts. */
-static void settle_order(const struct lag_run *run, struct lag_search_space *space, const uint32_t *context_of)
+/* Children are in order if none ever overlaps another, and all traces agree with the order of their
+ * mean starts. */
+static void settle_order(const struct lag_run *run, struct lag_search_space *space,
+                         const uint32_t *context_of)
 {
     LAG_AUTO_FREE uint32_t *rank_of = lag_new_array(uint32_t, space->contexts.count);
     LAG_AUTO_VECTOR lag_indexes spans = {0};
@@ -105,8 +116,9 @@ static void settle_order(const struct lag_run *run, struct lag_search_space *spa
         uint32_t later = spans.items[i];
         uint32_t parent = run->spans.parent[later];
 
-        if (run->spans.parent[earlier] == parent && (rank_of[context_of[earlier]] > rank_of[context_of[later]] ||
-                                                     run->spans.end[earlier] - lag_span_tick(run, later) > run->spans.start[later]))
+        if (run->spans.parent[earlier] == parent &&
+            (rank_of[context_of[earlier]] > rank_of[context_of[later]] ||
+             run->spans.end[earlier] - lag_span_tick(run, later) > run->spans.start[later]))
             space->contexts.items[context_of[parent]].is_unordered = true;
     }
 }

@@ -1,10 +1,12 @@
 /*
  * Variance-driven instrumentation (VAIF). A span that is off leaves its time to its parent, so the
- * search looks for the stretch of own time that varies most, switches on spans within it, and repeats.
+ * search looks for the stretch of own time that varies most, switches on spans within it, and
+ * repeats.
  *
  * What is on follows from the last traces alone: the spans that stand out, their neighbours at the
- * ends of the stretch, and the next few to try. All else goes off again, and a new problem is simply
- * a new span that stands out. Of the profile only structure and counts are used, and no durations.
+ * ends of the stretch, and the next few to try. All else goes off again, and a new problem is
+ * simply a new span that stands out. Of the profile only structure and counts are used, and no
+ * durations.
  */
 #pragma once
 
@@ -21,11 +23,14 @@ void lag_learn_search_space(const struct lag_run *run, struct lag_search_space *
 /* By operation of the run: its switch, or LAG_NONE. To be freed. */
 uint32_t *lag_find_switches(const struct lag_run *run, const struct lag_search_space *space);
 
-/* Decides on traces that were recorded with the switches as they are. Returns whether any changed. */
+/* Decides on traces that were recorded with the switches as they are. Returns whether any changed.
+ */
 bool lag_steer(struct lag_steering *steering, const struct lag_run *run);
 
-/* Steers by a fully traced recording, of which each round sees so many more requests of each type. */
-void lag_replay_steering(const struct lag_run *recording, size_t batch, struct lag_steering *steering);
+/* Steers by a fully traced recording, of which each round sees so many more requests of each type.
+ */
+void lag_replay_steering(const struct lag_run *recording, size_t batch,
+                         struct lag_steering *steering);
 
 /* For the parts of the search. */
 
@@ -50,14 +55,19 @@ struct lag_suspicion {
 
 typedef LAG_VECTOR(struct lag_suspicion) lag_suspicions;
 
-/* Of all types that have enough requests. They borrow from the paths, and come the weightiest first. */
-void lag_find_suspicions(const struct lag_paths *paths, const uint32_t *switch_of, lag_suspicions *ret);
+/* Of all types that have enough requests. They borrow from the paths, and come the weightiest
+ * first. */
+void lag_find_suspicions(const struct lag_paths *paths, const uint32_t *switch_of,
+                         lag_suspicions *ret);
 void lag_suspicions_deinit(lag_suspicions *suspicions);
 
-/* The spans that are off within a stretch, and that the lead has yet to try, in the order of their starts. */
-void lag_list_hidden_spans(const struct lag_steering *steering, const struct lag_lead *lead, struct lag_stretch stretch, lag_indexes *ret);
+/* The spans that are off within a stretch, and that the lead has yet to try, in the order of their
+ * starts. */
+void lag_list_hidden_spans(const struct lag_steering *steering, const struct lag_lead *lead,
+                           struct lag_stretch stretch, lag_indexes *ret);
 
 /* Those that are off above it, the nearest first. */
-void lag_list_hidden_callers(const struct lag_steering *steering, const struct lag_lead *lead, lag_indexes *ret);
+void lag_list_hidden_callers(const struct lag_steering *steering, const struct lag_lead *lead,
+                             lag_indexes *ret);
 
 bool lag_has_tried(const struct lag_lead *lead, uint32_t own);

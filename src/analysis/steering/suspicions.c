@@ -4,7 +4,8 @@
 #include "analysis/steering/steering.h"
 #include "analysis/variance.h"
 
-/* A pause or a rare tail would send the search after one request, so the highest times count as this quantile. */
+/* A pause or a rare tail would send the search after one request, so the highest times count as
+ * this quantile. */
 #define HIGHEST_QUANTILE 0.96
 #define LEAST_SHARE 0.1
 #define LEAST_SHARE_OF_A_STRETCH 0.25
@@ -43,13 +44,16 @@ static double *tabulate(const struct examination *examination)
     const struct lag_paths *paths = examination->paths;
     const struct lag_request_type *type = examination->type;
     size_t count = type->paths.count;
-    double *times = lag_new_array(double, type->shares.count * count);
+    double *times = lag_new_array(double, type->shares.count *count);
 
     for (size_t i = 0; i < count; i++) {
         const struct lag_step *steps = &paths->steps.items[path_at(examination, i)->first_step];
 
-        for (const struct lag_step *step = steps; step < steps + path_at(examination, i)->step_count; step++)
-            times[(size_t)(lag_share_of(paths->run, type, step->span) - type->shares.items) * count + i] += (double)step->self;
+        for (const struct lag_step *step = steps;
+             step < steps + path_at(examination, i)->step_count; step++)
+            times[(size_t)(lag_share_of(paths->run, type, step->span) - type->shares.items) *
+                      count +
+                  i] += (double)step->self;
     }
     for (size_t row = 0; row < type->shares.count; row++)
         trim(&(lag_samples){times + row * count, count});
@@ -75,9 +79,11 @@ struct stretch_table {
     lag_indexes last_request;
 };
 
-static void add_time(struct stretch_table *table, uint32_t after, uint32_t before, uint32_t request, lag_time time)
+static void add_time(struct stretch_table *table, uint32_t after, uint32_t before, uint32_t request,
+                     lag_time time)
 {
-    uint32_t index = *lag_map_at(&table->index_of, lag_pair(after, before), (uint32_t)table->stretches.count);
+    uint32_t index =
+        *lag_map_at(&table->index_of, lag_pair(after, before), (uint32_t)table->stretches.count);
 
     if (index == table->stretches.count) {
         lag_push(&table->stretches, (struct lag_stretch){after, before});
@@ -91,8 +97,8 @@ static void add_time(struct stretch_table *table, uint32_t after, uint32_t befor
 }
 
 /* The steps below one follow it, in the order of time. */
-static void part_own_time(const struct examination *examination, const struct lag_step *step, const struct lag_step *end,
-                          uint32_t request, struct stretch_table *table)
+static void part_own_time(const struct examination *examination, const struct lag_step *step,
+                          const struct lag_step *end, uint32_t request, struct stretch_table *table)
 {
     const struct lag_spans *spans = &examination->paths->run->spans;
     lag_time cursor = spans->start[step->span];
@@ -119,26 +125,34 @@ static int compare_stretches(const void *a, const void *b, void *context)
     const struct lag_stretch *left = a;
     const struct lag_stretch *right = b;
 
-    return LAG_COMPARE(right->variance, left->variance) ?: LAG_COMPARE(lag_pair(left->after, left->before), lag_pair(right->after, right->before));
+    return LAG_COMPARE(right->variance, left->variance)
+               ?: LAG_COMPARE(lag_pair(left->after, left->before),
+                              lag_pair(right->after, right->before));
 }
 
 /*
- * A stretch comes and goes with the spans at its ends, so it is compared only among the requests that have it, as in
- * VAIF's groups. Where the operation itself comes and goes, or its path is slow, its mere length counts too.
+ * A stretch comes and goes with the spans at its ends, so it is compared only among the requests
+ * that have it, as in VAIF's groups. Where the operation itself comes and goes, or its path is
+ * slow, its mere length counts too.
  */
 static void weigh_stretches(const struct lag_suspicion *suspicion, struct stretch_table *table)
 {
     double count = (double)suspicion->type->paths.count;
-    double absence = suspicion->is_for_slow_path ? 1 : 1 - (double)suspicion->operation->paths / count;
+    double absence =
+        suspicion->is_for_slow_path ? 1 : 1 - (double)suspicion->operation->paths / count;
 
     for (size_t i = 0; i < table->stretches.count; i++) {
         lag_samples *times = &table->times.items[i];
 
         trim(times);
-        table->stretches.items[i].variance = (lag_variance(times) + absence * pow(lag_mean(times), 2)) * (double)times->count / count;
+        table->stretches.items[i].variance =
+            (lag_variance(times) + absence * pow(lag_mean(times), 2)) * (double)times->count /
+            count;
     }
     lag_sort(&table->stretches, compare_stretches, NULL);
-    while (table->stretches.count > 1 && lag_last(&table->stretches).variance <= table->stretches.items[0].variance * LEAST_SHARE_OF_A_STRETCH)
+    while (table->stretches.count > 1 &&
+           lag_last(&table->stretches).variance <=
+               table->stretches.items[0].variance * LEAST_SHARE_OF_A_STRETCH)
         table->stretches.count--;
 }
 
@@ -167,7 +181,8 @@ static void find_stretches(const struct examination *examination, struct lag_sus
     lag_map_deinit(&table.index_of);
 }
 
-static void suspect(const struct examination *examination, struct lag_suspicion suspicion, lag_suspicions *ret)
+static void suspect(const struct examination *examination, struct lag_suspicion suspicion,
+                    lag_suspicions *ret)
 {
     if (switch_of_span(examination, suspicion.operation->example) == LAG_NONE)
         return;
@@ -179,7 +194,8 @@ static void suspect(const struct examination *examination, struct lag_suspicion 
     lag_push(ret, suspicion);
 }
 
-/* Chance alone gives a small operation a covariance with a large total, so it gets no more than its own variance allows. */
+/* Chance alone gives a small operation a covariance with a large total, so it gets no more than its
+ * own variance allows. */
 static void add_erratic(const struct examination *examination, lag_suspicions *ret)
 {
     const struct lag_request_type *type = examination->type;
@@ -191,7 +207,8 @@ static void add_erratic(const struct examination *examination, lag_suspicions *r
         totals.items[i % count] += times[i];
 
     double variance = lag_variance(&totals);
-    if (!lag_has_high_variance(&(struct lag_request_type){.mean = (lag_time)lag_mean(&totals), .deviation = sqrt(variance)}))
+    if (!lag_has_high_variance(&(struct lag_request_type){.mean = (lag_time)lag_mean(&totals),
+                                                          .deviation = sqrt(variance)}))
         return;
 
     for (size_t row = 0; row < type->shares.count; row++) {
@@ -199,23 +216,28 @@ static void add_erratic(const struct examination *examination, lag_suspicions *r
         double added = fmin(covariance(&own, &totals), lag_variance(&own) * 2);
 
         if (added >= variance * LEAST_SHARE)
-            suspect(examination, (struct lag_suspicion){type, &type->shares.items[row], added, added / variance}, ret);
+            suspect(examination,
+                    (struct lag_suspicion){type, &type->shares.items[row], added, added / variance},
+                    ret);
     }
 }
 
 /* A path too rare to show in the trimmed variance may still be slow every time. */
-static void add_slow_paths(const struct lag_paths *paths, const uint32_t *switch_of, lag_suspicions *ret)
+static void add_slow_paths(const struct lag_paths *paths, const uint32_t *switch_of,
+                           lag_suspicions *ret)
 {
     LAG_CLEANUP(lag_path_groups_deinit) lag_path_groups groups = {0};
 
     lag_find_slow_path_groups(paths, &groups);
     lag_for_each (group, &groups) {
         const struct lag_request_type *type = group->type;
-        double variance = pow((double)(group->own.mean - group->mean_of_rest), 2) * (double)group->own.paths.count / (double)type->paths.count;
+        double variance = pow((double)(group->own.mean - group->mean_of_rest), 2) *
+                          (double)group->own.paths.count / (double)type->paths.count;
 
         suspect(&(struct examination){paths, type, switch_of},
-                (struct lag_suspicion){type, lag_share_of(paths->run, type, group->share->example), variance,
-                                       fmin(variance / pow(type->deviation, 2), 1), true}, ret);
+                (struct lag_suspicion){type, lag_share_of(paths->run, type, group->share->example),
+                                       variance, fmin(variance / pow(type->deviation, 2), 1), true},
+                ret);
     }
 }
 
@@ -223,12 +245,14 @@ static int compare_suspicions(const void *a, const void *b, void *context)
 {
     const struct lag_suspicion *left = a;
     const struct lag_suspicion *right = b;
-    int order = LAG_COMPARE(right->variance * (double)right->type->paths.count, left->variance * (double)left->type->paths.count);
+    int order = LAG_COMPARE(right->variance * (double)right->type->paths.count,
+                            left->variance * (double)left->type->paths.count);
 
     return order ?: LAG_COMPARE(left->operation->example, right->operation->example);
 }
 
-void lag_find_suspicions(const struct lag_paths *paths, const uint32_t *switch_of, lag_suspicions *ret)
+void lag_find_suspicions(const struct lag_paths *paths, const uint32_t *switch_of,
+                         lag_suspicions *ret)
 {
     lag_for_each (type, &paths->types) {
         if (type->paths.count >= LAG_LEAST_REQUESTS_FOR_VARIANCE)

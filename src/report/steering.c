@@ -1,0 +1,278 @@
+#include "report/steering.h"
+
+#include <math.h>
+
+#include "report/hypotheses.h"
+#include "report/json.h"
+
+enum {
+    INDENT = 2,
+    PERCENT = 100,
+    DEEPEST_INDENT = 24,
+};
+
+struct forest {
+    struct lag_output *output;
+    const struct lag_steering *steering;
+    struct lag_places places;
+    lag_indexes order; /* of the leads to show, each after those above it */
+};
+
+static const char *label_of(const struct lag_steering *steering, uint32_t own)
+{
+    return own == LAG_NONE ? NULL : steering->space.switches.items[own].label;
+}
+
+static size_t most_on(const struct lag_steering *steering)
+{
+    size_t most = 0;
+
+    lag_for_each (round, &steering->rounds)
+        most = LAG_MAX(most, round->on);
+    return most;
+}
+
+static void put_paragraph(struct lag_output *output, size_t indent, lag_buffer *text)
+{
+    lag_put_blanks(output, indent);
+    lag_put_wrapped(output, lag_buffer_text(text), indent, indent);
+    text->count = 0;
+}
+
+static void append_stretch(lag_buffer *text, const struct lag_steering *steering,
+                           const struct lag_lead *lead)
+{
+    const char *after = label_of(steering, lead->after);
+    const char *before = label_of(steering, lead->before);
+
+    if (after && before)
+        lag_append_format(text, ", most of all between %s and %s", after, before);
+    else if (after || before)
+        lag_append_format(text, ", most of all %s %s", after ? "after" : "before", after ?: before);
+}
+
+static void append_verdict(lag_buffer *text, const struct lag_steering *steering,
+                           const struct lag_lead *lead)
+{
+    const struct lag_correlate *correlate = &lead->correlate;
+    bool is_held_above = lead->holder != LAG_NONE && lead->holder != lead->span;
+
+    lag_append_format(text, "Its own time %s %.0f%% of the variance",
+                      lead->is_for_slow_path ? "makes one path consistently slow, which is"
+                                             : "makes",
+                      lead->share * PERCENT);
+    append_stretch(text, steering, lead);
+    if (correlate->key)
+        lag_append_format(text, ". It takes %s when %s%s%s%s is %s, and %s otherwise.",
+                          lag_say_duration(correlate->mean_with).text, correlate->key,
+                          is_held_above ? " (of " : "",
+                          is_held_above ? label_of(steering, lead->holder) : "",
+                          is_held_above ? ")" : "", correlate->value,
+                          lag_say_duration(correlate->mean_without).text);
+    else if (lead->verdict == LAG_LEAD_LOCATED)
+        lag_append_string(text, ". No finer span holds it, and no attribute explains it.");
+    else if (lead->verdict == LAG_LEAD_OVER_BUDGET)
+        lag_append_string(text, ". Looking further needs a higher --max-on or --max-rate.");
+    else
+        lag_append_string(text, ". There are finer spans yet to try.");
+}
+
+static size_t depth_of(const struct lag_steering *steering, const struct lag_lead *lead)
+{
+    size_t depth = 1;
+
+    for (; lead->parent != LAG_NONE; depth++)
+        lead = &steering->leads.items[lead->parent];
+    return depth;
+}
+
+static void put_lead(const struct forest *forest, const struct lag_lead *lead)
+{
+    struct lag_output *output = forest->output;
+    size_t indent = LAG_MIN(depth_of(forest->steering, lead) * INDENT, (size_t)DEEPEST_INDENT);
+    LAG_AUTO_VECTOR lag_buffer text = {0};
+
+    lag_put_blanks(output, indent);
+    lag_set_style(output, lag_is_open_lead(lead) ? LAG_STYLE_BOLD : LAG_STYLE_PLAIN);
+    lag_put_name(output, label_of(forest->steering, lead->span));
+    lag_set_style(output, LAG_STYLE_DIM);
+    lag_put(output, "  %s, round %u", lag_verdict_name(lead->verdict), lead->first_round);
+    if (lead->tried.count)
+        lag_put(output, ", %s tried", lag_say_amount(lead->tried.count, "span").text);
+    lag_set_style(output, LAG_STYLE_PLAIN);
+    lag_end_line(output);
+    if (!lag_is_open_lead(lead))
+        return;
+
+    LAG_AUTO_FREE char *place = lag_place_label(&forest->places, lead->example);
+    append_verdict(&text, forest->steering, lead);
+    lag_append_format(&text, " See %s.", place);
+    put_paragraph(output, indent + INDENT, &text);
+}
+
+/* The leads below `parent`, in the order of the weightiest that each leads to. */
+static void put_branches(const struct forest *forest, uint32_t request, uint32_t parent)
+{
+    lag_for_each (index, &forest->order) {
+        const struct lag_lead *lead = &forest->steering->leads.items[*index];
+
+        if (lead->request == request && lead->parent == parent) {
+            put_lead(forest, lead);
+            put_branches(forest, request, *index);
+        }
+    }
+}
+
+static void put_tree(const struct forest *forest, const struct lag_lead *weightiest)
+{
+    struct lag_output *output = forest->output;
+
+    lag_end_line(output);
+    lag_put_name(output, label_of(forest->steering, weightiest->request));
+    lag_put(output, ": %s, mean %s, deviation %.0f%% of that",
+            lag_say_amount(weightiest->requests, "request").text,
+            lag_say_duration(weightiest->mean).text, weightiest->variation * PERCENT);
+    lag_end_line(output);
+    put_branches(forest, weightiest->request, LAG_NONE);
+}
+
+static void put_forest(struct forest *forest, const lag_indexes *shown)
+{
+    const struct lag_lead *leads = forest->steering->leads.items;
+    LAG_AUTO_MAP struct lag_map is_listed = {0};
+    LAG_AUTO_MAP struct lag_map is_printed = {0}; /* by request */
+
+    lag_for_each (index, shown) {
+        for (uint32_t at = *index; at != LAG_NONE && lag_map_tally(&is_listed, at) == 1;
+             at = leads[at].parent)
+            lag_push(&forest->order, at);
+    }
+    lag_for_each (index, shown) {
+        if (lag_map_tally(&is_printed, leads[*index].request) == 1)
+            put_tree(forest, &leads[*index]);
+    }
+    free(forest->order.items);
+}
+
+static void put_advice(struct lag_output *output, const struct lag_search_space *space)
+{
+    uint64_t kept = lag_count_recorded(space);
+    size_t skeleton = space->switches.count - lag_count_switchable(space);
+    LAG_AUTO_VECTOR lag_buffer text = {0};
+    size_t count = 0;
+
+    lag_append_format(&text, "Keep the skeleton (%s of root or call)",
+                      lag_say_amount(skeleton, "kind").text);
+    lag_for_each (own, &space->switches) {
+        if (own->is_on)
+            lag_append_format(&text, "%s%s", count++ ? ", " : ", and ", own->label);
+    }
+    lag_append_format(&text, ". That is %s of %s", lag_say_count(kept).text,
+                      lag_say_amount(space->spans, "span").text);
+    lag_append_format(&text, ", and saves %.0f%%",
+                      (double)(space->spans - kept) / (double)space->spans * PERCENT);
+    if (space->length > 0)
+        lag_append_format(&text, ": %.0f a second in place of %.0f", lag_rate_of(space, kept),
+                          lag_rate_of(space, space->spans));
+    lag_append_char(&text, '.');
+    lag_end_line(output);
+    put_paragraph(output, 0, &text);
+}
+
+void lag_write_steering(struct lag_output *output, const struct lag_steering *steering,
+                        const lag_sources *sources, size_t most)
+{
+    LAG_AUTO_VECTOR lag_indexes ranked = {0};
+
+    lag_rank_leads(steering, &ranked);
+    lag_put(output, "%s; of %s of span that can be switched, at most %zu were on at once",
+            lag_say_amount(steering->rounds.count, "round").text,
+            lag_say_amount(lag_count_switchable(&steering->space), "kind").text, most_on(steering));
+    lag_end_line(output);
+    put_forest(&(struct forest){output, steering, lag_places_of(sources)},
+               &(lag_indexes){ranked.items, LAG_MIN(ranked.count, most)});
+
+    if (!ranked.count)
+        lag_put(output,
+                "\nNo span stands out. That takes %d requests of a type, whose times vary.\n",
+                LAG_LEAST_REQUESTS_FOR_VARIANCE);
+    else if (ranked.count > most)
+        lag_put(output, "\n%s more; --top N shows them.\n",
+                lag_say_count(ranked.count - most).text);
+    put_advice(output, &steering->space);
+}
+
+static void put_summary_json(struct lag_output *output, const struct lag_steering *steering)
+{
+    const struct lag_search_space *space = &steering->space;
+
+    lag_json_open(output, NULL, '{');
+    lag_json_count(output, "switchable", lag_count_switchable(space));
+    lag_json_count(output, "most_on", most_on(steering));
+    lag_json_count(output, "spans", space->spans);
+    lag_json_count(output, "spans_kept", lag_count_recorded(space));
+    lag_json_open(output, "keep", '[');
+    lag_for_each (own, &space->switches) {
+        if (own->is_on)
+            lag_json_string(output, NULL, own->label);
+    }
+    lag_json_close(output, ']');
+
+    lag_json_open(output, "rounds", '[');
+    lag_for_each (round, &steering->rounds) {
+        lag_json_open(output, NULL, '{');
+        lag_json_count(output, "requests", round->requests);
+        lag_json_count(output, "on", round->on);
+        lag_json_number(output, "spans_a_second", round->rate);
+        lag_json_close(output, '}');
+    }
+    lag_json_close(output, ']');
+    lag_json_end_item(output);
+}
+
+static void put_lead_json(struct lag_output *output, const struct lag_steering *steering,
+                          const lag_sources *sources, uint32_t index)
+{
+    const struct lag_lead *lead = &steering->leads.items[index];
+
+    lag_json_open(output, NULL, '{');
+    lag_json_count(output, "id", index);
+    lag_json_number(output, "parent", lead->parent == LAG_NONE ? NAN : (double)lead->parent);
+    lag_json_string(output, "request", label_of(steering, lead->request));
+    lag_json_string(output, "span", label_of(steering, lead->span));
+    lag_json_word(output, "verdict", lag_verdict_name(lead->verdict));
+    lag_json_word(output, "kind", lead->is_for_slow_path ? "slow path" : "erratic");
+    lag_json_count(output, "round", lead->first_round);
+    lag_json_count(output, "requests", lead->requests);
+    lag_json_number(output, "share", lead->share);
+    lag_json_string(output, "after", label_of(steering, lead->after));
+    lag_json_string(output, "before", label_of(steering, lead->before));
+    lag_json_correlate(output, &lead->correlate);
+    lag_json_string(output, "holder", label_of(steering, lead->holder));
+
+    lag_json_open(output, "tried", '[');
+    lag_for_each (own, &lead->tried)
+        lag_json_string(output, NULL, label_of(steering, *own));
+    lag_json_close(output, ']');
+    lag_json_open(output, "evidence", '[');
+    lag_json_open(output, NULL, '{');
+    lag_json_place(output, sources, lead->example);
+    lag_json_close(output, '}');
+    lag_json_close(output, ']');
+    lag_json_end_item(output);
+}
+
+void lag_write_steering_json(struct lag_output *output, const struct lag_steering *steering,
+                             const lag_sources *sources, size_t most)
+{
+    LAG_AUTO_VECTOR lag_indexes order = {0};
+
+    lag_rank_leads(steering, &order);
+    for (uint32_t i = 0; i < steering->leads.count; i++) {
+        if (!lag_is_open_lead(&steering->leads.items[i]))
+            lag_push(&order, i);
+    }
+    put_summary_json(output, steering);
+    for (size_t i = 0; i < order.count && i < most; i++)
+        put_lead_json(output, steering, sources, order.items[i]);
+}
