@@ -39,8 +39,6 @@ bench: all node_modules
 	bench/report.js build/lagstitch
 	cmake --build --preset release --target bench_stream
 	bench/sessions.py build/lagstitch
-	cmake --build --preset release --target bench_steering
-	build/bench_steering
 	bench/dataflow.py build/lagstitch
 	bench/query.py build/lagstitch
 	bench/planted.py build/lagstitch
@@ -50,6 +48,8 @@ bench: all node_modules
 	bench/capture.py build/lagstitch-capture
 	bench/makeflow_custody.py build/lagstitch
 	bench/custody.py build/lagstitch
+	cmake --build --preset release --target bench_steering
+	build/bench_steering
 
 clean:
 	rm -rf build build-sanitize node_modules

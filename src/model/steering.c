@@ -3,7 +3,7 @@
 const char *lag_verdict_name(enum lag_lead_verdict verdict)
 {
     static const char *const names[LAG_LEAD_VERDICT_COUNT] = {"searching",   "explained", "located",
-                                                         "over budget", "narrowed",  "faded"};
+                                                              "over budget", "narrowed",  "faded"};
 
     return names[verdict];
 }

@@ -174,12 +174,15 @@ static void conclude(struct decision *decision, const struct lag_suspicion *susp
     lead->variance_at_verdict = lead->variance_at_verdict ?: lead->variance;
 }
 
-/* What it has tried holds only for the problem that it had, and a larger sample may show what a small one missed. */
+/* What it has tried holds only for the problem that it had, and a larger sample may show what a
+ * small one missed. */
 static void forget_if_new(struct lag_lead *lead)
 {
-    bool has_grown = lead->variance_at_verdict > 0 && lead->variance >= lead->variance_at_verdict * GROWTH_OF_A_NEW_PROBLEM;
+    bool has_grown = lead->variance_at_verdict > 0 &&
+                     lead->variance >= lead->variance_at_verdict * GROWTH_OF_A_NEW_PROBLEM;
 
-    if (lag_is_open_lead(lead) && !has_grown && lead->requests <= lead->requests_at_start * GROWTH_FOR_ANOTHER_TEST)
+    if (lag_is_open_lead(lead) && !has_grown &&
+        lead->requests <= lead->requests_at_start * GROWTH_FOR_ANOTHER_TEST)
         return;
     lead->tried.count = 0;
     lead->variance_at_verdict = 0;

@@ -50,9 +50,9 @@ static void make_tour(const struct lag_search_space *space, const struct lag_lea
 
         uint32_t child = context->children.items[visit->next_child++];
         uint32_t own = space->contexts.items[child].own;
-        struct event event = {own, (uint32_t)stack.count,
-                              !lag_is_recorded(&space->switches.items[own]),
-                              visit->event.is_cleared || lag_has_tried(lead, own), ret->events.count};
+        struct event event = {
+            own, (uint32_t)stack.count, !lag_is_recorded(&space->switches.items[own]),
+            visit->event.is_cleared || lag_has_tried(lead, own), ret->events.count};
 
         lag_push(&ret->events, event);
         if (event.is_hidden)
@@ -94,11 +94,13 @@ static bool is_suspect(const struct tour *tour, size_t index, size_t first, size
 {
     const struct event *event = &tour->events.items[index];
 
-    return event->is_hidden && !event->is_cleared && index >= first && (index < end || event->start < first);
+    return event->is_hidden && !event->is_cleared && index >= first &&
+           (index < end || event->start < first);
 }
 
 /* The hierarchical search takes only the outermost of them. */
-static void add_suspects(const struct tour *tour, struct lag_stretch stretch, bool takes_outermost, lag_indexes *ret)
+static void add_suspects(const struct tour *tour, struct lag_stretch stretch, bool takes_outermost,
+                         lag_indexes *ret)
 {
     uint32_t least_depth = UINT32_MAX;
     size_t first;
@@ -113,7 +115,8 @@ static void add_suspects(const struct tour *tour, struct lag_stretch stretch, bo
             least_depth = LAG_MIN(least_depth, tour->events.items[i].depth);
     }
     for (size_t i = 0; i < tour->events.count; i++) {
-        if (is_suspect(tour, i, first, end) && (!takes_outermost || tour->events.items[i].depth == least_depth))
+        if (is_suspect(tour, i, first, end) &&
+            (!takes_outermost || tour->events.items[i].depth == least_depth))
             add_once(ret, tour->events.items[i].own);
     }
 }
